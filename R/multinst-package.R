@@ -1,0 +1,21 @@
+#' @section Options:
+#' * `multinst.threads`: integer, the number of threads. Without it the package uses the
+#'   environment variable `RCPP_PARALLEL_NUM_THREADS`, or else every core that is available to the
+#'   process: at most two under `R CMD check`, and one inside a `future` worker or a forked
+#'   process. The number of threads never changes a result.
+#' * `multinst.simd`: `"avx512"`, `"avx2"` or `"plain"`. By default the widest instructions that
+#'   the processor has. The paths agree to rounding.
+#' * `multinst.max_memory`: number, the most bytes that one table may take (default 4e9). A call
+#'   that needs more stops at once and says how much.
+#' * `multinst.progress`: logical, whether runs of more than two seconds show a progress bar
+#'   (default: in interactive use).
+#'
+#' @section Conditions:
+#' Every error has class `multinst_error`, every warning `multinst_warning` and every message
+#' `multinst_message`, after a more specific class such as `multinst_error_data`.
+#'
+#' @keywords internal
+#' @useDynLib multinst, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom RcppParallel RcppParallelLibs
+"_PACKAGE"

@@ -1,0 +1,46 @@
+state <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
+  state$process <- Sys.getpid()
+  state$simd_paths <- cpp_simd_paths()
+}
+
+# The settings that every binding takes: how many threads, and which SIMD path.
+runtime <- function() {
+  paths <- state$simd_paths
+  simd <- getOption("multinst.simd", paths[1L])
+  list(threads = thread_count(), simd = check_choice(simd, paths, "multinst.simd"))
+}
+
+thread_count <- function() {
+  # TBB does not survive fork().
+  if (Sys.getpid() != state$process) return(1L)
+  asked <- getOption("multinst.threads")
+  if (!is.null(asked)) return(check_count(asked, name = "multinst.threads"))
+  asked <- strtoi(Sys.getenv("RCPP_PARALLEL_NUM_THREADS"), 10L)
+  if (isTRUE(asked >= 1L)) return(asked)
+  # availableCores() knows about containers, schedulers, R CMD check and future's workers, but it
+  # takes milliseconds.
+  if (is.null(state$cores)) state$cores <- as.integer(parallelly::availableCores())
+  state$cores
+}
+
+# The seed of a C++ random stream or of a fold, taken from R's generator.
+draw_seed <- function(n = 1L) sample.int(.Machine$integer.max, n, replace = TRUE)
+
+# Evaluates `code` under its own seed and leaves R's generator as it was. The kind is fixed because
+# a future's worker may run under another.
+with_seed <- function(seed, code) {
+  if (!exists(".Random.seed", globalenv(), inherits = FALSE)) stats::runif(1L)
+  previous <- get(".Random.seed", globalenv())
+  on.exit(assign(".Random.seed", previous, globalenv()))
+  set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
+  code
+}
+
+`%||%` <- function(x, y) if (is.null(x)) y else x
+
+# data.frame() without its checks, which cost more than a small fold does.
+new_frame <- function(columns) {
+  structure(columns, class = "data.frame", row.names = .set_row_names(length(columns[[1L]])))
+}

@@ -1,0 +1,169 @@
+#include "bind.h"
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace multinst {
+namespace {
+
+constexpr std::pair<const char*, Simd> kSimdPaths[] = {
+    {"avx512", Simd::avx512}, {"avx2", Simd::avx2}, {"plain", Simd::plain}};
+
+std::vector<int> from_zero(SEXP indices) {
+  auto result = Rcpp::as<std::vector<int>>(indices);
+  for (int& index : result) --index;
+  return result;
+}
+
+bool is_named_list(SEXP x) {
+  return TYPEOF(x) == VECSXP && !Rf_isNull(Rf_getAttrib(x, R_NamesSymbol));
+}
+
+Record::Value as_list_value(SEXP x) {
+  if (is_named_list(x)) return std::make_shared<const Record>(as_record(x));
+  Record::Records records;
+  for (R_xlen_t i = 0; i < Rf_xlength(x); ++i) records.push_back(as_record(VECTOR_ELT(x, i)));
+  return records;
+}
+
+Record::Value as_value(SEXP x) {
+  if (TYPEOF(x) == VECSXP) return as_list_value(x);
+  if (TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP) return Rcpp::as<Record::Integers>(x);
+  if (TYPEOF(x) == STRSXP && Rf_xlength(x) == 1) return Rcpp::as<std::string>(x);
+  if (TYPEOF(x) != REALSXP) return as_foreign(x);
+  if (!Rf_isMatrix(x)) return Rcpp::as<Record::Doubles>(x);
+  Matrix matrix(Rf_nrows(x), Rf_ncols(x));
+  std::copy_n(REAL(x), matrix.values.size(), matrix.values.begin());
+  return matrix;
+}
+
+struct ValueToR {
+  template <class T>
+  SEXP operator()(const T& value) const {
+    return Rcpp::wrap(value);
+  }
+  SEXP operator()(const Matrix& matrix) const { return to_r(matrix); }
+  SEXP operator()(const Record::Child& child) const { return to_r(*child); }
+  SEXP operator()(const Record::Foreign& foreign) const {
+    return *std::static_pointer_cast<Rcpp::RObject>(foreign);
+  }
+  SEXP operator()(const Record::Records& records) const {
+    Rcpp::List list(records.size());
+    for (R_xlen_t i = 0; i < list.size(); ++i) list[i] = to_r(records[i]);
+    return list;
+  }
+};
+
+}  // namespace
+
+Table as_table(SEXP x) {
+  if (TYPEOF(x) != REALSXP || !Rf_isMatrix(x)) {
+    throw std::invalid_argument("A table must be a double matrix.");
+  }
+  const std::size_t rows = Rf_nrows(x);
+  SEXP chosen = Rf_getAttrib(x, Rf_install("columns"));
+  if (Rf_isNull(chosen)) return {REAL(x), rows, static_cast<std::size_t>(Rf_ncols(x))};
+  const double* data = REAL(x);
+  const int stored = Rf_ncols(x);
+  std::vector<const double*> columns;
+  columns.reserve(Rf_xlength(chosen));
+  for (const int col : Rcpp::IntegerVector(chosen)) {
+    if (col > stored) throw std::out_of_range("A table lacks one of its columns.");
+    columns.push_back(col < 1 ? nullptr : data + (col - 1) * rows);
+  }
+  return {rows, std::move(columns)};
+}
+
+BagSet as_bag_set(const Rcpp::List& stack) {
+  const Rcpp::IntegerVector starts = stack["starts"];
+  const Rcpp::IntegerVector sizes = stack["sizes"];
+  return {as_table(stack["values"]), {starts.begin(), starts.end()}, {sizes.begin(), sizes.end()}};
+}
+
+Sample as_sample(const Rcpp::List& sample) {
+  Sample result;
+  SEXP label = sample["label"];
+  if (Rf_isFactor(label)) {
+    result.class_count = Rf_nlevels(label);
+    result.classes = from_zero(label);
+  } else {
+    result.values = Rcpp::as<std::vector<double>>(label);
+  }
+  result.weights = Rcpp::as<std::vector<double>>(sample["weights"]);
+  result.groups = from_zero(sample["group"]);
+  return result;
+}
+
+Record as_record(SEXP list) {
+  if (TYPEOF(list) != VECSXP || (Rf_xlength(list) > 0 && !is_named_list(list))) {
+    throw std::invalid_argument("Settings and saved models must be named lists.");
+  }
+  Record record;
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(list); ++i) {
+    SEXP value = VECTOR_ELT(list, i);
+    if (Rf_isNull(value)) continue;
+    const std::string name = CHAR(STRING_ELT(names, i));
+    // A user's model can be any R value, so it is not looked into.
+    record.set(name, name == "user_model" ? as_foreign(value) : as_value(value));
+  }
+  return record;
+}
+
+Record::Foreign as_foreign(SEXP value) { return std::make_shared<Rcpp::RObject>(value); }
+
+Rcpp::List to_r(const Record& record) {
+  Rcpp::List list(record.fields().size());
+  Rcpp::CharacterVector names(list.size());
+  for (R_xlen_t i = 0; i < list.size(); ++i) {
+    names[i] = record.fields()[i].first;
+    list[i] = std::visit(ValueToR(), record.fields()[i].second);
+  }
+  list.names() = names;
+  return list;
+}
+
+Rcpp::NumericMatrix to_r(const Matrix& matrix) {
+  return {static_cast<int>(matrix.rows), static_cast<int>(matrix.cols), matrix.values.begin()};
+}
+
+Rcpp::List to_r(const Prediction& prediction) {
+  Rcpp::RObject margin;
+  if (!prediction.margin.empty()) margin = Rcpp::wrap(prediction.margin);
+  return Rcpp::List::create(Rcpp::Named("values") = to_r(prediction.values),
+                            Rcpp::Named("margin") = margin);
+}
+
+Runtime as_runtime(const Rcpp::List& settings) {
+  const auto name = Rcpp::as<std::string>(settings["simd"]);
+  for (const auto& [path, simd] : kSimdPaths) {
+    if (name == path && is_supported(simd)) {
+      return {Rcpp::as<int>(settings["threads"]), simd, Rcpp::checkUserInterrupt};
+    }
+  }
+  throw std::invalid_argument("This processor has no '" + name + "' path.");
+}
+
+void raise_warnings(const Runtime& runtime) {
+  for (const std::string& message : runtime.warnings()) {
+    const Rcpp::Function warn("warn", Rcpp::Environment::namespace_env("multinst"));
+    warn("convergence", message);
+  }
+}
+
+}  // namespace multinst
+
+// The paths that this processor can run, widest first.
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_simd_paths() {
+  std::vector<std::string> names;
+  for (const auto& [name, simd] : multinst::kSimdPaths) {
+    if (multinst::is_supported(simd)) names.emplace_back(name);
+  }
+  return names;
+}

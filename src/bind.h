@@ -1,0 +1,46 @@
+// Conversions between R's values and the core's types, shared by the bind_*.cpp files.
+#pragma once
+
+#include <Rcpp/Lightest>
+
+#include <type_traits>
+
+#include "core/learner.h"
+#include "core/record.h"
+#include "core/table.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// A view of a double matrix. A matrix with the attribute "columns" stands for x[, columns], where
+// NA is a column that is not there (see new_table() in R).
+Table as_table(SEXP x);
+
+// A view of a stack: `values`, `starts` and `sizes` (see R/stack.R).
+BagSet as_bag_set(const Rcpp::List& stack);
+
+// From new_sample() in R.
+Sample as_sample(const Rcpp::List& sample);
+
+Record as_record(SEXP list);
+Record::Foreign as_foreign(SEXP value);
+
+Rcpp::List to_r(const Record& record);
+Rcpp::NumericMatrix to_r(const Matrix& matrix);
+// list(values, margin), with a NULL margin if there is none.
+Rcpp::List to_r(const Prediction& prediction);
+
+// From runtime() in R.
+Runtime as_runtime(const Rcpp::List& settings);
+void raise_warnings(const Runtime& runtime);
+
+// Returns body(runtime), after raising the warnings that it left.
+template <class Body>
+std::invoke_result_t<Body, const Runtime&> with_runtime(const Rcpp::List& settings, Body body) {
+  const Runtime runtime = as_runtime(settings);
+  auto result = body(runtime);
+  raise_warnings(runtime);
+  return result;
+}
+
+}  // namespace multinst

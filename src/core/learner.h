@@ -1,0 +1,86 @@
+// The contract of a base learner: prepare a table once, then fit it any number of times.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/record.h"
+#include "core/table.h"
+#include "runtime/random.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// What one fit learns from, with one entry per row of the prepared table.
+struct Sample {
+  bool is_regression() const { return class_count == 0; }
+
+  int class_count = 0;          // 0 for numeric labels; with two classes, class 1 is positive
+  std::vector<int> classes;     // from 0; a class may have no rows
+  std::vector<double> values;   // the numeric labels
+  std::vector<double> weights;  // their scale matters; a row of weight 0 must have no effect
+  std::vector<int> groups;      // from 0; any inner split keeps a group's rows on one side
+};
+
+struct Prediction {
+  // The most probable class, the first on ties.
+  int best_class(std::size_t row) const {
+    std::size_t best = 0;
+    for (std::size_t k = 1; k < values.cols; ++k) {
+      if (values(row, k) > values(row, best)) best = k;
+    }
+    return static_cast<int>(best);
+  }
+
+  Matrix values;               // rows by classes, summing to 1; one column for numeric labels
+  std::vector<double> margin;  // two classes only, and empty if the model has none
+};
+
+// Immutable, so safe to use from several threads. It does not refer to its trainer or table.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  // A row's result depends on that row alone, to the last bit.
+  virtual Prediction predict(const Table& x, const Runtime& runtime) const = 0;
+
+  // Sets used[col] for every column that predict() reads.
+  virtual void mark_columns(std::vector<bool>& used) const = 0;
+
+  // Must hold a text field "kind", by which load_model() finds the loader. Users keep saved fits,
+  // so a change to the fields needs a migration (R/fit-format.R).
+  virtual Record save() const = 0;
+};
+
+using ModelPtr = std::unique_ptr<const Model>;
+
+// A learner's settings, together with the work that depends on the table alone (sort orders, a
+// Gram matrix). The table must outlive it.
+class Trainer {
+ public:
+  virtual ~Trainer() = default;
+
+  virtual ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const = 0;
+
+  // One model for each value of the parameter that the learner's R method names as its `path`,
+  // in the order given. Lets a solver start from the solution before.
+  virtual std::vector<ModelPtr> fit_path(const Sample&, const std::vector<double>& /*path*/, Random,
+                                         const Runtime&) const {
+    throw std::logic_error("This learner has no path.");
+  }
+
+  // False if fit() and its models' predict() call R, and so must stay on the main thread.
+  virtual bool is_thread_safe() const { return true; }
+};
+
+using TrainerPtr = std::unique_ptr<const Trainer>;
+
+// `learner` is an R base learner: its "name" and its "params". Both functions look up the tables
+// in base_registry.cpp.
+TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime);
+ModelPtr load_model(const Record& saved);
+
+}  // namespace multinst

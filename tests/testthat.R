@@ -1,0 +1,4 @@
+library(testthat)
+library(multinst)
+
+test_check("multinst")
