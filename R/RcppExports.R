@@ -5,3 +5,15 @@ cpp_simd_paths <- function() {
     .Call(`_multinst_cpp_simd_paths`)
 }
 
+cpp_fit_base <- function(learner, table, sample, path, seed, settings) {
+    .Call(`_multinst_cpp_fit_base`, learner, table, sample, path, seed, settings)
+}
+
+cpp_predict_base <- function(model, table, settings) {
+    .Call(`_multinst_cpp_predict_base`, model, table, settings)
+}
+
+cpp_used_columns <- function(model, width) {
+    .Call(`_multinst_cpp_used_columns`, model, width)
+}
+

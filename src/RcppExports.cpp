@@ -21,9 +21,50 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_base
+Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_base(SEXP learnerSEXP, SEXP tableSEXP, SEXP sampleSEXP, SEXP pathSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type learner(learnerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_base(learner, table, sample, path, seed, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_predict_base
+Rcpp::List cpp_predict_base(const Rcpp::List& model, SEXP table, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_predict_base(SEXP modelSEXP, SEXP tableSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_base(model, table, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_used_columns
+std::vector<int> cpp_used_columns(const Rcpp::List& model, int width);
+RcppExport SEXP _multinst_cpp_used_columns(SEXP modelSEXP, SEXP widthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type width(widthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_used_columns(model, width));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_simd_paths", (DL_FUNC) &_multinst_cpp_simd_paths, 0},
+    {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
+    {"_multinst_cpp_predict_base", (DL_FUNC) &_multinst_cpp_predict_base, 3},
+    {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},
     {NULL, NULL, 0}
 };
 

@@ -1,5 +1,6 @@
 #include "bind.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <stdexcept>
@@ -37,9 +38,7 @@ Record::Value as_value(SEXP x) {
   if (TYPEOF(x) == STRSXP && Rf_xlength(x) == 1) return Rcpp::as<std::string>(x);
   if (TYPEOF(x) != REALSXP) return as_foreign(x);
   if (!Rf_isMatrix(x)) return Rcpp::as<Record::Doubles>(x);
-  Matrix matrix(Rf_nrows(x), Rf_ncols(x));
-  std::copy_n(REAL(x), matrix.values.size(), matrix.values.begin());
-  return matrix;
+  return as_matrix(x);
 }
 
 struct ValueToR {
@@ -49,9 +48,7 @@ struct ValueToR {
   }
   SEXP operator()(const Matrix& matrix) const { return to_r(matrix); }
   SEXP operator()(const Record::Child& child) const { return to_r(*child); }
-  SEXP operator()(const Record::Foreign& foreign) const {
-    return *std::static_pointer_cast<Rcpp::RObject>(foreign);
-  }
+  SEXP operator()(const Record::Foreign& foreign) const { return to_r(foreign); }
   SEXP operator()(const Record::Records& records) const {
     Rcpp::List list(records.size());
     for (R_xlen_t i = 0; i < list.size(); ++i) list[i] = to_r(records[i]);
@@ -99,6 +96,12 @@ Sample as_sample(const Rcpp::List& sample) {
   return result;
 }
 
+Matrix as_matrix(SEXP x) {
+  Matrix matrix(Rf_nrows(x), Rf_ncols(x));
+  std::copy_n(REAL(x), matrix.values.size(), matrix.values.begin());
+  return matrix;
+}
+
 Record as_record(SEXP list) {
   if (TYPEOF(list) != VECSXP || (Rf_xlength(list) > 0 && !is_named_list(list))) {
     throw std::invalid_argument("Settings and saved models must be named lists.");
@@ -128,6 +131,10 @@ Rcpp::List to_r(const Record& record) {
   return list;
 }
 
+SEXP to_r(const Record::Foreign& foreign) {
+  return *std::static_pointer_cast<Rcpp::RObject>(foreign);
+}
+
 Rcpp::NumericMatrix to_r(const Matrix& matrix) {
   return {static_cast<int>(matrix.rows), static_cast<int>(matrix.cols), matrix.values.begin()};
 }
@@ -137,6 +144,10 @@ Rcpp::List to_r(const Prediction& prediction) {
   if (!prediction.margin.empty()) margin = Rcpp::wrap(prediction.margin);
   return Rcpp::List::create(Rcpp::Named("values") = to_r(prediction.values),
                             Rcpp::Named("margin") = margin);
+}
+
+Rcpp::Function package_function(const char* name) {
+  return Rcpp::Environment::namespace_env("multinst").get(name);
 }
 
 Runtime as_runtime(const Rcpp::List& settings) {
@@ -151,8 +162,7 @@ Runtime as_runtime(const Rcpp::List& settings) {
 
 void raise_warnings(const Runtime& runtime) {
   for (const std::string& message : runtime.warnings()) {
-    const Rcpp::Function warn("warn", Rcpp::Environment::namespace_env("multinst"));
-    warn("convergence", message);
+    package_function("warn")("convergence", message);
   }
 }
 

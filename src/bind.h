@@ -22,13 +22,18 @@ BagSet as_bag_set(const Rcpp::List& stack);
 // From new_sample() in R.
 Sample as_sample(const Rcpp::List& sample);
 
+Matrix as_matrix(SEXP x);
 Record as_record(SEXP list);
 Record::Foreign as_foreign(SEXP value);
 
 Rcpp::List to_r(const Record& record);
+SEXP to_r(const Record::Foreign& foreign);
 Rcpp::NumericMatrix to_r(const Matrix& matrix);
 // list(values, margin), with a NULL margin if there is none.
 Rcpp::List to_r(const Prediction& prediction);
+
+// One of the package's own R functions.
+Rcpp::Function package_function(const char* name);
 
 // From runtime() in R.
 Runtime as_runtime(const Rcpp::List& settings);

@@ -36,6 +36,10 @@ class Record {
   }
 
   bool has(const std::string& name) const { return find(name) != nullptr; }
+  // False for an empty list too, which has no names to mark it as a child.
+  bool has_child(const std::string& name) const {
+    return std::get_if<Child>(find(name)) != nullptr;
+  }
 
   // Each getter throws std::invalid_argument if the field is absent or of another type.
   double number(const std::string& name) const { return doubles(name).at(0); }

@@ -1,0 +1,93 @@
+#' Use your own function as a base learner
+#'
+#' Turns any R model for ordinary tables into a base learner, which then works under [mi_miles()],
+#' [mi_simple()], [mi_wrapper()] and [base_adaboost()] like the built-in ones.
+#'
+#' The functions run on R's main thread. The fit stores `predict` with its environment, so name the
+#' package of any function that it calls (`stats::predict`), and the fit will work after
+#' [readRDS()] in another process.
+#'
+#' @param fit Function of `(x, y, weights)`, or of `(x, y)` if it cannot use weights, that returns
+#'   any model. `x` is a complete numeric matrix with column names, `y` a factor or numeric vector,
+#'   and `weights` positive numbers. With two classes, the second level of `y` is the positive one.
+#'   A function without `weights` gets a weighted resample of the rows whenever the weights differ.
+#' @param predict Function of `(model, x)`. For classes it returns a matrix or data frame of
+#'   probabilities with a column per level (matched by name if it has the levels as names), or a
+#'   vector of probabilities of the second level, or the predicted classes. For numeric labels it
+#'   returns a numeric vector.
+#' @return A base learner.
+#' @family base learners
+#' @examples
+#' nearest_mean <- base_learner(
+#'   fit = function(x, y, weights) rowsum(x * weights, y) / c(rowsum(weights, y)),
+#'   predict = function(model, x) {
+#'     rownames(model)[apply(x, 1, function(row) which.min(colSums((t(model) - row)^2)))]
+#'   }
+#' )
+#' fit_bags(label ~ bag, musk1, mi_simple(nearest_mean))
+#' @export
+base_learner <- function(fit, predict) {
+  params <- list(fit = check_function(fit), predict = check_function(predict))
+  new_learner("base_learner", params, all_abilities)
+}
+
+base_learner_method <- function() list(title = "Your own learner")
+
+# C++ knows columns and classes by number, so a user's learner, however deeply it is nested in
+# `base`, carries their names with it.
+with_labels <- function(base, features, classes) {
+  if (base$name == "base_learner") {
+    base$params$user_model <- c(base$params, list(features = features, classes = classes))
+  } else if (is_learner(base$params$base)) {
+    base$params$base <- with_labels(base$params$base, features, classes)
+  }
+  base
+}
+
+# Called by the adapter in src/bind_user.cpp. `y` counts classes from 0.
+fit_user_learner <- function(user, x, y, weights, seed) {
+  colnames(x) <- user$features
+  if (!is.null(user$classes)) y <- factor(user$classes[y + 1L], user$classes)
+  rows <- which(weights > 0)
+  model <- with_seed(seed, {
+    if (length(formals(user$fit)) > 2L) {
+      user$fit(x[rows, , drop = FALSE], y[rows], weights[rows])
+    } else {
+      if (any(weights[rows] != weights[rows[1L]])) {
+        rows <- sample.int(length(y), replace = TRUE, prob = weights)
+      }
+      user$fit(x[rows, , drop = FALSE], y[rows])
+    }
+  })
+  list(model = model, predict = user$predict, features = user$features, classes = user$classes)
+}
+
+predict_user_learner <- function(user, x) {
+  colnames(x) <- user$features
+  answer <- user$predict(user$model, x)
+  values <- if (is.null(user$classes)) as.matrix(answer) else as_probabilities(answer, user$classes)
+  shape <- c(nrow(x), max(1L, length(user$classes)))
+  if (!is.numeric(values) || !identical(dim(values), shape) || !all(is.finite(values))) {
+    abort(
+      "fit", "The `predict` function of base_learner() must give a complete result for each of ",
+      count_of(nrow(x), "row"),
+      if (!is.null(user$classes)) paste(", for the classes", enumerate(user$classes)),
+      ". It gave ", describe_value(answer), "."
+    )
+  }
+  storage.mode(values) <- "double"
+  values
+}
+
+as_probabilities <- function(answer, classes) {
+  if (is.factor(answer) || is.character(answer)) {
+    return(diag(length(classes))[match(as.character(answer), classes), , drop = FALSE])
+  }
+  values <- as.matrix(answer) + 0
+  if (ncol(values) == 1L) values <- unname(cbind(1 - values, values))
+  if (all(classes %in% colnames(values))) values <- values[, classes, drop = FALSE]
+  if (any(values < 0, na.rm = TRUE)) {
+    abort("fit", "The `predict` function of base_learner() gave probabilities outside 0 to 1.")
+  }
+  values / rowSums(values)
+}

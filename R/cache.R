@@ -1,0 +1,27 @@
+# Label-free work that the folds and learners of one run share. `task` holds all the bags; only
+# their features are kept. A value is computed when a learner first asks for it.
+new_cache <- function(task) {
+  cache <- new.env(parent = emptyenv())
+  cache$bags <- task[c("values", "starts", "sizes", "levels", "complete")]
+  cache$values <- list()
+  cache$room <- min(memory_limit() / 4, 1e9)
+  cache
+}
+
+with_cache <- function(task) {
+  task$cache <- new_cache(task)
+  task$origin <- seq_along(task$sizes)
+  task
+}
+
+# `request` is a method's `precompute` entry. Returns NULL if there is nothing to share or no room.
+fetch_shared <- function(cache, request) {
+  if (is.null(cache) || is.null(request)) return(NULL)
+  if (is.null(cache$values[[request$key]])) {
+    bytes <- request$bytes(cache$bags)
+    if (bytes > cache$room) return(NULL)
+    cache$values[[request$key]] <- request$compute(cache$bags)
+    cache$room <- cache$room - bytes
+  }
+  cache$values[[request$key]]
+}

@@ -1,0 +1,58 @@
+#' SimpleMI: summarise each bag as one row
+#'
+#' Replaces each bag by summaries of its features and fits a base learner to that table. It is the
+#' quickest learner here and often hard to beat, so it makes a good baseline.
+#'
+#' The summaries take time in proportion to the data. Features are not scaled; a base learner that
+#' is sensitive to scale does that itself.
+#'
+#' @param base A base learner, such as [base_adaboost()].
+#' @param summary Character vector with one or more of `"mean"`, `"midrange"` (halfway between the
+#'   minimum and the maximum), `"minmax"` (both), `"min"`, `"max"`, `"median"` and `"quantiles"`.
+#'   Each adds one column per feature and statistic.
+#' @param probs Numeric vector: the probabilities of `"quantiles"`, as in [stats::quantile()].
+#'   `NULL` means 0.1, 0.25, 0.5, 0.75 and 0.9.
+#' @return A bag learner.
+#' @references `r reference("foulds2008")`
+#' @family bag learners
+#' @examples
+#' fit_bags(label ~ bag, musk1, mi_simple(summary = c("mean", "minmax")))
+#' @export
+mi_simple <- function(base = base_adaboost(), summary = "mean", probs = NULL) {
+  check_base(base)
+  choices <- c("mean", "midrange", "minmax", "min", "max", "median", "quantiles")
+  if (length(summary) == 0L) check_choice(summary, choices)
+  for (each in summary) check_choice(each, choices, "summary")
+  for (each in probs) check_number(each, 0, 1, name = "probs")
+  new_learner("mi_simple", list(base = base, summary = summary, probs = probs), base$can)
+}
+
+mi_simple_method <- function() {
+  table_method(
+    "SimpleMI",
+    learn = function(params, x) {
+      map <- list(statistics = bag_statistics(params$summary, params$probs))
+      list(map = map, table = summarise_bags(x, map$statistics))
+    },
+    apply = function(map, x) summarise_bags(x, map$statistics),
+    names = function(map, features) {
+      if (length(map$statistics) == 1L) return(features)
+      paste0(rep(names(map$statistics), each = length(features)), "(", features, ")")
+    }
+  )
+}
+
+# Statistics as src/bags/summary.h numbers them: a quantile's probability, or a negative code.
+bag_statistics <- function(summary, probs = NULL) {
+  probs <- probs %||% c(0.1, 0.25, 0.5, 0.75, 0.9)
+  known <- list(
+    mean = c(mean = -1), midrange = c(midrange = -2), minmax = c(min = 0, max = 1),
+    min = c(min = 0), max = c(max = 1), median = c(median = 0.5),
+    quantiles = stats::setNames(probs, paste0("q", 100 * probs))
+  )
+  statistics <- unlist(unname(known[summary]))
+  statistics[!duplicated(statistics)]
+}
+
+# A bags-by-columns matrix: every feature under the first statistic, then under the second...
+summarise_bags <- function(x, statistics) cpp_summarise_bags(x, statistics, runtime())

@@ -1,0 +1,19 @@
+# The works that the help pages cite, each written once. In roxygen: `r reference("foulds2008")`.
+reference <- function(...) {
+  works <- c(
+    chen2006 = paste(
+      "Chen, Y., Bi, J. and Wang, J. Z. (2006). MILES: Multiple-instance learning via embedded",
+      "instance selection. *IEEE Transactions on Pattern Analysis and Machine Intelligence* 28,",
+      "1931-1947."
+    ),
+    foulds2008 = paste(
+      "Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embedded",
+      "instance selection. *Australasian Joint Conference on Artificial Intelligence*, 300-310."
+    ),
+    zafra2010 = paste(
+      "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",
+      "instance learning with a filter method. *Hybrid Artificial Intelligence Systems*, 35-44."
+    )
+  )
+  paste(vapply(c(...), function(key) works[[key]], ""), collapse = "\n\n")
+}

@@ -1,0 +1,36 @@
+// Every base learner by the name of its R constructor, and every model by the "kind" that it saves.
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "bind_user.h"
+#include "core/learner.h"
+
+namespace multinst {
+
+TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime) {
+  using Prepare = TrainerPtr (*)(const Record& params, const Table& x, const Runtime& runtime);
+  static const std::map<std::string, Prepare> learners = {
+      {"base_learner", prepare_user_learner},
+  };
+  const auto found = learners.find(learner.text("name"));
+  if (found == learners.end()) {
+    throw std::invalid_argument("There is no base learner '" + learner.text("name") + "'.");
+  }
+  return found->second(learner.has_child("params") ? learner.child("params") : Record(), x,
+                       runtime);
+}
+
+ModelPtr load_model(const Record& saved) {
+  using Load = ModelPtr (*)(const Record& saved);
+  static const std::map<std::string, Load> models = {
+      {"user", load_user_model},
+  };
+  const auto found = models.find(saved.text("kind"));
+  if (found == models.end()) {
+    throw std::invalid_argument("There is no model of kind '" + saved.text("kind") + "'.");
+  }
+  return found->second(saved);
+}
+
+}  // namespace multinst

@@ -1,0 +1,44 @@
+#include <cstddef>
+#include <vector>
+
+#include "bind.h"
+
+using namespace multinst;
+
+// One model, or one for each value of `path` if that is not NULL.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path,
+                        int seed, const Rcpp::List& settings) {
+  return with_runtime(settings, [&](const Runtime& runtime) {
+    const Table x = as_table(table);
+    const Sample rows = as_sample(sample);
+    const TrainerPtr trainer = prepare(as_record(learner), x, runtime);
+    std::vector<ModelPtr> models;
+    if (Rf_isNull(path)) {
+      models.push_back(trainer->fit(rows, Random(seed), runtime));
+    } else {
+      models = trainer->fit_path(rows, Rcpp::as<std::vector<double>>(path), Random(seed), runtime);
+    }
+    Rcpp::List saved(models.size());
+    for (R_xlen_t i = 0; i < saved.size(); ++i) saved[i] = to_r(models[i]->save());
+    return saved;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_predict_base(const Rcpp::List& model, SEXP table, const Rcpp::List& settings) {
+  return with_runtime(settings, [&](const Runtime& runtime) {
+    return to_r(load_model(as_record(model))->predict(as_table(table), runtime));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_used_columns(const Rcpp::List& model, int width) {
+  std::vector<bool> used(width, false);
+  load_model(as_record(model))->mark_columns(used);
+  std::vector<int> columns;
+  for (int col = 0; col < width; ++col) {
+    if (used[col]) columns.push_back(col + 1);
+  }
+  return columns;
+}
