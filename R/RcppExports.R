@@ -17,3 +17,23 @@ cpp_used_columns <- function(model, width) {
     .Call(`_multinst_cpp_used_columns`, model, width)
 }
 
+cpp_find_infinite <- function(columns) {
+    .Call(`_multinst_cpp_find_infinite`, columns)
+}
+
+cpp_split_bags <- function(columns, order, sizes, levels, annotations) {
+    .Call(`_multinst_cpp_split_bags`, columns, order, sizes, levels, annotations)
+}
+
+cpp_join_bags <- function(bags) {
+    .Call(`_multinst_cpp_join_bags`, bags)
+}
+
+cpp_format_numbers <- function(x) {
+    .Call(`_multinst_cpp_format_numbers`, x)
+}
+
+cpp_parse_arff <- function(bytes, check_memory, settings) {
+    .Call(`_multinst_cpp_parse_arff`, bytes, check_memory, settings)
+}
+

@@ -59,12 +59,73 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_find_infinite
+std::vector<double> cpp_find_infinite(const Rcpp::List& columns);
+RcppExport SEXP _multinst_cpp_find_infinite(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_infinite(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_bags
+Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes, SEXP levels, const Rcpp::List& annotations);
+RcppExport SEXP _multinst_cpp_split_bags(SEXP columnsSEXP, SEXP orderSEXP, SEXP sizesSEXP, SEXP levelsSEXP, SEXP annotationsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type annotations(annotationsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_bags(columns, order, sizes, levels, annotations));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_join_bags
+Rcpp::List cpp_join_bags(const Rcpp::List& bags);
+RcppExport SEXP _multinst_cpp_join_bags(SEXP bagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join_bags(bags));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_format_numbers
+Rcpp::CharacterVector cpp_format_numbers(const Rcpp::NumericVector& x);
+RcppExport SEXP _multinst_cpp_format_numbers(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_format_numbers(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_parse_arff
+Rcpp::List cpp_parse_arff(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_parse_arff(SEXP bytesSEXP, SEXP check_memorySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type check_memory(check_memorySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_parse_arff(bytes, check_memory, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_simd_paths", (DL_FUNC) &_multinst_cpp_simd_paths, 0},
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
     {"_multinst_cpp_predict_base", (DL_FUNC) &_multinst_cpp_predict_base, 3},
     {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},
+    {"_multinst_cpp_find_infinite", (DL_FUNC) &_multinst_cpp_find_infinite, 1},
+    {"_multinst_cpp_split_bags", (DL_FUNC) &_multinst_cpp_split_bags, 5},
+    {"_multinst_cpp_join_bags", (DL_FUNC) &_multinst_cpp_join_bags, 1},
+    {"_multinst_cpp_format_numbers", (DL_FUNC) &_multinst_cpp_format_numbers, 1},
+    {"_multinst_cpp_parse_arff", (DL_FUNC) &_multinst_cpp_parse_arff, 3},
     {NULL, NULL, 0}
 };
 

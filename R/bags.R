@@ -1,0 +1,218 @@
+#' A column of bags
+#'
+#' `bags()` turns a list of matrices into the `bag` column of a data set. Use it when you already
+#' hold one matrix per bag; for a table with one row per instance use [nest_bags()], and for a file
+#' [read_bags()].
+#'
+#' A data set is an ordinary data frame with one row per bag: `id`, `bag`, `label` and any other
+#' bag-level columns. Subsetting, [rbind()], dplyr and data.table work as on any data frame and
+#' never split a bag.
+#'
+#' Each bag is a double matrix with one row per instance and one named column per feature, where
+#' `NA` is a missing value. It can have two attributes:
+#'
+#' * `feature_levels`, a named list of character vectors. The columns that it names are factors,
+#'   and hold positions in those vectors. Levels are matched between bags by name.
+#' * `annotations`, a data frame with one row per instance, for names, coordinates or times.
+#'   Annotations are never features.
+#'
+#' An empty bag, an infinite value and bags with different features are errors.
+#'
+#' @param x A list with one numeric matrix or data frame per bag. In a data frame, factor and
+#'   character columns become factor features. Columns are matched by name; without names they are
+#'   called `f1`, `f2` and so on.
+#' @return A list of matrices, of class `bags`. Its `summary()` describes the bags' sizes.
+#' @family data functions
+#' @examples
+#' molecules <- data.frame(
+#'   id = c("a", "b"),
+#'   bag = bags(list(
+#'     cbind(length = c(1.2, 1.9), charge = c(0, 1)),
+#'     cbind(length = c(2.4, 2.2, 3.0), charge = c(1, 1, -1))
+#'   )),
+#'   label = factor(c(0, 1))
+#' )
+#' molecules
+#' molecules$bag[[2]]
+#' @export
+bags <- function(x = list()) {
+  if (!is.list(x) || is.data.frame(x)) abort_argument("x", "a list of matrices", x)
+  ids <- names(x) %||% seq_along(x)
+  result <- unclass(x)
+  for (i in seq_along(result)) {
+    result[[i]] <- as_bag(result[[i]], ids[i])
+    result[[i]] <- match_bag_columns(result[[i]], colnames(result[[1L]]), ids[i], ids[1L])
+  }
+  new_bags(result)
+}
+
+new_bags <- function(x) {
+  class(x) <- c("bags", "list")
+  x
+}
+
+default_feature_names <- function(n) paste0("f", seq_len(n))
+
+as_bag <- function(x, id) {
+  if (is.data.frame(x)) x <- frame_as_bag(x)
+  if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
+    abort(
+      "data", "Bag '", id, "' must be a numeric matrix or a data frame, not ", describe_value(x),
+      "."
+    )
+  }
+  if (nrow(x) == 0L) abort_empty_bag(id)
+  if (ncol(x) == 0L) abort("data", "Bag '", id, "' has no features.")
+  if (!is.double(x)) storage.mode(x) <- "double"
+  if (is.null(colnames(x))) colnames(x) <- default_feature_names(ncol(x))
+  check_bag_contents(x, id)
+}
+
+check_bag_contents <- function(x, id) {
+  check_column_names(colnames(x), paste0("Bag '", id, "'"))
+  if (any(is.infinite(x))) {
+    abort_infinite(id, colnames(x)[which(is.infinite(x), arr.ind = TRUE)[1L, 2L]])
+  }
+  annotations <- attr(x, "annotations")
+  if (!is.null(annotations) && !(is.data.frame(annotations) && nrow(annotations) == nrow(x))) {
+    abort("data", "The annotations of bag '", id, "' must be a data frame with a row per instance.")
+  }
+  x
+}
+
+abort_empty_bag <- function(id) {
+  abort("data", "Bag '", id, "' is empty. Every bag needs at least one instance.")
+}
+
+abort_infinite <- function(id, feature) {
+  abort(
+    "data", "Bag '", id, "' has an infinite value in the feature '", feature,
+    "'. Replace it with a number or NA."
+  )
+}
+
+check_column_names <- function(names, owner) {
+  if (anyNA(names) || !all(nzchar(names))) {
+    abort("data", owner, " has no name for column ", which(is.na(names) | names == "")[1L], ".")
+  }
+  if (anyDuplicated(names) > 0L) {
+    abort("data", owner, " has two columns named '", names[anyDuplicated(names)], "'.")
+  }
+}
+
+# Feature columns as numbers, and the levels of those that are factors (NULL if none is).
+encode_features <- function(columns) {
+  columns <- Map(as_feature, columns, names(columns))
+  levels <- lapply(Filter(is.factor, columns), levels)
+  list(values = lapply(columns, as.double), levels = if (length(levels) > 0L) levels)
+}
+
+is_feature_type <- function(x) {
+  is.null(dim(x)) && any(is.numeric(x), is.logical(x), is.factor(x), is.character(x))
+}
+
+as_feature <- function(x, name) {
+  if (!is_feature_type(x)) {
+    abort(
+      "data", "The feature '", name, "' must be numeric, logical, a factor or text, not ",
+      describe_value(x), "."
+    )
+  }
+  if (is.character(x)) as_text_factor(x) else x
+}
+
+frame_as_bag <- function(x) {
+  features <- encode_features(as.list(x))
+  values <- as.double(unlist(features$values, use.names = FALSE))
+  structure(
+    matrix(values, nrow(x), ncol(x), dimnames = list(NULL, names(x))),
+    feature_levels = features$levels, annotations = attr(x, "annotations")
+  )
+}
+
+match_bag_columns <- function(x, features, id, first_id) {
+  if (identical(colnames(x), features)) return(x)
+  lacking <- setdiff(features, colnames(x))
+  extra <- setdiff(colnames(x), features)
+  if (length(lacking) > 0L) {
+    abort("data", "Bag '", id, "' lacks ", enumerate(lacking), ", which bag '", first_id, "' has.")
+  }
+  if (length(extra) > 0L) {
+    abort("data", "Bag '", id, "' has ", enumerate(extra), ", which bag '", first_id, "' lacks.")
+  }
+  structure(
+    x[, features, drop = FALSE],
+    feature_levels = attr(x, "feature_levels"), annotations = attr(x, "annotations")
+  )
+}
+
+# Joins and out-of-range indices leave NULL in place of a bag, which counts as size 0.
+bag_sizes <- function(x) vapply(unclass(x), NROW, 0L, USE.NAMES = FALSE)
+
+# rbind() and merge() pad a column with NA or NULL before they fill it.
+as_replacement <- function(value) {
+  if (inherits(value, "bags") || is.null(value)) return(unclass(value))
+  if (all(is.na(value)) && is.null(dim(value))) return(vector("list", length(value)))
+  if (is.matrix(value) || is.data.frame(value)) value <- list(value)
+  present <- !vapply(value, is.null, TRUE)
+  value[present] <- unclass(bags(value[present]))
+  value
+}
+
+#' @export
+`[.bags` <- function(x, ...) new_bags(NextMethod())
+
+#' @export
+`[<-.bags` <- function(x, i, value) {
+  x <- unclass(x)
+  x[i] <- as_replacement(value)
+  new_bags(x)
+}
+
+#' @export
+`[[<-.bags` <- function(x, i, value) {
+  x <- unclass(x)
+  x[[i]] <- if (!is.null(value)) as_bag(value, i)
+  new_bags(x)
+}
+
+#' @export
+c.bags <- function(...) new_bags(do.call(c, lapply(list(...), as_replacement)))
+
+#' @export
+rep.bags <- function(x, ...) new_bags(rep(unclass(x), ...))
+
+#' @export
+as.list.bags <- function(x, ...) unclass(x)
+
+#' @export
+as.data.frame.bags <- function(x, row.names = NULL, optional = FALSE, ..., # nolint: object_name.
+                               nm = deparse1(substitute(x))) {
+  result <- new_frame(list(x))
+  if (!optional) names(result) <- nm
+  if (!is.null(row.names)) row.names(result) <- row.names
+  result
+}
+
+#' @export
+format.bags <- function(x, ...) {
+  shape <- function(bag) if (is.null(bag)) "<NA>" else sprintf("<%d x %d>", NROW(bag), NCOL(bag))
+  vapply(unclass(x), shape, "")
+}
+
+#' @export
+print.bags <- function(x, ...) {
+  cat(count_of(length(x), "bag"), " with ", count_of(sum(bag_sizes(x)), "instance"), "\n", sep = "")
+  if (length(x) > 0L) print(format(x), quote = FALSE, max = 60L)
+  invisible(x)
+}
+
+#' @importFrom utils str
+#' @export
+str.bags <- function(object, ...) {
+  shapes <- c(format(utils::head(object, 3L)), if (length(object) > 3L) "...")
+  cat(" bags [1:", length(object), "] ", paste(shapes, collapse = " "), "\n", sep = "")
+}
+
+#' @export
+summary.bags <- function(object, ...) summary(bag_sizes(object), ...)

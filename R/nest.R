@@ -1,0 +1,205 @@
+#' Between one row per instance and one row per bag
+#'
+#' `nest_bags()` collects the rows of a table into bags, which is the form that every learner takes.
+#' `unnest_bags()` goes back to one row per instance.
+#'
+#' The rows of a bag need not be adjacent. Bags come in order of first appearance, and instances
+#' keep their order. Time and memory are linear in the size of the table.
+#'
+#' Unless you list `features`, every column without another role is a feature, with these
+#' exceptions, which a message reports:
+#'
+#' * An instance name becomes an annotation. That is a column that never repeats within a bag and
+#'   is either text, a factor that never repeats at all, or whole numbers under a name such as
+#'   `instance`, `conformer` or `patch_id`. So does a column of dates or times.
+#' * A text column with one value per bag, such as a patient's name, stays a bag-level column.
+#' * The columns of a table from `unnest_bags()` get their former roles back, without a message.
+#'
+#' Other text and factor columns are factor features, and logical columns count as 0 and 1.
+#'
+#' Text, logical and two-valued numeric labels become a factor. Other numeric labels mean
+#' regression. A missing id, two labels in one bag and an infinite feature value are errors.
+#'
+#' @param data A data frame: one row per instance for `nest_bags()`, one row per bag for
+#'   `unnest_bags()`.
+#' @param id String or integer, the name or position of the column that says which bag a row is in.
+#' @param label String or integer, the name or position of the column of labels. By default the
+#'   column `label` if there is one. `FALSE` for bags without labels.
+#' @param ... Must be empty.
+#' @param features Character or integer vector, the feature columns. Columns that are then left
+#'   without a role are not used.
+#' @param annotations Character or integer vector, columns that describe an instance but are not
+#'   features, such as its name or coordinates.
+#' @param keep Character or integer vector, bag-level columns such as a group, a weight or a
+#'   covariate. Each must have one value per bag.
+#' @return `nest_bags()` returns a data frame with one row per bag: `id`, `bag` (see [bags()]),
+#'   `label` and the bag-level columns. `unnest_bags()` returns a data frame with one row per
+#'   instance: the bag-level columns, the annotations, then the features.
+#' @family data functions
+#' @examples
+#' conformers <- data.frame(
+#'   molecule = c("m1", "m2", "m1", "m2", "m2"),
+#'   scaffold = c("s1", "s2", "s1", "s2", "s2"),
+#'   pose = c(1, 1, 2, 2, 3),
+#'   energy = c(-3.1, -1.2, -2.8, -0.9, -1.5),
+#'   ring = factor(c("chair", "boat", "boat", "boat", "chair")),
+#'   active = c(TRUE, FALSE, TRUE, FALSE, FALSE)
+#' )
+#' molecules <- nest_bags(conformers, "molecule", "active", annotations = "pose", keep = "scaffold")
+#' molecules
+#' unnest_bags(molecules)
+#' @export
+nest_bags <- function(data, id = "id", label = NULL, ..., features = NULL, annotations = NULL,
+                      keep = NULL) {
+  check_dots_empty(...)
+  check_class(data, "data.frame", "a data frame")
+  check_column_names(names(data), "The table")
+  if (nrow(data) == 0L) abort("data", "The table has no rows.")
+  roles <- stated_roles(data, id, label, features, annotations, keep)
+  columns <- as.list(data)
+  groups <- group_instances(columns[[roles$id]], roles$id)
+  if (is.null(features)) roles <- infer_roles(columns, roles, groups, attr(data, "bag_roles"))
+  result <- list(
+    id = groups$ids,
+    bag = split_into_bags(columns[roles$features], columns[roles$annotations], groups)
+  )
+  if (!is.null(roles$label)) {
+    result$label <- as_label(bag_values(columns[[roles$label]], groups, "labels"))
+  }
+  kept <- lapply(stats::setNames(nm = roles$keep), function(name) {
+    bag_values(columns[[name]], groups, paste0("values of '", name, "'"))
+  })
+  new_bag_frame(c(result, kept))
+}
+
+# Bag-level columns give way to `id`, `bag` and `label`, which come first.
+new_bag_frame <- function(columns) {
+  names(columns) <- make.unique(names(columns), sep = "_")
+  new_frame(columns)
+}
+
+# `bag` is each row's bag, `first` each bag's first row, and `order` lists the rows bag by bag.
+group_instances <- function(id, name) {
+  if (!is.atomic(id) || !is.null(dim(id))) {
+    abort("data", "The id column '", name, "' must be a vector, not ", describe_value(id), ".")
+  }
+  if (anyNA(id)) abort("data", "Row ", which(is.na(id))[1L], " has no id in column '", name, "'.")
+  key <- unclass(id)
+  first <- which(!duplicated(key))
+  bag <- match(key, key[first])
+  list(
+    ids = id[first], bag = bag, first = first, order = order(bag, method = "radix"),
+    sizes = tabulate(bag, length(first))
+  )
+}
+
+consecutive_groups <- function(ids, sizes) {
+  bag <- rep.int(seq_along(sizes), sizes)
+  list(
+    ids = ids, bag = bag, first = cumsum(sizes) - sizes + 1L, order = seq_along(bag), sizes = sizes
+  )
+}
+
+# The first row whose value is not that of its bag's first row, or NA.
+first_disagreement <- function(x, groups) {
+  value <- match(unclass(x), unclass(x))
+  match(TRUE, value != value[groups$first][groups$bag])
+}
+
+bag_values <- function(x, groups, what) {
+  row <- first_disagreement(x, groups)
+  if (!is.na(row)) {
+    bag <- groups$bag[row]
+    abort(
+      "data", "Bag '", as_text(groups$ids[bag]), "' has two ", what, ", ",
+      enumerate(as_text(x[c(groups$first[bag], row)])), " (instances in rows ", groups$first[bag],
+      " and ", row, "). It must have one."
+    )
+  }
+  x[groups$first]
+}
+
+# `features` and `annotations` are named lists of columns with one element per instance.
+split_into_bags <- function(features, annotations, groups) {
+  if (length(features) == 0L) abort("data", "No column is left to be a feature.")
+  if (any(groups$sizes == 0L)) abort_empty_bag(groups$ids[groups$sizes == 0L][1L])
+  features <- encode_features(features)
+  infinite <- cpp_find_infinite(features$values)
+  if (length(infinite) > 0L) {
+    bag <- groups$bag[infinite[1L]]
+    abort_infinite(as_text(groups$ids[bag]), names(features$values)[infinite[2L]])
+  }
+  new_bags(cpp_split_bags(
+    features$values, groups$order, groups$sizes, features$levels,
+    split_annotations(annotations, groups)
+  ))
+}
+
+split_annotations <- function(columns, groups) {
+  if (length(columns) == 0L) return(list())
+  bag <- structure(groups$bag, levels = as.character(seq_along(groups$sizes)), class = "factor")
+  .mapply(function(...) new_frame(list(...)), lapply(columns, split, bag), NULL)
+}
+
+#' @rdname nest_bags
+#' @export
+unnest_bags <- function(data) {
+  parts <- instance_columns(data)
+  outer <- lapply(parts$outer, `[`, rep.int(seq_along(parts$sizes), parts$sizes))
+  # Features keep their names, because fits find them by name.
+  names <- make.unique(c(names(parts$features), names(outer), names(parts$annotations)), "_")
+  names(outer) <- names[length(parts$features) + seq_along(outer)]
+  names(parts$annotations) <- utils::tail(names, length(parts$annotations))
+  structure(
+    new_frame(c(outer, parts$annotations, parts$features)),
+    bag_roles = list(
+      keep = names(outer), annotations = names(parts$annotations), features = names(parts$features)
+    )
+  )
+}
+
+# A data set taken apart: `outer` has its bag-level columns, which always include `id`, and
+# `features` and `annotations` have columns with one element per instance.
+instance_columns <- function(data) {
+  check_class(data, "data.frame", "a data frame")
+  columns <- as.list(data)
+  is_bags <- vapply(columns, inherits, TRUE, "bags")
+  if (sum(is_bags) != 1L || nrow(data) == 0L) {
+    abort("data", "`data` must have at least one row and exactly one column of bags. See ?bags.")
+  }
+  outer <- columns[!is_bags]
+  if (!"id" %in% names(outer)) outer <- c(list(id = seq_len(nrow(data))), outer)
+  x <- unclass(bags(stats::setNames(columns[[which(is_bags)]], as_text(outer[["id"]]))))
+  names(x) <- NULL
+  list(
+    outer = outer, sizes = bag_sizes(x), features = feature_columns(x),
+    annotations = annotation_columns(x)
+  )
+}
+
+feature_columns <- function(x) {
+  columns <- stats::setNames(cpp_join_bags(x), colnames(x[[1L]]))
+  levels <- lapply(x, attr, "feature_levels")
+  for (name in unique(unlist(lapply(levels, names)))) {
+    own <- lapply(levels, `[[`, name)
+    if (any(vapply(own, is.null, TRUE))) {
+      abort("data", "The feature '", name, "' is a factor in some bags and numeric in others.")
+    }
+    text <- Map(function(bag, levels) levels[bag[, name]], x, own)
+    columns[[name]] <- factor(unlist(text), unique(unlist(unique(own))))
+  }
+  columns
+}
+
+# The annotations of all instances as a list of columns, with NA where a bag lacks one.
+annotation_columns <- function(x) {
+  frames <- lapply(x, attr, "annotations")
+  sizes <- bag_sizes(x)
+  lapply(stats::setNames(nm = unique(unlist(lapply(frames, names)))), function(name) {
+    pieces <- lapply(frames, .subset2, name)
+    lacking <- vapply(pieces, is.null, TRUE)
+    model <- pieces[[which(!lacking)[1L]]]
+    pieces[lacking] <- lapply(sizes[lacking], function(n) model[rep(NA_integer_, n)])
+    do.call(c, unname(pieces))
+  })
+}

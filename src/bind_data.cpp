@@ -1,0 +1,137 @@
+// Bindings for building bags, taking them apart, and reading and writing files.
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bind.h"
+#include "files/arff.h"
+#include "files/text.h"
+
+namespace {
+
+using multinst::ArffColumn;
+
+std::string_view as_view(const Rcpp::RawVector& bytes) {
+  return {reinterpret_cast<const char*>(bytes.begin()), static_cast<std::size_t>(bytes.size())};
+}
+
+// The parsers' callers have refused NUL bytes, which R's strings cannot hold.
+Rcpp::CharacterVector to_utf8(const std::vector<std::string>& strings) {
+  Rcpp::CharacterVector result(strings.size());
+  for (R_xlen_t i = 0; i < result.size(); ++i) {
+    SET_STRING_ELT(result, i, Rf_mkCharCE(strings[i].c_str(), CE_UTF8));
+  }
+  return result;
+}
+
+// Frees each column as it goes, so that the file's values are never held twice.
+Rcpp::List release_columns(std::vector<ArffColumn>& columns) {
+  constexpr const char* kKinds[] = {"numeric", "nominal", "text", "relational"};
+  const auto count = static_cast<R_xlen_t>(columns.size());
+  Rcpp::List values(count);
+  Rcpp::List levels(count);
+  Rcpp::CharacterVector kinds(count);
+  std::vector<std::string> names;
+  for (R_xlen_t j = 0; j < count; ++j) {
+    const ArffColumn column = std::move(columns[j]);
+    Rcpp::NumericVector numbers(Rcpp::no_init(static_cast<R_xlen_t>(column.values.size())));
+    std::transform(column.values.begin(), column.values.end(), numbers.begin(),
+                   [](double value) { return std::isnan(value) ? NA_REAL : value; });
+    values[j] = numbers;
+    levels[j] = to_utf8(column.levels);
+    kinds[j] = kKinds[static_cast<int>(column.kind)];
+    names.push_back(column.name);
+  }
+  return Rcpp::List::create(Rcpp::Named("names") = to_utf8(names), Rcpp::Named("kinds") = kinds,
+                            Rcpp::Named("levels") = levels, Rcpp::Named("values") = values);
+}
+
+}  // namespace
+
+// The row and column of the first infinite value in a list of double columns, or nothing.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_find_infinite(const Rcpp::List& columns) {
+  for (R_xlen_t j = 0; j < columns.size(); ++j) {
+    const Rcpp::NumericVector column = columns[j];
+    const auto* found =
+        std::find_if(column.begin(), column.end(), [](double x) { return std::isinf(x); });
+    if (found != column.end()) {
+      return {static_cast<double>(found - column.begin() + 1), static_cast<double>(j + 1)};
+    }
+  }
+  return {};
+}
+
+// One matrix per bag from named double columns. `order` lists the rows bag by bag, from 1.
+// `annotations` is empty or has one data frame per bag.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& order,
+                          const Rcpp::IntegerVector& sizes, SEXP levels,
+                          const Rcpp::List& annotations) {
+  std::vector<const double*> sources;
+  for (SEXP column : columns) sources.push_back(REAL(column));
+  const Rcpp::List names = Rcpp::List::create(R_NilValue, columns.names());
+  Rcpp::List bags(sizes.size());
+  const int* rows = order.begin();
+  for (R_xlen_t b = 0; b < sizes.size(); ++b) {
+    if (b % 256 == 0) Rcpp::checkUserInterrupt();
+    Rcpp::NumericMatrix bag(Rcpp::no_init(sizes[b], static_cast<int>(sources.size())));
+    double* target = bag.begin();
+    for (const double* source : sources) {
+      target = std::transform(rows, rows + sizes[b], target, [=](int i) { return source[i - 1]; });
+    }
+    rows += sizes[b];
+    bag.attr("dimnames") = names;
+    bag.attr("feature_levels") = levels;
+    if (annotations.size() > 0) bag.attr("annotations") = annotations[b];
+    bags[b] = bag;
+  }
+  return bags;
+}
+
+// The columns of one or more double matrices of equal width, end to end.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_join_bags(const Rcpp::List& bags) {
+  R_xlen_t instances = 0;
+  for (SEXP bag : bags) instances += Rf_nrows(bag);
+  Rcpp::List columns(Rf_ncols(bags[0]));
+  for (R_xlen_t j = 0; j < columns.size(); ++j) {
+    Rcpp::checkUserInterrupt();
+    Rcpp::NumericVector column(Rcpp::no_init(instances));
+    double* target = column.begin();
+    for (SEXP bag : bags) {
+      const R_xlen_t size = Rf_nrows(bag);
+      target = std::copy_n(REAL(bag) + j * size, size, target);
+    }
+    columns[j] = column;
+  }
+  return columns;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::CharacterVector cpp_format_numbers(const Rcpp::NumericVector& x) {
+  Rcpp::CharacterVector result(x.size(), NA_STRING);
+  for (R_xlen_t i = 0; i < x.size(); ++i) {
+    if (std::isnan(x[i])) continue;
+    std::string text;
+    multinst::append_number(text, x[i]);
+    result[i] = text;
+  }
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_parse_arff(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory,
+                          const Rcpp::List& settings) {
+  multinst::ArffFile file = multinst::parse_arff(
+      as_view(bytes), [&](double size) { check_memory(size); }, multinst::as_runtime(settings));
+  return Rcpp::List::create(Rcpp::Named("outer") = release_columns(file.outer),
+                            Rcpp::Named("inner") = release_columns(file.inner),
+                            Rcpp::Named("outer_weights") = file.outer_weights,
+                            Rcpp::Named("inner_weights") = file.inner_weights,
+                            Rcpp::Named("inputs") = to_utf8(file.inputs),
+                            Rcpp::Named("outputs") = to_utf8(file.outputs));
+}

@@ -1,0 +1,93 @@
+#include "files/text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+namespace multinst {
+namespace {
+
+// Apple's standard library has no floating-point <charconv>. The C functions give the same
+// results more slowly; R keeps their locale at "C".
+#ifdef __cpp_lib_to_chars
+std::optional<double> convert(std::string_view text) {
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+void append_digits(std::string& text, double value, int digits) {
+  std::array<char, 32> buffer{};
+  char* begin = buffer.data();
+  const auto result =
+      std::to_chars(begin, begin + buffer.size(), value, std::chars_format::general, digits);
+  text.append(begin, result.ptr);
+}
+#else
+std::optional<double> convert(std::string_view text) {
+  const std::string terminated(text);
+  char* end = nullptr;
+  const double value = std::strtod(terminated.c_str(), &end);
+  if (end != terminated.c_str() + terminated.size()) return std::nullopt;
+  return value;
+}
+
+void append_digits(std::string& text, double value, int digits) {
+  std::array<char, 32> buffer{};
+  std::snprintf(buffer.data(), buffer.size(), "%.*g", digits, value);
+  text.append(buffer.data());
+}
+#endif
+
+}  // namespace
+
+Lines::Lines(std::string_view text, char comment)
+    : rest_(text),
+      comment_(comment),
+      separator_(text.find('\n') == std::string_view::npos ? '\r' : '\n') {}
+
+bool Lines::advance() {
+  while (!rest_.empty()) {
+    const std::size_t length = std::min(rest_.find(separator_), rest_.size());
+    line_ = trim(rest_.substr(0, length));
+    rest_.remove_prefix(std::min(length + 1, rest_.size()));
+    ++number_;
+    if (!line_.empty() && line_.front() != comment_) return true;
+  }
+  return false;
+}
+
+void Lines::fail(const std::string& problem) const {
+  const bool is_last = trim(rest_).empty();
+  throw ParseError(number_, problem + (is_last ? ". Is the file cut off?" : "."));
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 40;
+  std::string result(text.substr(0, kLongest));
+  std::replace_if(
+      result.begin(), result.end(), [](unsigned char c) { return c < ' '; }, '?');
+  return "'" + result + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  if (text.empty()) return std::nullopt;
+  return convert(text);
+}
+
+void append_number(std::string& text, double value) {
+  const std::size_t start = text.size();
+  append_digits(text, value, 15);
+  if (convert(std::string_view(text).substr(start)) == value) return;
+  text.resize(start);
+  append_digits(text, value, 17);
+}
+
+}  // namespace multinst
