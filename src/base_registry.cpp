@@ -5,6 +5,7 @@
 
 #include "bind_user.h"
 #include "core/learner.h"
+#include "linear/linear_model.h"
 
 namespace multinst {
 
@@ -24,6 +25,7 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
 ModelPtr load_model(const Record& saved) {
   using Load = ModelPtr (*)(const Record& saved);
   static const std::map<std::string, Load> models = {
+      {"linear", load_linear_model},
       {"user", load_user_model},
   };
   const auto found = models.find(saved.text("kind"));

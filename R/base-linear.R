@@ -1,0 +1,16 @@
+# The hooks of every base learner whose model is a LinearModel (src/linear/linear_model.h).
+
+# The intercept and `width` weights, as a matrix if the model has a score for each class.
+linear_coef <- function(model, width) {
+  weights <- matrix(0, width + 1L, length(model$intercepts))
+  weights[1L, ] <- model$intercepts - colSums(model$weights * model$centres)
+  weights[model$columns + 2L, ] <- model$weights
+  if (ncol(weights) == 1L) weights[, 1L] else weights
+}
+
+describe_linear <- function(model, params, labels) {
+  paste(
+    "Linear model with weights on", format_count(length(model$columns)), "of",
+    count_of(length(labels$features), "input")
+  )
+}
