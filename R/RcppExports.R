@@ -5,6 +5,10 @@ cpp_simd_paths <- function() {
     .Call(`_multinst_cpp_simd_paths`)
 }
 
+cpp_clock <- function() {
+    .Call(`_multinst_cpp_clock`)
+}
+
 cpp_fit_base <- function(learner, table, sample, path, seed, settings) {
     .Call(`_multinst_cpp_fit_base`, learner, table, sample, path, seed, settings)
 }
@@ -35,5 +39,45 @@ cpp_format_numbers <- function(x) {
 
 cpp_parse_arff <- function(bytes, check_memory, settings) {
     .Call(`_multinst_cpp_parse_arff`, bytes, check_memory, settings)
+}
+
+cpp_miles_own <- function(stack, chosen, sigma, settings) {
+    .Call(`_multinst_cpp_miles_own`, stack, chosen, sigma, settings)
+}
+
+cpp_miles_slice <- function(squares, rows, stored, columns, sigma, settings) {
+    .Call(`_multinst_cpp_miles_slice`, squares, rows, stored, columns, sigma, settings)
+}
+
+cpp_miles_new <- function(stack, prototypes, sigma, settings) {
+    .Call(`_multinst_cpp_miles_new`, stack, prototypes, sigma, settings)
+}
+
+cpp_irregular_bags <- function(bags, features) {
+    .Call(`_multinst_cpp_irregular_bags`, bags, features)
+}
+
+cpp_bind_bags <- function(bags, features) {
+    .Call(`_multinst_cpp_bind_bags`, bags, features)
+}
+
+cpp_column_moments <- function(stack, with_sd, settings) {
+    .Call(`_multinst_cpp_column_moments`, stack, with_sd, settings)
+}
+
+cpp_apply_recipe <- function(stack, recipe, settings) {
+    .Call(`_multinst_cpp_apply_recipe`, stack, recipe, settings)
+}
+
+cpp_gather_instances <- function(stack, columns) {
+    .Call(`_multinst_cpp_gather_instances`, stack, columns)
+}
+
+cpp_summarise_bags <- function(stack, statistics, settings) {
+    .Call(`_multinst_cpp_summarise_bags`, stack, statistics, settings)
+}
+
+cpp_weka_folds <- function(classes, count, seed) {
+    .Call(`_multinst_cpp_weka_folds`, classes, count, seed)
 }
 

@@ -18,9 +18,14 @@ stack_rows <- function(x) sequence(x$sizes, from = x$starts + 1L)
 stack_owners <- function(x) rep.int(seq_along(x$sizes), x$sizes)
 
 # The instances-by-features matrix, bag after bag.
-stack_instances <- function(x) {
+stack_instances <- function(x, features = NULL) {
   whole <- sum(x$sizes) == nrow(x$values) && all(x$starts == cumsum(x$sizes) - x$sizes)
-  if (whole) x$values else x$values[stack_rows(x), , drop = FALSE]
+  if (whole && is.null(features)) return(x$values)
+  columns <- stats::setNames(seq_len(ncol(x$values)), stack_features(x))[features %||% TRUE]
+  stopifnot(!anyNA(columns))
+  values <- cpp_gather_instances(x, columns)
+  dimnames(values) <- list(NULL, names(columns))
+  values
 }
 
 # Some bags of a stack or task.
@@ -34,7 +39,7 @@ subset_bags <- function(x, rows) {
 
 # Some features of a stack or task. What a run has cached no longer describes it.
 subset_features <- function(x, features) {
-  x$values <- x$values[stack_rows(x), features, drop = FALSE]
+  x$values <- stack_instances(x, features)
   x$starts <- cumsum(x$sizes) - x$sizes
   x$levels <- x$levels[intersect(names(x$levels), colnames(x$values))]
   x$cache <- NULL
@@ -48,7 +53,7 @@ stack_bags <- function(bags, ids = seq_along(bags), shape = NULL) {
   bags <- unclass(bags)
   if (length(bags) == 0L) abort("data", "There are no bags.")
   features <- shape$features %||% bag_features(bags[[1L]], ids[1L])
-  irregular <- cpp_irregular_bags(bags, features, length(shape$levels) > 0L)
+  irregular <- cpp_irregular_bags(bags, features)
   levels <- if (is.null(shape)) pooled_levels(bags[irregular]) else shape$levels
   if (length(levels) > 0L) irregular <- seq_along(bags)
   for (i in irregular) {
@@ -56,12 +61,9 @@ stack_bags <- function(bags, ids = seq_along(bags), shape = NULL) {
   }
   bound <- cpp_bind_bags(bags, features)
   if (length(bound$infinite) > 0L) {
-    abort(
-      "data", "Bag '", ids[bound$infinite[1L]], "' has an infinite value in feature '",
-      features[bound$infinite[2L]], "'. Replace it with a finite number or NA."
-    )
+    abort_infinite(ids[bound$infinite[1L]], features[bound$infinite[2L]])
   }
-  new_stack(bound$values, bound$sizes, levels, bound$complete)
+  new_stack(bound$values, bound$sizes, levels, bound$complete == 1L)
 }
 
 stack_shape <- function(x) list(features = stack_features(x), levels = x$levels)
@@ -70,13 +72,10 @@ bag_features <- function(bag, id) {
   if (!is.matrix(bag) || !(is.numeric(bag) || is.logical(bag))) {
     abort("data", "Bag '", id, "' must be a numeric matrix, not ", describe_value(bag), ".")
   }
-  if (nrow(bag) == 0L) abort("data", "Bag '", id, "' is empty: it has no instances.")
+  if (nrow(bag) == 0L) abort_empty_bag(id)
   if (ncol(bag) == 0L) abort("data", "Bag '", id, "' has no features.")
-  features <- colnames(bag) %||% paste0("V", seq_len(ncol(bag)))
-  if (anyDuplicated(features)) {
-    repeated <- unique(features[duplicated(features)])
-    abort("data", "Bag '", id, "' has more than one feature named ", enumerate(repeated), ".")
-  }
+  features <- colnames(bag) %||% default_feature_names(ncol(bag))
+  check_column_names(features, paste0("Bag '", id, "'"))
   features
 }
 
@@ -124,16 +123,6 @@ recode_factors <- function(values, own, id, features, levels) {
 
 # Bag-level columns as a stack with one instance per bag.
 stack_columns <- function(columns, ids, shape = NULL) {
-  is_text <- !vapply(columns, function(x) is.numeric(x) || is.logical(x), NA)
-  columns[is_text] <- lapply(columns[is_text], as.factor)
-  bag <- matrix(as.double(unlist(lapply(columns, unclass))), length(ids))
-  colnames(bag) <- names(columns)
-  infinite <- which(is.infinite(bag), arr.ind = TRUE)
-  if (nrow(infinite) > 0L) {
-    abort("data", "Bag '", ids[infinite[1L, 1L]], "' has an infinite value in '",
-          names(columns)[infinite[1L, 2L]], "'.")
-  }
-  attr(bag, "feature_levels") <- lapply(columns[is_text], levels)
-  x <- stack_bags(list(bag), ids[1L], shape)
-  new_stack(x$values, rep(1L, length(ids)), x$levels, x$complete)
+  groups <- consecutive_groups(ids, rep(1L, length(ids)))
+  stack_bags(split_into_bags(columns, list(), groups), ids, shape)
 }

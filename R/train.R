@@ -110,10 +110,32 @@ trained_labels <- function(trained) {
   list(features = features, classes = trained$present)
 }
 
+# Calls the method's describe() or coef() if it has one.
+inspect_trained <- function(trained, hook) {
+  inspect <- learner_method(trained$learner)[[hook]]
+  if (!is.null(inspect) && !is.null(trained$model)) {
+    inspect(trained$model, trained$learner$params, trained_labels(trained))
+  }
+}
+
+describe_trained <- function(trained) {
+  if (is.null(trained$against_rest)) return(inspect_trained(trained, "describe"))
+  members <- Map(function(member, class) {
+    c(paste0("'", class, "' against the rest:"), sprintf("  %s", describe_trained(member)))
+  }, trained$against_rest, trained$present)
+  c(paste(length(members), "models, each of one class against the rest"), unlist(members))
+}
+
+coef_trained <- function(trained) {
+  if (is.null(trained$against_rest)) return(inspect_trained(trained, "coef"))
+  do.call(cbind, stats::setNames(lapply(trained$against_rest, coef_trained), trained$present))
+}
+
 train_against_rest <- function(learner, task) {
   label <- task$label
   lapply(levels(label), function(class) {
     task$label <- factor(label == class, c(FALSE, TRUE), c(paste("not", class), class))
+    task$knows_positive <- TRUE
     train_learner(learner, task)
   })
 }

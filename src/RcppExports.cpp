@@ -21,6 +21,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_clock
+std::vector<double> cpp_clock();
+RcppExport SEXP _multinst_cpp_clock() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_clock());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_base
 Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path, int seed, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_fit_base(SEXP learnerSEXP, SEXP tableSEXP, SEXP sampleSEXP, SEXP pathSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
@@ -115,9 +124,132 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_miles_own
+Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_miles_own(SEXP stackSEXP, SEXP chosenSEXP, SEXP sigmaSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chosen(chosenSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_miles_own(stack, chosen, sigma, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_miles_slice
+Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP stored, SEXP columns, double sigma, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_miles_slice(SEXP squaresSEXP, SEXP rowsSEXP, SEXP storedSEXP, SEXP columnsSEXP, SEXP sigmaSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type squares(squaresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_miles_slice(squares, rows, stored, columns, sigma, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_miles_new
+Rcpp::NumericMatrix cpp_miles_new(const Rcpp::List& stack, SEXP prototypes, double sigma, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_miles_new(SEXP stackSEXP, SEXP prototypesSEXP, SEXP sigmaSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type prototypes(prototypesSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_miles_new(stack, prototypes, sigma, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_irregular_bags
+std::vector<int> cpp_irregular_bags(const Rcpp::List& bags, SEXP features);
+RcppExport SEXP _multinst_cpp_irregular_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_irregular_bags(bags, features));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bind_bags
+Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features);
+RcppExport SEXP _multinst_cpp_bind_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bind_bags(bags, features));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_column_moments
+Rcpp::List cpp_column_moments(const Rcpp::List& stack, bool with_sd, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_column_moments(SEXP stackSEXP, SEXP with_sdSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< bool >::type with_sd(with_sdSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_column_moments(stack, with_sd, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_apply_recipe
+Rcpp::NumericMatrix cpp_apply_recipe(const Rcpp::List& stack, const Rcpp::List& recipe, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_apply_recipe(SEXP stackSEXP, SEXP recipeSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type recipe(recipeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_apply_recipe(stack, recipe, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_gather_instances
+Rcpp::NumericMatrix cpp_gather_instances(const Rcpp::List& stack, const std::vector<int>& columns);
+RcppExport SEXP _multinst_cpp_gather_instances(SEXP stackSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gather_instances(stack, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_summarise_bags
+Rcpp::NumericMatrix cpp_summarise_bags(const Rcpp::List& stack, const std::vector<double>& statistics, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_summarise_bags(SEXP stackSEXP, SEXP statisticsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type statistics(statisticsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_summarise_bags(stack, statistics, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_weka_folds
+Rcpp::List cpp_weka_folds(const std::vector<int>& classes, int count, int seed);
+RcppExport SEXP _multinst_cpp_weka_folds(SEXP classesSEXP, SEXP countSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type classes(classesSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weka_folds(classes, count, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_simd_paths", (DL_FUNC) &_multinst_cpp_simd_paths, 0},
+    {"_multinst_cpp_clock", (DL_FUNC) &_multinst_cpp_clock, 0},
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
     {"_multinst_cpp_predict_base", (DL_FUNC) &_multinst_cpp_predict_base, 3},
     {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},
@@ -126,6 +258,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_join_bags", (DL_FUNC) &_multinst_cpp_join_bags, 1},
     {"_multinst_cpp_format_numbers", (DL_FUNC) &_multinst_cpp_format_numbers, 1},
     {"_multinst_cpp_parse_arff", (DL_FUNC) &_multinst_cpp_parse_arff, 3},
+    {"_multinst_cpp_miles_own", (DL_FUNC) &_multinst_cpp_miles_own, 4},
+    {"_multinst_cpp_miles_slice", (DL_FUNC) &_multinst_cpp_miles_slice, 6},
+    {"_multinst_cpp_miles_new", (DL_FUNC) &_multinst_cpp_miles_new, 4},
+    {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},
+    {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 2},
+    {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 3},
+    {"_multinst_cpp_apply_recipe", (DL_FUNC) &_multinst_cpp_apply_recipe, 3},
+    {"_multinst_cpp_gather_instances", (DL_FUNC) &_multinst_cpp_gather_instances, 2},
+    {"_multinst_cpp_summarise_bags", (DL_FUNC) &_multinst_cpp_summarise_bags, 3},
+    {"_multinst_cpp_weka_folds", (DL_FUNC) &_multinst_cpp_weka_folds, 3},
     {NULL, NULL, 0}
 };
 

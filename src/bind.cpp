@@ -1,7 +1,10 @@
 #include "bind.h"
 
 #include <algorithm>
+#include <chrono>
+#include <climits>
 #include <cstddef>
+#include <ctime>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -14,12 +17,6 @@ namespace {
 
 constexpr std::pair<const char*, Simd> kSimdPaths[] = {
     {"avx512", Simd::avx512}, {"avx2", Simd::avx2}, {"plain", Simd::plain}};
-
-std::vector<int> from_zero(SEXP indices) {
-  auto result = Rcpp::as<std::vector<int>>(indices);
-  for (int& index : result) --index;
-  return result;
-}
 
 bool is_named_list(SEXP x) {
   return TYPEOF(x) == VECSXP && !Rf_isNull(Rf_getAttrib(x, R_NamesSymbol));
@@ -57,6 +54,21 @@ struct ValueToR {
 };
 
 }  // namespace
+
+std::vector<int> from_zero(SEXP indices) {
+  auto result = Rcpp::as<std::vector<int>>(indices);
+  for (int& index : result) --index;
+  return result;
+}
+
+Rcpp::NumericMatrix allocate_matrix(std::size_t rows, std::size_t cols) {
+  if (std::max(rows, cols) > INT_MAX) {
+    throw std::length_error("An R matrix can have at most 2,147,483,647 rows or columns.");
+  }
+  // If R runs out of memory, its error must unwind the C++ frames rather than jump over them.
+  return Rcpp::unwindProtect(
+      [&] { return Rf_allocMatrix(REALSXP, static_cast<int>(rows), static_cast<int>(cols)); });
+}
 
 Table as_table(SEXP x) {
   if (TYPEOF(x) != REALSXP || !Rf_isMatrix(x)) {
@@ -176,4 +188,14 @@ std::vector<std::string> cpp_simd_paths() {
     if (multinst::is_supported(simd)) names.emplace_back(name);
   }
   return names;
+}
+
+// Elapsed and CPU seconds since some fixed moment. proc.time() counts whole milliseconds, which is
+// longer than a small fold.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_clock() {
+  const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
+  timespec cpu{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+  return {now.count(), static_cast<double>(cpu.tv_sec) + 1e-9 * static_cast<double>(cpu.tv_nsec)};
 }

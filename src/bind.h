@@ -3,7 +3,9 @@
 
 #include <Rcpp/Lightest>
 
+#include <cstddef>
 #include <type_traits>
+#include <vector>
 
 #include "core/learner.h"
 #include "core/record.h"
@@ -18,6 +20,12 @@ Table as_table(SEXP x);
 
 // A view of a stack: `values`, `starts` and `sizes` (see R/stack.R).
 BagSet as_bag_set(const Rcpp::List& stack);
+
+// R's indices or factor codes, counted from 0.
+std::vector<int> from_zero(SEXP indices);
+
+// An R matrix whose numbers are not yet set.
+Rcpp::NumericMatrix allocate_matrix(std::size_t rows, std::size_t cols);
 
 // From new_sample() in R.
 Sample as_sample(const Rcpp::List& sample);

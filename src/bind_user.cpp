@@ -13,7 +13,7 @@ namespace multinst {
 namespace {
 
 Rcpp::NumericMatrix copy_to_r(const Table& x) {
-  Rcpp::NumericMatrix copy(Rcpp::no_init(static_cast<int>(x.rows()), static_cast<int>(x.cols())));
+  Rcpp::NumericMatrix copy = allocate_matrix(x.rows(), x.cols());
   for (std::size_t col = 0; col < x.cols(); ++col) {
     std::copy_n(x.column(col), x.rows(), copy.begin() + col * x.rows());
   }

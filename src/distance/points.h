@@ -22,6 +22,9 @@ class Points {
   std::size_t features() const { return features_; }
   const double* point(std::size_t index) const { return values_.data() + index * features_; }
 
+  // For each point, the first point with the same values.
+  std::vector<std::size_t> first_copies() const;
+
  private:
   std::size_t count_;
   std::size_t features_;
@@ -40,11 +43,13 @@ class Panels {
   std::size_t features() const { return features_; }
 
   // Feature 0 of a point. Each further feature lies kMaxLanes numbers on.
-  const double* point(std::size_t index) const {
-    return values_.data() + index / kMaxLanes * kMaxLanes * features_ + index % kMaxLanes;
-  }
+  const double* point(std::size_t index) const { return values_.data() + position(index); }
 
  private:
+  std::size_t position(std::size_t index) const {
+    return index / kMaxLanes * kMaxLanes * features_ + index % kMaxLanes;
+  }
+
   std::size_t count_;
   std::size_t features_;
   AlignedVector<double> values_;

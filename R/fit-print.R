@@ -1,0 +1,97 @@
+format_data <- function(data) {
+  paste0(
+    count_of(data$bags, "bag"),
+    if (!is.null(data$groups)) paste(" in", count_of(data$groups, "group")), ", ",
+    count_of(data$instances, "instance"), ", ", count_of(data$features, "feature"),
+    if (length(data$covariates) > 0L) paste0(", ", count_of(length(data$covariates), "covariate"))
+  )
+}
+
+format_labels <- function(data, positive) {
+  labels <- data$labels
+  if (is.null(names(labels))) {
+    return(paste("numeric, from", format(labels[1L], digits = 4L), "to", format(labels[2L], digits = 4L)))
+  }
+  shown <- utils::head(paste0(names(labels), " (", format_count(labels), ")"), 6L)
+  paste0(
+    paste(shown, collapse = ", "),
+    if (length(labels) > 6L) paste(" and", length(labels) - 6L, "more classes"),
+    if (!is.null(positive)) paste0("; scores refer to '", positive, "'")
+  )
+}
+
+# Prints "Name:  text" lines, wrapped and aligned.
+cat_fields <- function(...) {
+  fields <- c(...)
+  heads <- format(paste0(names(fields), ":"))
+  for (i in seq_along(fields)) {
+    lines <- strwrap(fields[[i]], max(30L, getOption("width") - nchar(heads[i]) - 3L))
+    margin <- c(heads[i], rep(strrep(" ", nchar(heads[i])), length(lines) - 1L))
+    cat(paste0("  ", margin, " ", lines, "\n"), sep = "")
+  }
+}
+
+cat_fit <- function(fit, model = NULL) {
+  cat(learner_method(fit$learner)$title, "fit\n")
+  cat_fields(
+    Learner = format(fit$learner), Data = format_data(fit$data),
+    Labels = format_labels(fit$data, fit$positive), Model = model,
+    Warning = if (length(fit$warnings) > 0L) paste(fit$warnings, collapse = " ")
+  )
+}
+
+#' Inspect a fit
+#'
+#' `print()` says what was fitted to what. `summary()` adds the preprocessing and the model itself:
+#' its trees, rules or weights. `coef()` gives the weights of a linear model.
+#'
+#' @param x,object A `bag_fit` from [fit_bags()], or for `print()` its summary.
+#' @param ... Unused.
+#' @return `print()` returns `x` invisibly. `summary()` returns a list with the `fit`, the features
+#'   that scaling `dropped` as constant, and the `model` as lines of text. `coef()` returns a named
+#'   vector: the intercept, then a weight for each input of the base learner (a feature, a summary or
+#'   a prototype's similarity), in that input's units. With two classes, a positive weight favours
+#'   the class that scores refer to. With more it returns a matrix.
+#' @examples
+#' fit <- fit_bags(label ~ bag, musk1, mi_simple(base_stump()))
+#' summary(fit)
+#' @export
+summary.bag_fit <- function(object, ...) {
+  fit <- current_fit(object)
+  kept <- fit$trained$recipes$instances$source
+  structure(
+    list(
+      fit = fit, dropped = if (!is.null(kept)) fit$blueprint$shape$features[-kept],
+      model = describe_trained(fit$trained)
+    ),
+    class = "summary.bag_fit"
+  )
+}
+
+#' @rdname summary.bag_fit
+#' @export
+print.bag_fit <- function(x, ...) {
+  fit <- current_fit(x)
+  cat_fit(fit, utils::head(describe_trained(fit$trained), 1L))
+  invisible(x)
+}
+
+#' @rdname summary.bag_fit
+#' @export
+print.summary.bag_fit <- function(x, ...) {
+  cat_fit(x$fit)
+  sizes <- x$fit$data$sizes
+  cat("\nBags hold", format_count(sizes[1L]), "to", paste0(count_of(sizes[2L], "instance"), ".\n"))
+  if (length(x$dropped) > 0L) cat("Left out as constant: ", enumerate(x$dropped), ".\n", sep = "")
+  if (length(x$model) > 0L) writeLines(c("", x$model))
+  invisible(x)
+}
+
+#' @rdname summary.bag_fit
+#' @export
+coef.bag_fit <- function(object, ...) {
+  check_dots_empty(...)
+  fit <- current_fit(object)
+  coef_trained(fit$trained) %||%
+    abort("fit", "Only linear models have coefficients, and ", format(fit$learner), " is not one.")
+}

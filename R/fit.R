@@ -1,0 +1,85 @@
+#' Fit a multiple-instance model
+#'
+#' Learns to predict a label for each bag. Whatever the learner needs is learned here from `data`
+#' and kept in the fit: indicators for factors, fills for missing values, and scaling.
+#'
+#' @section Formulas:
+#' * `label ~ bag` is for a data frame with one row per bag (see [nest_bags()] and [read_bags()]).
+#'   `label ~ bag + age` adds bag-level covariates. Learners that make one row per bag get them as
+#'   further columns, and the others as features of every instance.
+#' * `mi(label, id) ~ .` is for a table with one row per instance. The dot stands for the columns
+#'   that [nest_bags()] would take as features.
+#'
+#' Terms can be added and removed, and may be calls such as `log(x)`, `factor(x)` or `scale(x)`.
+#' What `scale()`, `poly()` and splines estimate comes from the training bags, in resampling too.
+#' Any other term that depends on neighbouring rows, such as `I(x - mean(x))`, is an error.
+#'
+#' @section Labels:
+#' Factors, text, logicals and two-valued numbers are classes; other numbers mean regression. A
+#' learner for two classes handles more by fitting each class against the rest.
+#'
+#' The positive class is inferred for logical, 0/1 and -1/1 labels only. Otherwise a learner that
+#' treats the classes differently stops and asks for `positive`. For the other learners, scores and
+#' metrics then refer to the second level, which the printed fit names.
+#'
+#' @section Missing values:
+#' A missing value is filled with the feature's mean over the training instances, or a factor's
+#' commonest level, and a message says so. A factor level that the training data did not declare
+#' counts as missing. Infinite values, empty bags and missing labels are errors.
+#'
+#' @param formula A formula: see "Formulas".
+#' @param data A data frame, tibble or data.table.
+#' @param learner A bag learner, made by one of the `mi_*()` functions.
+#' @param weights `NULL`, or how much each bag counts in training: a numeric vector with a value per
+#'   bag, a string naming a column, a numeric vector named by the classes, or `"balanced"` to give
+#'   every class the same total. Only their ratios matter.
+#' @param positive String (or the number or logical that the label had): the positive one of two
+#'   classes. See "Labels".
+#' @param group `NULL`, a string naming a bag-level column such as a patient or scaffold, or a
+#'   vector with a value per bag. Every split, inner ones included, keeps a group on one side. The
+#'   column is never a feature.
+#' @return A `bag_fit`, with methods for [predict()][predict.bag_fit], `print()`, `summary()` and,
+#'   for linear models, `coef()`. It is plain data: [saveRDS()] stores it, and later versions of the
+#'   package open it. `$warnings` records any iteration cap that was reached.
+#' @seealso [resample_bags()] to estimate its accuracy, [key_instances()] to explain it.
+#' @examples
+#' fit <- fit_bags(label ~ bag, musk1, mi_miles())
+#' fit
+#' predict(fit, musk1[c(1, 92), ], type = "prob")
+#'
+#' conformers <- unnest_bags(musk1)
+#' fit_bags(mi(label, id) ~ f1 + f2 + scale(f3), conformers, mi_simple())
+#' @export
+fit_bags <- function(formula, data, learner = mi_miles(), weights = NULL, positive = NULL,
+                     group = NULL) {
+  check_learner(learner)
+  task <- new_task(formula, data, weights, positive, group)
+  check_suited(learner, task)
+  warnings <- character()
+  trained <- withCallingHandlers(
+    train_learner(learner, task),
+    multinst_warning = function(warning) {
+      if (conditionMessage(warning) %in% warnings) invokeRestart("muffleWarning")
+      warnings <<- c(warnings, conditionMessage(warning))
+    }
+  )
+  structure(
+    list(
+      format = fit_format, learner = learner, trained = trained, blueprint = task$blueprint,
+      classes = task$classes, positive = positive_class(task), data = describe_task(task),
+      warnings = warnings
+    ),
+    class = "bag_fit"
+  )
+}
+
+# The facts about the data that results print.
+describe_task <- function(task) {
+  label <- task$label
+  list(
+    bags = length(task$sizes), instances = sum(task$sizes), features = ncol(task$values),
+    covariates = colnames(task$covariates$values), sizes = range(task$sizes),
+    groups = if (task$grouped) max(task$group),
+    labels = if (is.factor(label)) c(table(label))[task$classes] else range(label)
+  )
+}

@@ -1,0 +1,189 @@
+# A blueprint says how to get bags out of a data frame, at fitting and again at prediction.
+#
+# For `label ~ bag + age`, `bag` names the column of bags and `terms` are bag-level covariates. For
+# `mi(label, id) ~ .`, `bag` is NULL and `terms` are the features of a table of instances. `terms`
+# is a named list of expressions. model.frame() cannot carry bags, so they are evaluated here.
+new_blueprint <- function(formula, data, reserved = NULL) {
+  if (!inherits(formula, "formula") || length(formula) != 3L) {
+    abort_argument("formula", "a formula such as label ~ bag or mi(label, id) ~ .", formula)
+  }
+  check_class(data, "data.frame", "a data frame")
+  if (nrow(data) == 0L) abort("data", "`data` has no rows.")
+  left <- formula[[2L]]
+  is_long <- is.call(left) && deparse(left[[1L]]) %in% c("mi", "mildsvm::mi")
+  read <- if (is_long) long_blueprint else nested_blueprint
+  blueprint <- read(formula, as.list(data), reserved)
+  computed <- !all(vapply(blueprint$terms, is.name, NA))
+  # A saved fit would carry the whole environment, so it is kept only if a term may need it.
+  if (computed) blueprint$env <- environment(formula)
+  blueprint$columns <- intersect(unlist(lapply(blueprint$terms, all.vars)), names(data))
+  blueprint
+}
+
+long_blueprint <- function(formula, columns, reserved) {
+  left <- formula[[2L]]
+  if (length(left) != 3L || !(is.name(left[[3L]]) || is.character(left[[3L]]))) {
+    abort("argument", "Write mi(label, id), with the label and the name of the id column.")
+  }
+  id <- as.character(left[[3L]])
+  groups <- group_instances(take_column(columns, id, "the bags' ids"), id)
+  dot <- NULL
+  if ("." %in% all.vars(formula[[3L]])) {
+    taken <- list(id = c(id, all.vars(left[[2L]]), reserved, setdiff(all.vars(formula[[3L]]), ".")))
+    found <- infer_roles(columns, taken, groups, attr(columns, "bag_roles"))$features
+    dot <- intersect(names(columns), c(found, setdiff(all.vars(formula[[3L]]), reserved)))
+  }
+  terms <- formula_terms(formula[[3L]], setdiff(dot, c(id, all.vars(left[[2L]]))))
+  if (length(terms) == 0L) abort("argument", "The formula names no feature.")
+  label <- if (is.character(left[[2L]])) as.name(left[[2L]]) else left[[2L]]
+  list(label = label, id = id, terms = terms)
+}
+
+nested_blueprint <- function(formula, columns, reserved) {
+  dot <- setdiff(names(columns), c("id", all.vars(formula[[2L]]), reserved))
+  terms <- formula_terms(formula[[3L]], dot)
+  for (name in names(terms)[vapply(terms, is.name, NA)]) take_column(columns, name, "the formula")
+  is_bags <- vapply(names(terms), function(name) is.list(columns[[name]]), NA)
+  if (sum(is_bags) != 1L) {
+    abort(
+      "argument", "The right side of the formula must name one column of bags, as in label ~ bag, ",
+      "but it names ", sum(is_bags), ". For a table with a row per instance, write ",
+      "mi(label, id) ~ . or use nest_bags()."
+    )
+  }
+  list(
+    label = formula[[2L]], id = if ("id" %in% names(columns)) "id", bag = names(terms)[is_bags],
+    terms = terms[!is_bags]
+  )
+}
+
+# The terms of `a + log(b) + . - c`. stats::terms() would take quadratic time in the columns.
+formula_terms <- function(expression, dot) {
+  terms <- list()
+  todo <- list(list(expression, "+"))
+  while (length(todo) > 0L) {
+    part <- todo[[1L]][[1L]]
+    sign <- todo[[1L]][[2L]]
+    todo <- todo[-1L]
+    operator <- if (is.call(part)) deparse(part[[1L]])[1L] else ""
+    if (operator %in% c("+", "-", "(")) {
+      signs <- rep(sign, length(part) - 1L)
+      if (operator == "-") signs[length(signs)] <- setdiff(c("+", "-"), sign)
+      todo <- c(Map(list, as.list(part)[-1L], signs), todo)
+    } else {
+      found <- single_terms(part, operator, dot)
+      terms <- if (sign == "+") c(terms, found) else terms[!names(terms) %in% names(found)]
+    }
+  }
+  terms[!duplicated(names(terms))]
+}
+
+single_terms <- function(part, operator, dot) {
+  if (operator %in% c(":", "*", "^", "/", "%in%", "|", "offset")) {
+    abort(
+      "argument", "The formula has '", deparse1(part), "', but its terms can only be added and ",
+      "removed. Write a product as I(a * b)."
+    )
+  }
+  if (is.numeric(part)) return(list())
+  if (identical(part, quote(.))) return(lapply(stats::setNames(nm = dot), as.name))
+  stats::setNames(list(part), if (is.name(part)) as.character(part) else deparse1(part))
+}
+
+take_column <- function(columns, name, purpose) {
+  column <- .subset2(columns, name)
+  if (is.null(column)) {
+    abort("data", "The data have no column '", name, "' for ", purpose, ". The columns are ",
+          enumerate(names(columns), 8L), ".")
+  }
+  column
+}
+
+evaluate_term <- function(term, columns, env) {
+  if (is.name(term)) return(take_column(columns, as.character(term), "the formula"))
+  tryCatch(eval(term, columns, env), error = function(error) {
+    abort("data", "The formula's '", deparse1(term), "' failed: ", conditionMessage(error))
+  })
+}
+
+# The terms as a named list of plain columns. One that gives a matrix becomes several.
+evaluate_terms <- function(blueprint, columns) {
+  absent <- setdiff(blueprint$columns, names(columns))
+  if (length(absent) > 0L) {
+    abort("data", "The data lack ", enumerate(absent), ", which the model was fitted on.")
+  }
+  values <- lapply(blueprint$terms, evaluate_term, columns, blueprint$env)
+  pieces <- Map(function(value, name) {
+    if (NROW(value) != NROW(columns[[1L]]) || is.list(value)) {
+      abort("data", "The formula's '", name, "' must give one value for each row of the data.")
+    }
+    if (inherits(value, "AsIs")) class(value) <- setdiff(class(value), "AsIs")
+    if (!is.matrix(value)) return(stats::setNames(list(value), name))
+    parts <- lapply(seq_len(ncol(value)), function(j) as.vector(value[, j]))
+    stats::setNames(parts, paste0(name, if (ncol(value) > 1L) seq_along(parts)))
+  }, values, names(values))
+  do.call(c, unname(pieces))
+}
+
+take_rows <- function(columns, rows) {
+  lapply(columns, function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows])
+}
+
+# Fixes what terms such as scale(x) and poly(x, 2) estimate, from the given rows alone. A term that
+# still looks at other rows would make a bag's prediction depend on its companions.
+freeze_terms <- function(blueprint, columns, rows = TRUE) {
+  columns <- take_rows(columns[blueprint$columns], rows)
+  for (name in names(blueprint$terms)[!vapply(blueprint$terms, is.name, NA)]) {
+    value <- evaluate_term(blueprint$terms[[name]], columns, blueprint$env)
+    term <- stats::makepredictcall(value, blueprint$terms[[name]])
+    for (part in list(1L, seq_len(ceiling(NROW(value) / 2)), NROW(value))) {
+      alone <- evaluate_term(term, take_rows(columns, part), blueprint$env)
+      among <- take_rows(list(value), part)[[1L]]
+      if (!isTRUE(all.equal(as.vector(alone), as.vector(among)))) {
+        abort(
+          "argument", "The formula's '", name, "' depends on the other rows of the data, so a ",
+          "bag's prediction would too. Use scale(), or compute it from fixed numbers."
+        )
+      }
+    }
+    blueprint$terms[[name]] <- term
+  }
+  blueprint
+}
+
+bag_ids <- function(x) {
+  if (is.data.frame(x)) .subset2(x, "id") %||% seq_len(nrow(x)) else names(x) %||% seq_along(x)
+}
+
+# list(id, bags, covariates, groups), where `groups` maps the rows of `data` to bags. With `annotate`,
+# the unused columns of a table of instances become annotations.
+extract_bags <- function(blueprint, data, annotate = FALSE) {
+  columns <- as.list(data)
+  id <- if (!is.null(blueprint$id)) take_column(columns, blueprint$id, "the bags' ids")
+  if (is.null(blueprint$bag)) {
+    groups <- group_instances(id, blueprint$id)
+    unused <- setdiff(names(columns), c(blueprint$id, blueprint$columns))
+    annotations <- if (annotate) columns[unused] else list()
+    bags <- split_into_bags(evaluate_terms(blueprint, columns), annotations, groups)
+    return(list(id = groups$ids, bags = bags, groups = groups))
+  }
+  bags <- .subset2(columns, blueprint$bag)
+  if (!is.list(bags)) {
+    abort("data", "The data have no column of bags named '", blueprint$bag, "'. If they have a ",
+          "row per instance, use nest_bags() first.")
+  }
+  list(
+    id = id %||% seq_along(bags), bags = bags,
+    covariates = if (length(blueprint$terms) > 0L) evaluate_terms(blueprint, columns)
+  )
+}
+
+# The stack of extracted bags, held to the blueprint's shapes if it has them.
+stack_extracted <- function(blueprint, extracted) {
+  x <- stack_bags(extracted$bags, extracted$id, blueprint$shape)
+  if (!is.null(extracted$covariates)) {
+    x$covariates <- stack_columns(extracted$covariates, extracted$id, blueprint$covariate_shape)
+  }
+  x$id <- extracted$id
+  x
+}

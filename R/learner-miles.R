@@ -1,0 +1,200 @@
+#' MILES: describe a bag by its similarity to every training instance
+#'
+#' Treats each training instance as a prototype, describes a bag by how near it comes to each
+#' prototype, and fits a base learner to that table. Choose it when a few instances decide the label
+#' and you want to see which: a sparse base learner, such as boosted stumps or [base_svm_l1()],
+#' picks out the prototypes that matter (see [miles_prototypes()]).
+#'
+#' Feature \eqn{k} of a bag with instances \eqn{x_j} is
+#' \deqn{s_k = \exp(-\min_j \|x_j - p_k\|^2 / \sigma^2).}
+#' The fit keeps only the prototypes that its model reads.
+#'
+#' Foulds and Frank use raw features and one width for every data set:
+#' `mi_miles(sigma = sqrt(8e5), scale = FALSE)`. That suits the musk data alone, so the defaults
+#' scale the features and take \eqn{\sigma} from the training bags.
+#'
+#' @section Size:
+#' Time grows with instances times prototypes times features, and memory with bags times prototypes.
+#' Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
+#' instances) and bags times prototypes within 2e7. Beyond that the prototypes are a random subset,
+#' of the size that those budgets allow but at least 2,000, so the cost grows linearly with the
+#' data. [set.seed()] fixes the subset, and the fit prints its size.
+#'
+#' @param base A base learner.
+#' @param sigma Positive number, the width \eqn{\sigma} (not its square), in the units of the
+#'   features after scaling. `NULL` takes the root mean square of the distances between the training
+#'   bags and the prototypes.
+#' @param scale Logical: whether to bring each feature to a standard deviation of 1 over the
+#'   training instances.
+#' @param prototypes Whole number, the most prototypes to use. `NULL` follows the budget under
+#'   "Size", and `Inf` uses every instance.
+#' @return A bag learner.
+#' @references `r reference("chen2006", "foulds2008")`
+#' @family bag learners
+#' @examples
+#' fit <- fit_bags(label ~ bag, musk1, mi_miles(base_adaboost(base_stump(), rounds = 100)))
+#' fit
+#' predict(fit, musk1[1:3, ], type = "prob")
+#' @export
+mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = TRUE, prototypes = NULL) {
+  if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
+  params <- list(
+    base = check_base(base), sigma = check_positive(sigma, null_ok = TRUE),
+    scale = check_flag(scale), prototypes = prototypes
+  )
+  new_learner("mi_miles", params, base$can)
+}
+
+mi_miles_method <- function() {
+  table_method(
+    "MILES", learn_miles, apply_miles,
+    names = function(map, features) prototype_names(map$id, map$sizes, map$instances),
+    keep = keep_prototypes,
+    about = about_prototypes,
+    scale = function(params) if (params$scale) "sd" else "none",
+    precompute = list(
+      key = "squared distances to instances",
+      bytes = function(x) {
+        if (prototype_budget(x) < sum(x$sizes)) Inf else 8 * length(x$sizes) * sum(x$sizes)
+      },
+      compute = function(x) {
+        squares <- cpp_miles_own(x, seq_len(sum(x$sizes)), 0, runtime())$table
+        list(squares = squares, first = cumsum(x$sizes) - x$sizes + 1L)
+      }
+    )
+  )
+}
+
+prototype_budget <- function(x) floor(max(2000, min(1e9 / sum(x$sizes), 2e7 / length(x$sizes))))
+
+prototype_names <- function(id, sizes, instances = TRUE) {
+  paste0(rep(id, sizes)[instances], "[", sequence(sizes)[instances], "]")
+}
+
+check_miles_memory <- function(x, prototypes) {
+  bags <- length(x$sizes)
+  check_memory(
+    8 * bags * prototypes,
+    paste("The MILES table of", count_of(bags, "bag"), "by", count_of(prototypes, "prototype"))
+  )
+}
+
+learn_miles <- function(params, x) {
+  total <- sum(x$sizes)
+  count <- min(total, params$prototypes %||% prototype_budget(x))
+  check_miles_memory(x, count)
+  instances <- if (count < total) sort(sample.int(total, count)) else seq_len(total)
+  sigma <- params$sigma %||% NA_real_
+  embedded <- if (is.null(x$shared)) {
+    cpp_miles_own(x, instances, sigma, runtime())
+  } else {
+    in_run <- sequence(x$sizes, from = x$shared$first[x$origin])[instances]
+    columns <- table_columns(x$shared$squares)[in_run]
+    stored <- unique(columns)
+    cpp_miles_slice(x$shared$squares, x$origin, stored, match(columns, stored), sigma, runtime())
+  }
+  # `training` lasts only until keep_prototypes() has taken from it what the model uses.
+  map <- list(
+    sigma = embedded$sigma, id = x$id, sizes = x$sizes, instances = instances,
+    training = list(x = x, columns = table_columns(embedded$table))
+  )
+  list(map = map, table = embedded$table)
+}
+
+# Column used[k] of the table is the similarity to prototypes[slots[k], ].
+keep_prototypes <- function(map, used) {
+  training <- map$training
+  stored <- training$columns[used]
+  distinct <- !duplicated(stored)
+  rows <- stack_rows(training$x)[map$instances[used[distinct]]]
+  map$training <- NULL
+  map$used <- used
+  map$slots <- match(stored, stored[distinct])
+  map$prototypes <- training$x$values[rows, , drop = FALSE]
+  map
+}
+
+apply_miles <- function(map, x) {
+  columns <- rep(NA_integer_, length(map$instances))
+  columns[map$used] <- map$slots
+  new_table(cpp_miles_new(x, map$prototypes, map$sigma, runtime()), columns)
+}
+
+about_prototypes <- function(map) {
+  total <- sum(map$sizes)
+  paste0(
+    "Uses ", format_count(length(map$used)), " of ", count_of(length(map$instances), "prototype"),
+    if (length(map$instances) < total) {
+      paste0(" (a random subset of the ", format_count(total), " instances)")
+    },
+    "; sigma = ", format(map$sigma, digits = 4L)
+  )
+}
+
+#' The MILES table of some bags
+#'
+#' Describes each bag by its similarity to each prototype, as [mi_miles()] does, for use with other
+#' tools. Features are taken as they are, without scaling. To estimate a model's accuracy, use
+#' [mi_miles()] with [resample_bags()], which keeps test instances out of the prototypes.
+#'
+#' @param x A [bags()] column, a list of numeric matrices, or a data frame with the column `bag`.
+#'   Features must be numeric and complete.
+#' @param prototypes Numeric matrix with a row per prototype, whose columns are matched to the
+#'   features by name (by position if it has no names). `NULL` means every instance of `x`, in order.
+#' @param sigma Positive number, the width \eqn{\sigma}. `NULL` takes the root mean square of the
+#'   distances in the table; give the training table's value when you embed new bags.
+#' @return A bags-by-prototypes matrix of \eqn{\exp(-\min_j \|x_j - p_k\|^2 / \sigma^2)}. If `sigma`
+#'   was `NULL`, the value taken is its attribute `sigma`.
+#' @references `r reference("chen2006")`
+#' @examples
+#' table <- miles_embed(musk1$bag, sigma = sqrt(8e5))
+#' dim(table)
+#' miles_embed(musk1$bag[1:3], prototypes = musk1$bag[[92]][1:2, ], sigma = 1000)
+#' @export
+miles_embed <- function(x, prototypes = NULL, sigma = NULL) {
+  check_positive(sigma, null_ok = TRUE)
+  bags <- if (is.data.frame(x)) x[["bag"]] else x
+  if (!is.list(bags)) abort_argument("x", "bags, or a data frame with the column `bag`", x)
+  stack <- check_plain_stack(stack_bags(bags, bag_ids(x)), "x")
+  check_miles_memory(stack, NROW(prototypes) + is.null(prototypes) * sum(stack$sizes))
+  if (is.null(prototypes)) {
+    embedded <- cpp_miles_own(stack, seq_len(sum(stack$sizes)), sigma %||% NA_real_, runtime())
+    embedded$table <- dense_table(embedded$table)
+  } else {
+    prototypes <- stack_prototypes(prototypes, stack)
+    embedded <- list(table = cpp_miles_new(stack, prototypes, sigma %||% 0, runtime()))
+    if (is.null(sigma)) {
+      rows <- seq_along(stack$sizes)
+      columns <- seq_len(nrow(prototypes))
+      embedded <- cpp_miles_slice(embedded$table, rows, columns, columns, NA_real_, runtime())
+      embedded$table <- dense_table(embedded$table)
+    }
+  }
+  if (is.null(sigma)) attr(embedded$table, "sigma") <- embedded$sigma
+  embedded$table
+}
+
+dense_table <- function(table) {
+  if (!identical(table_columns(table), seq_len(ncol(table)))) return(table_values(table))
+  new_table(table, NULL)
+}
+
+check_plain_stack <- function(x, name) {
+  if (length(x$levels) > 0L) {
+    abort("data", "`", name, "` has the factor ", enumerate(names(x$levels)), ", but only numeric ",
+          "features can be embedded as they are. mi_miles() takes factors.")
+  }
+  if (!x$complete) {
+    gaps <- stack_features(x)[colSums(is.na(x$values)) > 0]
+    abort("data", "`", name, "` has missing values in ", enumerate(gaps), ". mi_miles() fills them.")
+  }
+  x
+}
+
+stack_prototypes <- function(prototypes, x) {
+  if (!is.matrix(prototypes)) abort_argument("prototypes", "a numeric matrix", prototypes)
+  if (is.null(colnames(prototypes)) && ncol(prototypes) == ncol(x$values)) {
+    colnames(prototypes) <- stack_features(x)
+  }
+  check_plain_stack(stack_bags(list(prototypes), "prototypes", stack_shape(x)), "prototypes")$values
+}

@@ -1,0 +1,101 @@
+#' Predict the labels of bags
+#'
+#' Features are matched by name, so their order does not matter and extra ones are ignored. A bag's
+#' result depends on that bag alone. Large data are predicted in blocks, which bounds the memory.
+#'
+#' @param object A `bag_fit` from [fit_bags()].
+#' @param newdata,new_data A data frame of the same form as the training data. It needs the id
+#'   column but no labels. If the model has no covariates or computed terms, a [bags()] column or a
+#'   data frame from [nest_bags()] will do whichever form the training data had.
+#' @param type String. For classes: `"class"` (the default), `"prob"`, or for two classes `"score"`.
+#'   For numeric labels: `"numeric"`.
+#' @param ... Must be empty.
+#' @return A data frame with one row per bag, in the order of `newdata`: `id`, then
+#'
+#'   * `.pred_class`, the most probable class (on a tie the negative class, or else the first);
+#'   * or one column `.pred_<level>` per class;
+#'   * or `.score`, which rises with the positive class: the model's own margin (of an SVM, of
+#'     boosted votes, or log-odds), or if it has none the difference of the two probabilities;
+#'   * or `.pred`, the predicted number.
+#' @examples
+#' fit <- fit_bags(label ~ bag, musk1[-(1:3), ], mi_simple())
+#' predict(fit, musk1[1:3, ])
+#' predict(fit, musk1[1:3, ], type = "prob")
+#' @export
+predict.bag_fit <- function(object, newdata, type = NULL, ..., new_data = newdata) {
+  check_dots_empty(...)
+  fit <- current_fit(object)
+  if (missing(newdata) && missing(new_data)) {
+    abort("argument", "`newdata` is missing. A fit does not keep its training bags.")
+  }
+  types <- prediction_types(fit$classes)
+  type <- check_choice(type %||% types[1L], types, "type")
+  extracted <- extract_new_bags(fit, new_data)
+  parts <- map_blocks(fit, extracted, function(x) predict_learner(fit$trained, x))
+  prediction <- bind_predictions(parts, fit$trained$classes)
+  columns <- prediction_columns(prediction, fit$trained$classes, fit$classes, type)
+  new_frame(c(list(id = extracted$id), columns))
+}
+
+prediction_types <- function(classes) {
+  if (is.null(classes)) "numeric" else c("class", "prob", if (length(classes) == 2L) "score")
+}
+
+extract_new_bags <- function(fit, data, annotate = FALSE) {
+  blueprint <- fit$blueprint
+  bags_suffice <- is.null(blueprint$env) && is.null(blueprint$covariate_shape)
+  if (bags_suffice && inherits(data, "bags")) return(list(id = bag_ids(data), bags = data))
+  check_class(data, "data.frame", "a data frame", "newdata")
+  if (bags_suffice && is.null(blueprint$bag) && inherits(.subset2(data, "bag"), "bags")) {
+    blueprint <- list(id = "id", bag = "bag")
+  }
+  if (nrow(data) == 0L) return(list(id = .subset2(data, blueprint$id %||% "id") %||% integer()))
+  extract_bags(blueprint, data, annotate)
+}
+
+# Calls f() on stacks of consecutive bags, each with at most about 2,000 bags and 4 million values.
+map_blocks <- function(fit, extracted, f) {
+  count <- length(extracted$id)
+  if (count == 0L) return(list())
+  block <- cumsum(lengths(unclass(extracted$bags)) / 4e6 + 1 / 2000) %/% 1
+  one_block <- function(part) {
+    x <- stack_extracted(fit$blueprint, part)
+    report_missing(x)
+    f(x)
+  }
+  if (block[count] == block[1L]) return(list(one_block(extracted)))
+  lapply(unname(split(seq_len(count), block)), function(rows) {
+    covariates <- if (!is.null(extracted$covariates)) take_rows(extracted$covariates, rows)
+    one_block(list(id = extracted$id[rows], bags = extracted$bags[rows], covariates = covariates))
+  })
+}
+
+bind_predictions <- function(parts, classes) {
+  if (length(parts) == 0L) return(list(values = matrix(0, 0L, max(1L, length(classes)))))
+  if (length(parts) == 1L) return(parts[[1L]])
+  list(
+    values = do.call(rbind, lapply(parts, `[[`, "values")),
+    margin = if (length(classes) == 2L) unlist(lapply(parts, prediction_score))
+  )
+}
+
+best_class <- function(prediction) max.col(prediction$values, "first")
+
+# A prediction as the columns that users see. `classes` is the order of its columns and `shown` the
+# user's own order.
+prediction_columns <- function(prediction, classes, shown, types) {
+  values <- prediction$values
+  dimnames(values) <- NULL
+  do.call(c, lapply(types, function(type) {
+    switch(type,
+      numeric = list(.pred = values[, 1L]),
+      score = list(.score = as.vector(prediction_score(prediction))),
+      class = list(.pred_class = structure(
+        match(classes, shown)[best_class(prediction)], levels = shown, class = "factor"
+      )),
+      prob = stats::setNames(
+        lapply(match(shown, classes), function(k) values[, k]), paste0(".pred_", shown)
+      )
+    )
+  }))
+}

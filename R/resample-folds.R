@@ -1,0 +1,120 @@
+# A split is list(train, test, repetition, fold, seed), where `train` and `test` count bags and
+# `seed` governs the learner. An `inner` split belongs to a learner, which cannot know how many bags
+# it will get, so it makes do with fewer folds instead of stopping.
+make_splits <- function(task, control, inner = FALSE) {
+  units <- split_units(task)
+  if (length(units$members) < 2L) abort("data", "Resampling needs at least two bags or groups.")
+  repetitions <- lapply(seq_len(control$repeats), function(repetition) {
+    splits <- switch(control$method,
+      index = given_splits(task, control),
+      LOOCV = fold_splits(units, seq_along(units$members)),
+      LGOCV = replicate(control$number, holdout_split(units, control$p), simplify = FALSE),
+      boot = replicate(control$number, bootstrap_split(units), simplify = FALSE),
+      cross_validation_splits(task, units, control, repetition, inner)
+    )
+    Map(c, splits, repetition = repetition, fold = seq_along(splits))
+  })
+  splits <- unlist(repetitions, recursive = FALSE)
+  Map(c, splits, seed = draw_seed(length(splits)))
+}
+
+# What a split may not divide: groups, which by default are single bags. A unit's stratum is the
+# commonest one of its bags.
+split_units <- function(task) {
+  unit <- match(task$group, unique(task$group))
+  strata <- task$label
+  if (!is.factor(strata)) strata <- ceiling(4 * rank(strata, ties.method = "first") / length(strata))
+  strata <- as.integer(strata)
+  count <- max(unit)
+  counts <- matrix(tabulate(unit + count * (strata - 1L), count * max(strata)), count)
+  list(
+    of_bag = unit, members = split(seq_along(unit), unit), counts = counts,
+    stratum = max.col(counts, "first")
+  )
+}
+
+cross_validation_splits <- function(task, units, control, repetition, inner) {
+  count <- length(units$members)
+  grouped <- count < length(task$sizes)
+  if (control$number > count && !inner) {
+    abort("argument", control$number, " folds need at least as many ",
+          if (grouped) "groups" else "bags", ", but there are ", count, ".")
+  }
+  number <- min(control$number, count)
+  if (control$method == "weka" && !grouped) {
+    # WEKA does not stratify numeric labels; here they go by their quartiles.
+    return(cpp_weka_folds(units$stratum, number, repetition))
+  }
+  if (control$method == "weka" && !inner) {
+    abort("argument", "WEKA's folds cannot keep groups together. Use the method 'repeatedcv'.")
+  }
+  fold_splits(units, if (grouped) balance_groups(units$counts, number) else deal(units, number))
+}
+
+fold_splits <- function(units, fold_of_unit) {
+  fold <- fold_of_unit[units$of_bag]
+  lapply(seq_len(max(fold)), function(k) list(train = which(fold != k), test = which(fold == k)))
+}
+
+shuffled_by_stratum <- function(units) order(units$stratum, sample.int(length(units$stratum)))
+
+deal <- function(units, number) {
+  fold <- integer(length(units$stratum))
+  fold[shuffled_by_stratum(units)] <- rep_len(sample.int(number), length(fold))
+  fold
+}
+
+# Gives each group to the fold that has the least of the classes which it brings, or to an empty
+# one. Large groups go first, while the small ones can still even things out; the order is jittered
+# so that repetitions differ even when all sizes do.
+balance_groups <- function(counts, number) {
+  shares <- t(counts) / pmax(1, colSums(counts))
+  held <- matrix(0, nrow(shares), number)
+  fold <- integer(ncol(shares))
+  for (unit in order(-colSums(shares) * stats::runif(ncol(shares), 0.5, 1))) {
+    load <- colSums(held * (shares[, unit] + 1e-9))
+    fold[unit] <- which.min(load)
+    held[, fold[unit]] <- held[, fold[unit]] + shares[, unit]
+  }
+  fold
+}
+
+# Every 1 / (1 - p)-th unit of the stratified order is held out.
+holdout_split <- function(units, p) {
+  count <- length(units$members)
+  held <- min(count - 1L, max(1L, round(count * (1 - p))))
+  places <- floor((seq_len(held) - stats::runif(1L)) * count / held) + 1L
+  is_test <- units$of_bag %in% shuffled_by_stratum(units)[places]
+  list(train = which(!is_test), test = which(is_test))
+}
+
+bootstrap_split <- function(units) {
+  strata <- split(seq_along(units$stratum), units$stratum)
+  if (all(lengths(strata) == 1L)) strata <- list(unlist(strata))
+  # A draw leaves nothing out at most half of the time, so this ends.
+  repeat {
+    drawn <- unlist(lapply(strata, function(each) each[sample.int(length(each), replace = TRUE)]))
+    test <- which(!units$of_bag %in% drawn)
+    if (length(test) > 0L) break
+  }
+  list(train = unlist(units$members[drawn], use.names = FALSE), test = test)
+}
+
+given_splits <- function(task, control) {
+  bags <- length(task$sizes)
+  lapply(seq_along(control$index), function(k) {
+    train <- control$index[[k]]
+    test <- control$index_out[[k]] %||% setdiff(seq_len(bags), train)
+    if (max(train, test) > bags) {
+      abort("argument", "Split ", k, " has position ", max(train, test), ", but there are ",
+            count_of(bags, "bag"), ". `index` counts bags, not instances.")
+    }
+    if (length(test) == 0L) abort("argument", "Split ", k, " leaves no bag to test on.")
+    leaked <- test[task$group[test] %in% task$group[train]]
+    if (length(leaked) > 0L) {
+      abort("argument", "Split ", k, " tests on bag '", task$id[leaked[1L]], "' but trains on ",
+            if (leaked[1L] %in% train) "it too." else "another bag of its group.")
+    }
+    list(train = train, test = test)
+  })
+}

@@ -1,0 +1,147 @@
+#' Estimate how well a learner predicts new bags
+#'
+#' Fits the learner to each training set of `control` and scores it on the bags held out. Everything
+#' that is learned from data happens inside the fold: filling, scaling, prototypes, feature selection
+#' and tuning.
+#'
+#' Under a parallel [future::plan()] the folds run on its workers, with the same results. Long runs
+#' show a progress bar (see [multinst-package]).
+#'
+#' @section Metrics:
+#' | Column | Meaning |
+#' |---|---|
+#' | `accuracy` | share of bags classified correctly |
+#' | `kappa` | Cohen's kappa |
+#' | `auc` | area under the ROC curve of the score |
+#' | `balanced_accuracy` | mean recall of the classes in the test set |
+#' | `log_loss` | mean of -log(probability of the true class), which is floored at 1e-15 |
+#' | `pr_auc` | area under the precision-recall curve, as average precision |
+#' | `mcc` | Matthews correlation; 0 if only one class is predicted |
+#' | `rmse`, `mae`, `r_squared` | for numeric labels; R squared is 1 - SSE / SST of the test set |
+#'
+#' With more than two classes, `auc` and `pr_auc` are means over each class against the rest. Test
+#' bags count equally whatever their `weights`. A metric is `NA` in a fold that cannot define it,
+#' such as AUC on one class, and `$results` averages the other folds. For `"LOOCV"`, `$results`
+#' scores all predictions together.
+#'
+#' @inheritParams fit_bags
+#' @param control A [resample_control()].
+#' @return A `bag_resample`, a list with
+#'
+#'   * `resample`: a data frame with a row per fold. It has `repetition`, `fold`, the metrics,
+#'     `train_size`, `test_size`, and seconds: `elapsed` and `cpu` for the whole fold,
+#'     `train_elapsed`, `train_cpu` and `predict_elapsed`. Work that folds share is charged to the
+#'     first that needs it.
+#'   * `results`: a data frame with the `mean` and `sd` of each `metric` over the folds.
+#'   * `pred`: a data frame of the held-out predictions, with the bag's `row`, `id` and `label` and
+#'     the columns of [predict()][predict.bag_fit].
+#'   * `positive`: the class that scores and metrics refer to.
+#'   * `warnings`: the distinct warnings of the folds.
+#' @examples
+#' set.seed(1)
+#' run <- resample_bags(label ~ bag, musk1, mi_miles(), resample_control("repeatedcv", repeats = 2))
+#' run
+#' head(run$pred)
+#' @export
+resample_bags <- function(formula, data, learner = mi_miles(), control = resample_control(),
+                          weights = NULL, positive = NULL, group = NULL) {
+  check_learner(learner)
+  control <- as_control(control)
+  task <- new_task(formula, data, weights, positive, group)
+  check_suited(learner, task)
+  splits <- make_splits(task, control)
+  if (control$share && length(splits) > 1L) task <- with_cache(task)
+  folds <- run_folds(task, learner, splits, step = new_progress(length(splits), "folds"))
+  result <- collect_folds(folds, task, learner, control)
+  for (text in result$warnings) {
+    count <- sum(vapply(folds, function(fold) text %in% fold$warnings, NA))
+    warn("convergence", "In ", count, " of ", count_of(length(folds), "fold"), ": ", text)
+  }
+  result
+}
+
+run_folds <- function(task, learner, splits, step = function(steps) NULL) {
+  map_jobs(splits, run_fold, task, learner, step = step)
+}
+
+# The split with its `prediction`, `seconds` and `warnings`.
+run_fold <- function(split, task, learner) {
+  warnings <- character()
+  note <- function(warning) {
+    warnings <<- union(warnings, conditionMessage(warning))
+    invokeRestart("muffleWarning")
+  }
+  withCallingHandlers(multinst_warning = note, with_seed(split$seed, {
+    started <- cpp_clock()
+    if (!is.null(task$relearn)) task <- task$relearn(task, split$train)
+    trained <- train_learner(learner, subset_bags(task, split$train))
+    halfway <- cpp_clock()
+    split$prediction <- predict_learner(trained, subset_bags(task, split$test))
+    ended <- cpp_clock()
+  }))
+  split$seconds <- stats::setNames(
+    c(ended - started, halfway - started, ended[1L] - halfway[1L]),
+    c("elapsed", "cpu", "train_elapsed", "train_cpu", "predict_elapsed")
+  )
+  split$warnings <- warnings
+  split
+}
+
+collect_folds <- function(folds, task, learner, control) {
+  field <- function(name) lapply(folds, `[[`, name)
+  as_columns <- function(rows) as.list(as.data.frame(do.call(rbind, rows)))
+  place <- list(repetition = unlist(field("repetition")), fold = unlist(field("fold")))
+  metrics <- as_columns(lapply(folds, function(fold) {
+    compute_metrics(task$label[fold$test], fold$prediction)
+  }))
+  sizes <- list(train_size = lengths(field("train")), test_size = lengths(field("test")))
+  rows <- unlist(field("test"))
+  classes <- levels(task$label)
+  pooled <- bind_predictions(field("prediction"), classes)
+  label <- if (is.null(classes)) task$label else factor(task$label, task$classes)
+  results <- summarise_metrics(metrics)
+  if (control$method == "LOOCV") {
+    results$mean <- unname(compute_metrics(task$label[rows], pooled))
+    results$sd <- NA_real_
+  }
+  structure(
+    list(
+      resample = new_frame(c(place, metrics, sizes, as_columns(field("seconds")))),
+      results = results,
+      pred = new_frame(c(
+        lapply(place, rep, sizes$test_size),
+        list(row = rows, id = task$id[rows], label = label[rows]),
+        prediction_columns(pooled, classes, task$classes, prediction_types(classes))
+      )),
+      positive = positive_class(task), warnings = unique(unlist(field("warnings"))),
+      learner = learner, control = control, data = describe_task(task)
+    ),
+    class = "bag_resample"
+  )
+}
+
+summarise_metrics <- function(metrics) {
+  over_folds <- function(f) {
+    vapply(unname(metrics), function(x) if (all(is.na(x))) NA else f(x, na.rm = TRUE), 0)
+  }
+  new_frame(list(metric = names(metrics), mean = over_folds(mean), sd = over_folds(stats::sd)))
+}
+
+#' @export
+print.bag_resample <- function(x, ...) {
+  cat(learner_method(x$learner)$title, "by", paste0(format(x$control), "\n"))
+  cat_fields(
+    Learner = format(x$learner), Data = format_data(x$data),
+    Labels = format_labels(x$data, x$positive),
+    Time = paste(format(mean(x$resample$elapsed), digits = 2L), "s a fold"),
+    Warning = if (length(x$warnings) > 0L) paste(x$warnings, collapse = " ")
+  )
+  cat("\n")
+  table <- as.matrix(x$results[c("mean", "sd")])
+  rownames(table) <- paste0("  ", x$results$metric)
+  print(signif(table, 3L))
+  invisible(x)
+}
+
+#' @export
+as.data.frame.bag_resample <- function(x, ...) x$resample

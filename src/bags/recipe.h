@@ -1,0 +1,37 @@
+// Applies the preprocessing that R/recipe.R learns and describes.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+
+#include "core/record.h"
+#include "core/table.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// Fills the column-major instances-by-columns table `out`.
+inline void apply_recipe(const BagSet& bags, const Record& recipe, const Runtime& runtime,
+                         double* out) {
+  const Record::Integers& sources = recipe.integers("source");
+  const std::size_t instances = bags.offsets().back();
+  const auto fill_columns = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t col = begin; col < end; ++col) {
+      const int level = recipe.integers("level")[col];
+      const double fill = recipe.doubles("fill")[col];
+      const double centre = recipe.doubles("centre")[col];
+      const double spread = recipe.doubles("spread")[col];
+      double* to = out + col * instances;
+      for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+        const double* from = bags.table.column(sources[col] - 1) + bags.starts[bag];
+        for (std::size_t i = 0; i < bags.sizes[bag]; ++i) {
+          const double value = std::isnan(from[i]) ? fill : from[i];
+          *to++ = ((level == 0 ? value : static_cast<double>(value == level)) - centre) / spread;
+        }
+      }
+    }
+  };
+  runtime.parallel_ranges(sources.size(), 2.0 * static_cast<double>(instances), fill_columns);
+}
+
+}  // namespace multinst

@@ -1,0 +1,81 @@
+#include "distance/points.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <numeric>
+
+namespace multinst {
+namespace {
+
+std::vector<std::size_t> all_rows(const Table& table) {
+  std::vector<std::size_t> rows(table.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+std::uint64_t hash_point(const double* point, std::size_t features) {
+  std::uint64_t hash = 0;
+  for (std::size_t feature = 0; feature < features; ++feature) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, point + feature, sizeof bits);
+    // Only the addition depends on the feature before, so the multiplications overlap.
+    bits = (bits ^ (bits >> 32)) * (0x9E3779B97F4A7C15ULL * (2 * feature + 1));
+    hash += bits ^ (bits >> 29);
+  }
+  return (hash * 0xBF58476D1CE4E5B9ULL) >> 20;
+}
+
+}  // namespace
+
+Points::Points(const Table& table, const std::vector<std::size_t>& rows, const Runtime& runtime)
+    : count_(rows.size()), features_(table.cols()), values_(count_ * features_) {
+  // A strip of rows at a time, so that the lines being written stay in the cache.
+  constexpr std::size_t kStrip = 32;
+  const double cost = static_cast<double>(kStrip * features_);
+  const auto copy_strips = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t first = begin * kStrip; first < end * kStrip; first += kStrip) {
+      const std::size_t last = std::min(count_, first + kStrip);
+      for (std::size_t feature = 0; feature < features_; ++feature) {
+        const double* column = table.column(feature);
+        for (std::size_t i = first; i < last; ++i) {
+          values_[i * features_ + feature] = column[rows[i]];
+        }
+      }
+    }
+  };
+  runtime.parallel_ranges(round_up(count_, kStrip) / kStrip, cost, copy_strips);
+}
+
+Points::Points(const Table& table, const Runtime& runtime)
+    : Points(table, all_rows(table), runtime) {}
+
+std::vector<std::size_t> Points::first_copies() const {
+  std::size_t capacity = 2;
+  while (capacity < 2 * count_) capacity *= 2;
+  const std::size_t empty = count_;
+  std::vector<std::size_t> slots(capacity, empty);
+  std::vector<std::size_t> first(count_);
+  for (std::size_t i = 0; i < count_; ++i) {
+    std::size_t slot = hash_point(point(i), features_) & (capacity - 1);
+    while (slots[slot] != empty && !std::equal(point(i), point(i + 1), point(slots[slot]))) {
+      slot = (slot + 1) & (capacity - 1);
+    }
+    if (slots[slot] == empty) slots[slot] = i;
+    first[i] = slots[slot];
+  }
+  return first;
+}
+
+Panels::Panels(const Points& points, std::size_t begin, std::size_t end)
+    : count_(end - begin), features_(points.features()), values_(padded_count() * features_) {
+  for (std::size_t i = 0; i < padded_count(); ++i) {
+    const double* from = points.point(begin + std::min(i, count_ - 1));
+    double* to = values_.data() + position(i);
+    for (std::size_t feature = 0; feature < features_; ++feature) {
+      to[feature * kMaxLanes] = from[feature];
+    }
+  }
+}
+
+}  // namespace multinst

@@ -1,0 +1,96 @@
+// The distance kernel: a register tile of row points against packed column points, with one lane
+// per pair. What becomes of the sums is up to a sink, which is fused into the loop.
+//
+// Differences are squared directly. The usual |a|^2 + |b|^2 - 2ab is faster by a third, but it
+// cancels on data far from the origin and makes duplicates unequal.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "distance/pairwise.h"
+#include "distance/points.h"
+#include "runtime/simd.h"
+
+namespace multinst {
+
+constexpr std::size_t kTileRows = 4;
+
+template <Term kTerm, class V>
+MULTINST_INLINE void add_term(V& sum, double a, const V& b) {
+  if constexpr (kTerm == Term::product) {
+    sum += a * b;
+  } else if constexpr (kTerm == Term::squared) {
+    const V difference = b - a;
+    sum += difference * difference;
+  } else {
+    using Bits = IntVec<sizeof(V) / sizeof(double)>;
+    sum += reinterpret_cast<V>(reinterpret_cast<Bits>(b - a) & INT64_MAX);
+  }
+}
+
+template <int Lanes, int Rows, int Width, Term kTerm, class Sink>
+MULTINST_INLINE void sum_tile(const double* row, const Panels& cols, std::size_t col, Sink& sink) {
+  const std::size_t features = cols.features();
+  const double* panels[Width];
+  Vec<Lanes> sums[Rows][Width];
+  MULTINST_UNROLL
+  for (int v = 0; v < Width; ++v) {
+    panels[v] = cols.point(col + v * Lanes);
+    MULTINST_UNROLL
+    for (int r = 0; r < Rows; ++r) sums[r][v] = Vec<Lanes>{};
+  }
+  for (std::size_t feature = 0; feature < features; ++feature) {
+    Vec<Lanes> values[Width];
+    MULTINST_UNROLL
+    for (int v = 0; v < Width; ++v) load(values[v], panels[v] + feature * kMaxLanes);
+    MULTINST_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const double value = row[r * features + feature];
+      MULTINST_UNROLL
+      for (int v = 0; v < Width; ++v) add_term<kTerm>(sums[r][v], value, values[v]);
+    }
+  }
+  MULTINST_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    MULTINST_UNROLL
+    for (int v = 0; v < Width; ++v) sink.take(r, col + v * Lanes, sums[r][v]);
+  }
+}
+
+template <int Lanes, int Rows, Term kTerm, class Sink>
+MULTINST_INLINE void sum_strip(const Points& rows, std::size_t row, const Panels& cols,
+                               Sink& sink) {
+  // 16 sums fit the 32 registers of AVX-512, and 8 the 16 of the other paths.
+  constexpr int kWidth = Lanes == 8 || Rows == 1 ? 4 : 2;
+  const std::size_t count = cols.padded_count();
+  sink.start_strip(row, Rows);
+  std::size_t col = 0;
+  for (; col + kWidth * Lanes <= count; col += kWidth * Lanes) {
+    sum_tile<Lanes, Rows, kWidth, kTerm>(rows.point(row), cols, col, sink);
+  }
+  for (; col < count; col += Lanes) {
+    sum_tile<Lanes, Rows, 1, kTerm>(rows.point(row), cols, col, sink);
+  }
+  sink.template finish_strip<Lanes>(row, Rows);
+}
+
+// A sink has, all MULTINST_INLINE:
+//   start_strip(row, rows)          before the at most kTileRows points from `row` on
+//   take(r, col, vector)            the sums of point row + r and the column points from `col` on
+//   finish_strip<Lanes>(row, rows)  after them
+// It is passed by value, so that its pointers can stay in registers.
+template <Term kTerm>
+struct Sweep {
+  template <int Lanes, class Sink>
+  MULTINST_INLINE static void run(const Points& rows, std::size_t begin, std::size_t end,
+                                  const Panels& cols, Sink sink) {
+    std::size_t row = begin;
+    for (; row + kTileRows <= end; row += kTileRows) {
+      sum_strip<Lanes, kTileRows, kTerm>(rows, row, cols, sink);
+    }
+    for (; row < end; ++row) sum_strip<Lanes, 1, kTerm>(rows, row, cols, sink);
+  }
+};
+
+}  // namespace multinst
