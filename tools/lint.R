@@ -1,0 +1,14 @@
+# Runs lintr over all the R code. The package must be installed.
+
+# lintr looks up functions on the search path, so what is shared by source() is put there.
+library(testthat)
+shared <- attach(NULL, name = "shared")
+helpers <- dir("tests/testthat", "^helper.*[.]R$", full.names = TRUE)
+list2env(as.list(asNamespace("multinst")), shared)
+for (file in c("inst/bench/harness.R", helpers)) sys.source(file, shared)
+
+tools <- lapply(dir("tools", "[.]R$", full.names = TRUE), lintr::lint)
+lints <- c(lintr::lint_package(), unlist(tools, recursive = FALSE))
+for (lint in lints) print(lint)
+cat(length(lints), "lints\n")
+quit(status = as.integer(length(lints) > 0L))
