@@ -10,6 +10,10 @@ reference <- function(...) {
       "Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embedded",
       "instance selection. *Australasian Joint Conference on Artificial Intelligence*, 300-310."
     ),
+    freund1996 = paste(
+      "Freund, Y. and Schapire, R. E. (1996). Experiments with a new boosting algorithm.",
+      "*International Conference on Machine Learning*, 148-156."
+    ),
     zafra2010 = paste(
       "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",
       "instance learning with a filter method. *Hybrid Artificial Intelligence Systems*, 35-44."

@@ -38,4 +38,9 @@ nearest_mean <- base_learner(
 )
 fit_bags(label ~ bag, musk1, mi_simple(nearest_mean))
 }
+\seealso{
+Other base learners: 
+\code{\link{base_adaboost}()},
+\code{\link{base_stump}()}
+}
 \concept{base learners}

@@ -5,6 +5,8 @@
 
 #include "bind_user.h"
 #include "core/learner.h"
+#include "ensemble/learners.h"
+#include "tree/learners.h"
 #include "linear/linear_model.h"
 
 namespace multinst {
@@ -13,6 +15,8 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
   using Prepare = TrainerPtr (*)(const Record& params, const Table& x, const Runtime& runtime);
   static const std::map<std::string, Prepare> learners = {
       {"base_learner", prepare_user_learner},
+      {"base_stump", prepare_stump},
+      {"base_adaboost", prepare_adaboost},
   };
   const auto found = learners.find(learner.text("name"));
   if (found == learners.end()) {
@@ -26,6 +30,8 @@ ModelPtr load_model(const Record& saved) {
   using Load = ModelPtr (*)(const Record& saved);
   static const std::map<std::string, Load> models = {
       {"linear", load_linear_model},
+      {"adaboost", load_adaboost},
+      {"trees", load_trees},
       {"user", load_user_model},
   };
   const auto found = models.find(saved.text("kind"));

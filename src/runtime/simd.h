@@ -103,6 +103,29 @@ MULTINST_INLINE void exp_lanes(Vec<Lanes>& x) {
   x = x < -708.0 ? V{} : result;
 }
 
+// Replaces x by log(x), to a few units in the last place. x must be positive, finite and normal.
+template <int Lanes>
+MULTINST_INLINE void log_lanes(Vec<Lanes>& x) {
+  using V = Vec<Lanes>;
+  // x = 2^k m with m between sqrt(1/2) and sqrt(2), and log m = 2 atanh(z) with |z| <= 0.172.
+  constexpr std::uint64_t kRootHalf = 0x3FE6A09E667F3BCDULL;
+  typename VectorOf<std::uint64_t, Lanes>::type bits;
+  load(bits, &x);
+  bits += 0x3FF0000000000000ULL - kRootHalf;
+  const auto exponent = (bits >> 52) | 0x4330000000000000ULL;
+  const auto mantissa = (bits & 0x000FFFFFFFFFFFFFULL) + kRootHalf;
+  V k;
+  V m;
+  load(k, &exponent);
+  load(m, &mantissa);
+  const V z = (m - 1.0) / (m + 1.0);
+  const V square = z * z;
+  V series = V{} + 2.0 / 19;
+  MULTINST_UNROLL
+  for (int power = 17; power > 0; power -= 2) series = series * square + 2.0 / power;
+  x = (k - (0x1p52 + 1023)) * 0.6931471805599453 + z * series;
+}
+
 #ifdef MULTINST_WIDE_SIMD
 template <class Kernel, class... Args>
 __attribute__((target("avx512f,avx512dq,fma"))) auto run_avx512(Args&&... args) {

@@ -1,0 +1,237 @@
+#include "tree/cuts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace multinst {
+namespace {
+
+constexpr double kTiny = 1e-300;
+
+// sum += sign * x log x, where an x that rounding has left at or below 0 counts as 0.
+template <int Lanes>
+MULTINST_INLINE void add_x_log_x(Vec<Lanes>& sum, const Vec<Lanes>& x, double sign) {
+  Vec<Lanes> logarithm = x > kTiny ? x : Vec<Lanes>{} + kTiny;
+  const Vec<Lanes> factor = logarithm * sign;
+  log_lanes<Lanes>(logarithm);
+  sum += factor * logarithm;
+}
+
+struct Sums {
+  const NodeSample& node;
+  const double* left;
+  std::size_t stride;
+};
+
+// Each formula gives the left weight and the gain of the cuts from `first` on.
+struct EntropyGain {
+  template <int Lanes>
+  MULTINST_INLINE static void at(const Sums& sums, std::size_t first, Vec<Lanes>& weight,
+                                 Vec<Lanes>& gain) {
+    for (std::size_t k = 0; k < sums.node.channels(); ++k) {
+      Vec<Lanes> left;
+      load(left, sums.left + k * sums.stride + first);
+      weight += left;
+      add_x_log_x<Lanes>(gain, left, 1);
+      add_x_log_x<Lanes>(gain, sums.node.totals[k] - left, 1);
+    }
+    add_x_log_x<Lanes>(gain, weight, -1);
+    add_x_log_x<Lanes>(gain, sums.node.tally.weight() - weight, -1);
+    gain += sums.node.entropy;
+  }
+};
+
+// With e = (left sum) - (left weight) * (node's mean), a channel gains e^2 W / (W_left W_right).
+struct SquaredErrorGain {
+  template <int Lanes>
+  MULTINST_INLINE static void at(const Sums& sums, std::size_t first, Vec<Lanes>& weight,
+                                 Vec<Lanes>& gain) {
+    const NodeSample& node = sums.node;
+    const double total = node.tally.weight();
+    Vec<Lanes> left;
+    for (std::size_t k = 0; k < (node.is_regression ? 1 : node.channels()); ++k) {
+      load(left, sums.left + k * sums.stride + first);
+      weight += left;
+    }
+    const Vec<Lanes> share = weight * (1 / total);
+    for (std::size_t k = node.is_regression ? 1 : 0; k < node.channels(); ++k) {
+      load(left, sums.left + k * sums.stride + first);
+      left -= share * node.totals[k];
+      gain += left * left;
+    }
+    Vec<Lanes> balance = share * (total - weight);
+    keep_max(balance, Vec<Lanes>{} + total * 1e-14);
+    gain /= balance;
+  }
+};
+
+// Returns the highest gain.
+template <class Formula>
+struct ScoreCuts {
+  template <int Lanes>
+  MULTINST_INLINE static double run(const Sums& sums, std::size_t count, double* weights,
+                                    double* gains) {
+    Vec<Lanes> index = {};
+    MULTINST_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) index[lane] = lane;
+    Vec<Lanes> most = {};
+    for (std::size_t first = 0; first < count; first += Lanes) {
+      Vec<Lanes> weight = {};
+      Vec<Lanes> gain = {};
+      Formula::template at<Lanes>(sums, first, weight, gain);
+      keep_max(gain, Vec<Lanes>{});
+      gain = index < static_cast<double>(count - first) ? gain : Vec<Lanes>{};
+      keep_max(most, gain);
+      store(weights + first, weight);
+      store(gains + first, gain);
+    }
+    double highest = 0;
+    MULTINST_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) highest = std::max(highest, most[lane]);
+    return highest;
+  }
+};
+
+template <class T>
+void grow_to(std::vector<T>& buffer, std::size_t size) {
+  if (buffer.size() < size) buffer.resize(size);
+}
+
+}  // namespace
+
+std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
+  if (column.levels < 2) return 0;
+  reserve(node, column.levels);
+  fill_bins(node, column.ranks);
+  const std::size_t occupied = list_occupied(node, column);
+  drain_bins(node.channels(), occupied);
+  const std::size_t count = occupied - 1;
+  if (count == 0) return 0;
+  const Sums sums{node, left_.data(), stride_};
+  highest_gain_ = node.impurity == Impurity::entropy && !node.is_regression
+                      ? dispatch<ScoreCuts<EntropyGain>>(simd_, sums, count, left_weights_.data(),
+                                                         gains_.data())
+                      : dispatch<ScoreCuts<SquaredErrorGain>>(simd_, sums, count,
+                                                              left_weights_.data(), gains_.data());
+  return count;
+}
+
+Cut CutScanner::best(const NodeSample& node, RankedColumn column) {
+  if (scan(node, column) == 0) return {};
+  const double least = highest_gain_ - kTieTolerance * node.scale;
+  std::size_t i = 0;
+  while (gains_[i] < least) ++i;
+  return {highest_gain_, ranks_[i]};
+}
+
+void CutScanner::reserve(const NodeSample& node, std::size_t levels) {
+  stride_ = round_up(std::min(levels, node.rows.size()), kMaxLanes);
+  grow_to(bins_, levels * node.channels());
+  grow_to(marks_, levels / 64 + 1);
+  grow_to(ranks_, node.rows.size() + 1);
+  grow_to(left_, stride_ * node.channels());
+  grow_to(gains_, stride_);
+  grow_to(left_weights_, stride_);
+}
+
+void CutScanner::fill_bins(const NodeSample& node, const Rank* ranks) {
+  double* bins = bins_.data();
+  const double* amounts = node.amounts.data();
+  const std::size_t channels = node.channels();
+  if (channels == 2) {
+    for (const Row row : node.rows) {
+      double* bin = bins + std::size_t{2} * ranks[row];
+      Vec<2> sum;
+      Vec<2> pair;
+      load(sum, bin);
+      load(pair, amounts);
+      store(bin, sum + pair);
+      amounts += 2;
+    }
+    return;
+  }
+  for (std::size_t i = 0; i < node.rows.size(); ++i) {
+    bins[ranks[node.rows.first[i]] * channels + node.channel[i]] += amounts[i];
+  }
+}
+
+// Three ways to the same list, for nodes that fill many, some or very few of the bins.
+std::size_t CutScanner::list_occupied(const NodeSample& node, RankedColumn column) {
+  const std::size_t size = node.rows.size();
+  Rank* out = ranks_.data();
+  if (node.channels() == 2 && column.levels <= 2 * size) {
+    const double* bins = bins_.data();
+    for (Rank rank = 0; rank < column.levels; ++rank, bins += 2) {
+      *out = rank;
+      out += bins[0] + std::abs(bins[1]) > 0 ? 1 : 0;
+    }
+  } else if (column.levels <= 512 * size) {
+    std::uint64_t* marks = marks_.data();
+    for (const Row row : node.rows) {
+      marks[column.ranks[row] / 64] |= std::uint64_t{1} << (column.ranks[row] % 64);
+    }
+    for (Rank first = 0; first < column.levels; first += 64, ++marks) {
+      for (std::uint64_t bits = std::exchange(*marks, 0); bits != 0; bits &= bits - 1) {
+        *out++ = first + __builtin_ctzll(bits);
+      }
+    }
+  } else {
+    for (const Row row : node.rows) *out++ = column.ranks[row];
+    std::sort(ranks_.data(), out);
+    out = std::unique(ranks_.data(), out);
+  }
+  return out - ranks_.data();
+}
+
+void CutScanner::drain_bins(std::size_t channels, std::size_t occupied) {
+  double* bins = bins_.data();
+  double* left = left_.data();
+  const Rank* ranks = ranks_.data();
+  if (channels == 2) {
+    double* second = left + stride_;
+    Vec<2> sum = {};
+    for (std::size_t i = 0; i < occupied; ++i) {
+      Vec<2> pair;
+      load(pair, bins + std::size_t{2} * ranks[i]);
+      store(bins + std::size_t{2} * ranks[i], Vec<2>{});
+      sum += pair;
+      left[i] = sum[0];
+      second[i] = sum[1];
+    }
+    return;
+  }
+  for (std::size_t k = 0; k < channels; ++k, left += stride_) {
+    double sum = 0;
+    for (std::size_t i = 0; i < occupied; ++i) {
+      sum += std::exchange(bins[ranks[i] * channels + k], 0.0);
+      left[i] = sum;
+    }
+  }
+}
+
+std::size_t first_best(const std::vector<Cut>& cuts, const NodeSample& node) {
+  double highest = 0;
+  for (const Cut& cut : cuts) highest = std::max(highest, cut.gain);
+  const double least = std::max(0.0, highest - kTieTolerance * node.scale);
+  std::size_t i = 0;
+  while (i < cuts.size() && cuts[i].gain < least) ++i;
+  return i;
+}
+
+Split::Split(RowRange rows, const double* values, const Rank* ranks, Rank rank)
+    : left{rows.first, partition_rows(rows, [&](Row row) { return ranks[row] <= rank; })},
+      right{left.last, rows.last},
+      below(-std::numeric_limits<double>::infinity()),
+      above(std::numeric_limits<double>::infinity()) {
+  for (const Row row : left) below = std::max(below, values[row]);
+  for (const Row row : right) above = std::min(above, values[row]);
+}
+
+double Split::midpoint(bool halfway_goes_left) const {
+  const double nudge = (above / 2 - below / 2) * (halfway_goes_left ? 1e-9 : -1e-9);
+  const double middle = below / 2 + above / 2 + nudge;
+  return middle >= below && middle < above ? middle : below;
+}
+
+}  // namespace multinst

@@ -1,0 +1,73 @@
+// The split search that every tree shares: all the cuts of one column at one node, with their
+// gains.
+//
+// The node's rows are added into one bin per rank and the occupied bins are read in order, so the
+// time is about linear in the node's size, and less than that for the gains when values tie.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "runtime/simd.h"
+#include "tree/node.h"
+#include "tree/ranks.h"
+
+namespace multinst {
+
+// Rows whose rank is at most `rank` go left.
+struct Cut {
+  bool exists() const { return gain >= 0; }
+
+  double gain = -1;
+  Rank rank = 0;
+};
+
+// Holds the cuts of the column that it scanned last. Not thread-safe.
+class CutScanner {
+ public:
+  explicit CutScanner(Simd simd) : simd_(simd) {}
+
+  // Returns the number of cuts: one between each two neighbouring values. The node is not pure.
+  std::size_t scan(const NodeSample& node, RankedColumn column);
+
+  // Cut i lies between ranks()[i] and ranks()[i + 1].
+  const Rank* ranks() const { return ranks_.data(); }
+  const double* gains() const { return gains_.data(); }
+  const double* left_weights() const { return left_weights_.data(); }
+
+  // Scans, and returns the lowest of the cuts that tie for the highest gain.
+  Cut best(const NodeSample& node, RankedColumn column);
+
+ private:
+  void reserve(const NodeSample& node, std::size_t levels);
+  void fill_bins(const NodeSample& node, const Rank* ranks);
+  std::size_t list_occupied(const NodeSample& node, RankedColumn column);
+  void drain_bins(std::size_t channels, std::size_t occupied);
+
+  Simd simd_;
+  std::size_t stride_ = 0;
+  double highest_gain_ = 0;
+  std::vector<double> bins_;          // level by channel; all 0 between scans
+  std::vector<std::uint64_t> marks_;  // a bit per level; all 0 between scans
+  std::vector<Rank> ranks_;
+  std::vector<double> left_;  // channel by cut, `stride_` apart
+  std::vector<double> gains_, left_weights_;
+};
+
+// Of one cut per column, the first that ties for the highest gain; `cuts.size()` if none exists.
+std::size_t first_best(const std::vector<Cut>& cuts, const NodeSample& node);
+
+// A cut carried out: the node's rows are rearranged, those that go left first.
+struct Split {
+  Split(RowRange rows, const double* values, const Rank* ranks, Rank rank);
+
+  // Halfway between the two sides, as a threshold for `value <= threshold`. A value that is itself
+  // halfway goes to the side asked for, however its digits were rounded.
+  double midpoint(bool halfway_goes_left = true) const;
+
+  RowRange left, right;
+  double below, above;  // the nearest values on either side
+};
+
+}  // namespace multinst

@@ -1,0 +1,84 @@
+// A tree cares only about the order of a column's values, so each column is ranked once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/table.h"
+#include "runtime/runtime.h"
+#include "runtime/simd.h"
+
+namespace multinst {
+
+using Row = std::uint32_t;
+using Rank = std::uint32_t;
+
+// A view of each row's rank among the column's `levels` distinct values, from 0.
+struct RankedColumn {
+  const Rank* ranks;
+  std::size_t levels;
+};
+
+// Ranks one column after another in buffers of its own. Not thread-safe.
+class ColumnRanker {
+ public:
+  ColumnRanker(std::size_t rows, Simd simd);
+
+  // Rough nanoseconds for one column.
+  static double cost(std::size_t rows) { return rows * (rows <= kMostCounted ? 3.0 : 10.0); }
+
+  RankedColumn rank(const double* values, Rank* ranks);
+
+ private:
+  struct Item {
+    std::uint64_t key;
+    Row row;
+  };
+
+  // Up to here, comparing every pair of values in vectors is quicker than sorting.
+  static constexpr std::size_t kMostCounted = 400;
+
+  std::size_t rank_by_counting(const double* values, Rank* ranks);
+  std::size_t rank_by_sorting(const double* values, Rank* ranks);
+  void sort(Item* items, std::size_t count, std::size_t first_bucket);
+
+  std::size_t rows_;
+  Simd simd_;
+  AlignedVector<double> padded_;
+  AlignedVector<std::int64_t> smaller_;
+  AlignedVector<Item> items_, spare_;
+  std::vector<Row> buckets_;
+};
+
+// The columns of a table without the repeats that share a pointer, in their order.
+struct DistinctColumns {
+  explicit DistinctColumns(const Table& x);
+
+  std::size_t count() const { return firsts.size(); }
+
+  std::vector<std::size_t> firsts;  // the first column of each
+  std::vector<std::size_t> index;   // for each column of the table, its place in `firsts`
+};
+
+// The table must outlive it. Immutable.
+class RankedTable {
+ public:
+  RankedTable(const Table& x, const Runtime& runtime);
+
+  const Table& table() const { return x_; }
+  const DistinctColumns& distinct() const { return distinct_; }
+
+  RankedColumn column(std::size_t col) const {
+    const std::size_t index = distinct_.index[col];
+    return {ranks_.data() + index * x_.rows(), levels_[index]};
+  }
+
+ private:
+  const Table& x_;
+  DistinctColumns distinct_;
+  AlignedVector<Rank> ranks_;
+  std::vector<std::size_t> levels_;
+};
+
+}  // namespace multinst

@@ -1,0 +1,97 @@
+// Fitted trees: a stump, one tree or a forest, in flat arrays that cross to R cheaply.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "core/learner.h"
+#include "tree/node.h"
+
+namespace multinst {
+
+// A row goes to a node's first child if its value is at most the threshold, and otherwise to the
+// node after that child. Each tree's nodes, and its leaves, are consecutive, and a child comes
+// after its parent. All indices count from 0.
+struct Trees {
+  static constexpr int kLeaf = -1;
+
+  Trees() = default;
+  // Checks the indices, which a damaged file could have changed.
+  explicit Trees(const Record& saved);
+  Record save() const;
+
+  // A new node must then be given to split() or to one of the set_leaf() functions.
+  int add_root();
+  // Returns the first child.
+  int split(int node, std::size_t column, double threshold);
+  // The tally's class shares, or its mean.
+  void set_leaf(int node, const Tally& tally);
+  void set_leaf(int node, const std::vector<double>& prediction, double weight);
+
+  void append(const Trees& other);
+  Trees extract(std::size_t tree) const;
+
+  // The node where a row ends, given value(column).
+  template <class Value>
+  int descend(int node, Value value) const {
+    while (columns[node] != kLeaf) node = links[node] + (value(columns[node]) > thresholds[node]);
+    return node;
+  }
+  const double* prediction(int leaf_node) const {
+    return values.data() + static_cast<std::size_t>(links[leaf_node]) * outputs;
+  }
+
+  int outputs = 0;  // classes, or 1
+  std::vector<int> roots;
+  std::vector<int> columns;        // by node, or kLeaf
+  std::vector<double> thresholds;  // by node
+  std::vector<int> links;          // by node: its first child, or its number among the leaves
+  std::vector<double> values;      // by leaf, `outputs` each
+  std::vector<double> weights;     // by leaf: of the training rows
+
+ private:
+  int add_nodes(std::size_t count);
+  double* add_leaf(int node, std::size_t width, double weight);
+};
+
+// Predicts the mean of its trees.
+class TreeModel : public Model {
+ public:
+  explicit TreeModel(Trees trees) : trees_(std::move(trees)) {}
+
+  const Trees& trees() const { return trees_; }
+
+  Prediction predict(const Table& x, const Runtime& runtime) const override;
+  void mark_columns(std::vector<bool>& used) const override;
+  Record save() const override { return trees_.save(); }
+
+ private:
+  Trees trees_;
+};
+
+// The mean of the trees for each of `rows` rows, given value(row, column).
+template <class Value>
+Matrix average_trees(const Trees& trees, std::size_t rows, Value value, const Runtime& runtime) {
+  Matrix means(rows, trees.outputs);
+  const auto count = static_cast<double>(trees.roots.size());
+  const double cost = trees.columns.size() > 3 * trees.roots.size() ? 40 * count : 3 * count;
+  runtime.parallel_ranges(rows, cost, [&](std::size_t begin, std::size_t end) {
+    for (const int root : trees.roots) {
+      for (std::size_t row = begin; row < end; ++row) {
+        const double* leaf =
+            trees.prediction(trees.descend(root, [&](int col) { return value(row, col); }));
+        for (std::size_t k = 0; k < means.cols; ++k) means(row, k) += leaf[k];
+      }
+    }
+  });
+  if (count > 1) {
+    for (double& sum : means.values) sum /= count;
+  }
+  return means;
+}
+
+// Throws unless the table has each of these columns.
+void check_columns(const std::vector<int>& columns, const Table& x);
+
+}  // namespace multinst
