@@ -66,8 +66,10 @@ Rcpp::NumericMatrix allocate_matrix(std::size_t rows, std::size_t cols) {
     throw std::length_error("An R matrix can have at most 2,147,483,647 rows or columns.");
   }
   // If R runs out of memory, its error must unwind the C++ frames rather than jump over them.
-  return Rcpp::unwindProtect(
+  SEXP matrix = Rcpp::unwindProtect(
       [&] { return Rf_allocMatrix(REALSXP, static_cast<int>(rows), static_cast<int>(cols)); });
+  prefer_large_pages(REAL(matrix), rows * cols * sizeof(double));
+  return matrix;
 }
 
 Table as_table(SEXP x) {

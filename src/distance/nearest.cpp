@@ -63,6 +63,23 @@ MULTINST_INLINE double least_of(const double* values, std::size_t count) {
   }
 }
 
+template <class V, int Width>
+MULTINST_INLINE void keep_least(V (&least)[Width], const V (&other)[Width]) {
+  MULTINST_UNROLL
+  for (int v = 0; v < Width; ++v) keep_min(least[v], other[v]);
+}
+
+template <class V, int Width>
+MULTINST_INLINE void keep_least_in(double* least, const V (&other)[Width]) {
+  MULTINST_UNROLL
+  for (int v = 0; v < Width; ++v) {
+    V known;
+    load(known, least + v * sizeof(V) / sizeof(double));
+    keep_min(known, other[v]);
+    store(least + v * sizeof(V) / sizeof(double), known);
+  }
+}
+
 // Keeps, for each bag of the rows, the least sum to each column point. With kBothWays it also keeps
 // for each bag of the columns the least sum to each row point.
 template <bool kBothWays>
@@ -78,13 +95,22 @@ struct NearestSink {
     }
   }
 
-  template <class V>
-  MULTINST_INLINE void take(std::size_t r, std::size_t col, const V& sums) {
-    V known;
-    load(known, least[r] + col);
-    keep_min(known, sums);
-    store(least[r] + col, known);
-    if constexpr (kBothWays) store(strip + r * stride + col, sums);
+  template <class V, int Rows, int Width>
+  MULTINST_INLINE void take(std::size_t col, V (&sums)[Rows][Width]) {
+    if constexpr (kBothWays) store_tile(strip + col, stride, sums);
+    // Rows of one bag are combined in registers. Through memory they would wait for each other,
+    // which with 8 features costs two fifths of the speed.
+    if (least[0] == least[Rows - 1]) {
+      if constexpr (Rows == kTileRows) {
+        keep_least(sums[0], sums[1]);
+        keep_least(sums[2], sums[3]);
+        keep_least(sums[0], sums[2]);
+      }
+      keep_least_in(least[0] + col, sums[0]);
+    } else {
+      MULTINST_UNROLL
+      for (int r = 0; r < Rows; ++r) keep_least_in(least[r] + col, sums[r]);
+    }
   }
 
   template <int Lanes>
@@ -246,8 +272,8 @@ void nearest_table(const PackedBags& bags, const Points& points, Term term, cons
     return;
   }
   // Columns that fit the first-level cache, in whole tiles.
-  const std::size_t fitting = 2048 / std::max<std::size_t>(1, points.features()) / 32 * 32;
-  const std::size_t width = std::clamp<std::size_t>(fitting, 32, 256);
+  const std::size_t fitting = 4096 / std::max<std::size_t>(1, points.features()) / 32 * 32;
+  const std::size_t width = std::clamp<std::size_t>(fitting, 32, 384);
   // Rows that fit the second-level cache.
   const std::vector<Run> rows = split_into_runs(bags, 1 + 65536 / (points.features() + 1), 64);
   const std::size_t blocks = round_up(points.count(), width) / width;

@@ -11,9 +11,9 @@ namespace {
 struct StoreSink {
   MULTINST_INLINE void start_strip(std::size_t, std::size_t) {}
 
-  template <class V>
-  MULTINST_INLINE void take(std::size_t r, std::size_t col, const V& sums) {
-    store(out + r * stride + col, sums);
+  template <class Tile>
+  MULTINST_INLINE void take(std::size_t col, const Tile& sums) {
+    store_tile(out + col, stride, sums);
   }
 
   template <int Lanes>

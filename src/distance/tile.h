@@ -51,11 +51,7 @@ MULTINST_INLINE void sum_tile(const double* row, const Panels& cols, std::size_t
       for (int v = 0; v < Width; ++v) add_term<kTerm>(sums[r][v], value, values[v]);
     }
   }
-  MULTINST_UNROLL
-  for (int r = 0; r < Rows; ++r) {
-    MULTINST_UNROLL
-    for (int v = 0; v < Width; ++v) sink.take(r, col + v * Lanes, sums[r][v]);
-  }
+  sink.take(col, sums);
 }
 
 template <int Lanes, int Rows, Term kTerm, class Sink>
@@ -75,9 +71,19 @@ MULTINST_INLINE void sum_strip(const Points& rows, std::size_t row, const Panels
   sink.template finish_strip<Lanes>(row, Rows);
 }
 
+template <class V, int Rows, int Width>
+MULTINST_INLINE void store_tile(double* out, std::size_t stride, const V (&sums)[Rows][Width]) {
+  MULTINST_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    MULTINST_UNROLL
+    for (int v = 0; v < Width; ++v)
+      store(out + r * stride + v * sizeof(V) / sizeof(double), sums[r][v]);
+  }
+}
+
 // A sink has, all MULTINST_INLINE:
 //   start_strip(row, rows)          before the at most kTileRows points from `row` on
-//   take(r, col, vector)            the sums of point row + r and the column points from `col` on
+//   take(col, sums[rows][vectors])  their sums with the column points from `col` on
 //   finish_strip<Lanes>(row, rows)  after them
 // It is passed by value, so that its pointers can stay in registers.
 template <Term kTerm>

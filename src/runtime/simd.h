@@ -9,9 +9,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <new>
 #include <utility>
-#include <vector>
+
+#include "runtime/memory.h"
 
 #define MULTINST_INLINE inline __attribute__((always_inline))
 // R compiles at -O2, where gcc keeps a register tile in memory unless its loops are unrolled.
@@ -146,29 +146,6 @@ auto dispatch([[maybe_unused]] Simd simd, Args&&... args) {
 #endif
   return Kernel::template run<2>(std::forward<Args>(args)...);
 }
-
-// Storage that starts on a cache line. resize(n) leaves new numbers uninitialised; give a value
-// to fill them.
-template <class T>
-struct AlignedAllocator {
-  using value_type = T;
-  static constexpr std::align_val_t kAlignment{64};
-
-  AlignedAllocator() = default;
-  template <class U>
-  explicit AlignedAllocator(const AlignedAllocator<U>&) {}
-  T* allocate(std::size_t n) { return static_cast<T*>(::operator new(n * sizeof(T), kAlignment)); }
-  void deallocate(T* data, std::size_t) { ::operator delete(data, kAlignment); }
-  template <class U>
-  void construct(U* place) {
-    new (place) U;
-  }
-  bool operator==(const AlignedAllocator&) const { return true; }
-  bool operator!=(const AlignedAllocator&) const { return false; }
-};
-
-template <class T>
-using AlignedVector = std::vector<T, AlignedAllocator<T>>;
 
 constexpr std::size_t round_up(std::size_t n, std::size_t multiple) {
   return (n + multiple - 1) / multiple * multiple;

@@ -1,0 +1,65 @@
+# The first model of the named learner in a fit, looking through the learners that hold another.
+find_model <- function(fit, name, purpose) {
+  trained <- current_fit(fit)$trained
+  while (!is.null(trained) && trained$learner$name != name) trained <- trained$model[["trained"]]
+  if (is.null(trained$model)) {
+    abort("fit", "Only a fit of ", name, "() has ", purpose, ", and this is one of ",
+          fit$learner$name, "()", if (!is.null(trained)) " for each class against the rest", ".")
+  }
+  trained$model
+}
+
+#' What tuning found
+#'
+#' The inner score of each candidate of [mi_tuned()], as a table or a profile. The winner's score is
+#' optimistic, since it was chosen for being high: use [resample_bags()] for an honest estimate.
+#'
+#' @param fit,x A `bag_fit` of [mi_tuned()].
+#' @param ... Must be empty.
+#' @return `tuning_results()` returns a data frame with a row per candidate: its settings, its mean
+#'   score under the metric's name, `sd` and `se` over the inner folds (or the 10-fold score of the
+#'   paper's second stage), and whether it was `chosen`. `plot()` returns a ggplot of the score
+#'   against the first parameter, with a line for each setting of the others, bars of one standard
+#'   error and a ring around the winner.
+#' @examples
+#' set.seed(1)
+#' fit <- fit_bags(label ~ bag, musk1, mi_tuned(mi_simple(), list(rounds = c(1, 10, 100))))
+#' tuning_results(fit)
+#' plot(fit)
+#' @export
+tuning_results <- function(fit) {
+  model <- find_model(fit, "mi_tuned", "tuning results")
+  model$results$chosen <- seq_len(nrow(model$results)) == model$best
+  model$results
+}
+
+#' @rdname tuning_results
+#' @export
+plot.bag_fit <- function(x, ...) {
+  check_dots_empty(...)
+  model <- find_model(x, "mi_tuned", "a profile to plot")
+  results <- model$results
+  others <- model$tuned[-1L]
+  line <- if (length(others) > 0L) do.call(paste, c(unname(results[others]), sep = ", ")) else ""
+  points <- data.frame(
+    value = results[[1L]], score = results[[model$metric]], se = results[["se"]] %||% NA_real_,
+    line = factor(line, unique(line))
+  )
+  if (!is.numeric(points$value)) points$value <- factor(points$value, unique(points$value))
+  wide <- is.numeric(points$value) && min(points$value) > 0 && max(points$value) / min(points$value) > 10
+  ggplot2::ggplot(points, ggplot2::aes(.data$value, .data$score, colour = .data$line, group = .data$line)) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$score - .data$se, ymax = .data$score + .data$se),
+      alpha = 0.4, na.rm = TRUE
+    ) +
+    (if (anyDuplicated(points$line) > 0L) ggplot2::geom_line(na.rm = TRUE)) +
+    ggplot2::geom_point(na.rm = TRUE) +
+    ggplot2::geom_point(data = points[model$best, ], shape = 1L, size = 5, colour = "black") +
+    (if (wide) ggplot2::scale_x_log10()) +
+    ggplot2::guides(colour = if (length(others) > 0L) "legend" else "none") +
+    ggplot2::labs(
+      x = model$tuned[1L], y = paste("Inner", chartr("_", " ", model$metric)),
+      colour = paste(others, collapse = ", ")
+    ) +
+    ggplot2::theme_minimal()
+}
