@@ -51,6 +51,7 @@ mi_miles_method <- function() {
     names = function(map, features) prototype_names(map$id, map$sizes, map$instances),
     keep = keep_prototypes,
     about = about_prototypes,
+    explain = explain_miles,
     scale = function(params) if (params$scale) "sd" else "none",
     precompute = list(
       key = "squared distances to instances",
@@ -95,7 +96,7 @@ learn_miles <- function(params, x) {
   }
   # `training` lasts only until keep_prototypes() has taken from it what the model uses.
   map <- list(
-    sigma = embedded$sigma, id = x$id, sizes = x$sizes, instances = instances,
+    sigma = embedded$sigma, id = x$id, label = x$label, sizes = x$sizes, instances = instances,
     training = list(x = x, columns = table_columns(embedded$table))
   )
   list(map = map, table = embedded$table)

@@ -53,20 +53,15 @@ extract_new_bags <- function(fit, data, annotate = FALSE) {
   extract_bags(blueprint, data, annotate)
 }
 
-# Calls f() on stacks of consecutive bags, each with at most about 2,000 bags and 4 million values.
+# Calls f() on the stack of each block of bags.
 map_blocks <- function(fit, extracted, f) {
-  count <- length(extracted$id)
-  if (count == 0L) return(list())
-  block <- cumsum(lengths(unclass(extracted$bags)) / 4e6 + 1 / 2000) %/% 1
-  one_block <- function(part) {
+  bags <- unclass(extracted$bags)
+  lapply(split_into_blocks(seq_along(extracted$id), lengths(bags)), function(rows) {
+    covariates <- if (!is.null(extracted$covariates)) take_rows(extracted$covariates, rows)
+    part <- list(id = extracted$id[rows], bags = bags[rows], covariates = covariates)
     x <- stack_extracted(fit$blueprint, part)
     report_missing(x)
     f(x)
-  }
-  if (block[count] == block[1L]) return(list(one_block(extracted)))
-  lapply(unname(split(seq_len(count), block)), function(rows) {
-    covariates <- if (!is.null(extracted$covariates)) take_rows(extracted$covariates, rows)
-    one_block(list(id = extracted$id[rows], bags = extracted$bags[rows], covariates = covariates))
   })
 }
 

@@ -126,3 +126,9 @@ stack_columns <- function(columns, ids, shape = NULL) {
   groups <- consecutive_groups(ids, rep(1L, length(ids)))
   stack_bags(split_into_bags(columns, list(), groups), ids, shape)
 }
+
+# Consecutive runs of `bags`, each with at most about 2,000 of them and 4 million values.
+split_into_blocks <- function(bags, values) {
+  block <- cumsum(values / 4e6 + 1 / 2000) %/% 1
+  if (length(bags) > 0L && block[length(bags)] == 0) list(bags) else unname(split(bags, block))
+}

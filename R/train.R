@@ -4,6 +4,7 @@ train_learner <- function(learner, task) {
   classes <- levels(task$label)
   task <- settle_task(task)
   trained <- list(learner = learner, classes = classes, present = levels(task$label))
+  if (is.null(classes)) trained$mean_label <- mean(task$label)
   if (length(trained$present) == 1L) return(trained)
   if (length(trained$present) > 2L && !"many_classes" %in% learner$can) {
     trained$against_rest <- train_against_rest(learner, task)

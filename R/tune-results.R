@@ -1,14 +1,3 @@
-# The first model of the named learner in a fit, looking through the learners that hold another.
-find_model <- function(fit, name, purpose) {
-  trained <- current_fit(fit)$trained
-  while (!is.null(trained) && trained$learner$name != name) trained <- trained$model[["trained"]]
-  if (is.null(trained$model)) {
-    abort("fit", "Only a fit of ", name, "() has ", purpose, ", and this is one of ",
-          fit$learner$name, "()", if (!is.null(trained)) " for each class against the rest", ".")
-  }
-  trained$model
-}
-
 #' What tuning found
 #'
 #' The inner score of each candidate of [mi_tuned()], as a table or a profile. The winner's score is
@@ -28,7 +17,7 @@ find_model <- function(fit, name, purpose) {
 #' plot(fit)
 #' @export
 tuning_results <- function(fit) {
-  model <- find_model(fit, "mi_tuned", "tuning results")
+  model <- find_trained(fit, "mi_tuned", "tuning results")$model
   model$results$chosen <- seq_len(nrow(model$results)) == model$best
   model$results
 }
@@ -37,7 +26,7 @@ tuning_results <- function(fit) {
 #' @export
 plot.bag_fit <- function(x, ...) {
   check_dots_empty(...)
-  model <- find_model(x, "mi_tuned", "a profile to plot")
+  model <- find_trained(x, "mi_tuned", "a profile to plot")$model
   results <- model$results
   others <- model$tuned[-1L]
   line <- if (length(others) > 0L) do.call(paste, c(unname(results[others]), sep = ", ")) else ""

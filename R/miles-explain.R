@@ -1,0 +1,67 @@
+# Each prototype's term goes to the bag's nearest instance, shared equally if several tie. The terms
+# of covariates belong to no instance and join the intercept.
+explain_miles <- function(model, params, x) {
+  map <- model$map
+  terms <- additive_terms(params$base, model$base, with_covariates(apply_miles(map, x), x))
+  if (is.null(terms)) return(NULL)
+  slots <- map$slots[match(terms$columns, map$used)]
+  own <- !is.na(slots)
+  intercepts <- terms$intercept + rowSums(terms$values[, !own, drop = FALSE])
+  prototypes <- map$prototypes[slots[own], , drop = FALSE]
+  per_bag <- lapply(seq_along(x$sizes), function(bag) {
+    share_terms(subset_bags(x, bag), prototypes, terms$values[bag, own], intercepts[bag])
+  })
+  part <- function(name) unlist(lapply(per_bag, `[[`, name))
+  list(
+    contribution = part("contribution"), method = "additive",
+    columns = list(
+      intercept = rep(intercepts, x$sizes),
+      instance_label = factor(part("label"), c("negative", "positive", "void"))
+    )
+  )
+}
+
+share_terms <- function(bag, prototypes, terms, intercept) {
+  size <- bag$sizes
+  bag[c("starts", "sizes")] <- list(stack_rows(bag) - 1L, rep(1L, size))
+  squares <- cpp_miles_new(bag, prototypes, 0, runtime())
+  least <- summarise_bags(new_stack(squares, size), bag_statistics("min"))
+  nearest <- squares == rep(least, each = size)
+  contribution <- drop(nearest %*% (terms / colSums(nearest)))
+  counted <- rowSums(nearest) > 0
+  positive <- sum(contribution) + intercept > 0 & contribution > -intercept / sum(counted)
+  list(contribution = contribution, label = ifelse(counted, ifelse(positive, "positive", "negative"), "void"))
+}
+
+#' The prototypes that a MILES fit uses
+#'
+#' Lists the training instances whose similarities the model reads, and the bags that they came from.
+#' With boosted stumps, trees or [base_svm_l1()] these are a small selection.
+#'
+#' @param fit A `bag_fit` of [mi_miles()], which may be tuned or have its features selected.
+#' @return A data frame with a row per prototype: the `id` and `label` of its bag, its position
+#'   `instance` in that bag, and for an additive model its `effect`: how much higher the score is for
+#'   a bag that contains the prototype than for one with nothing like it. The largest effects come
+#'   first. Of several equal instances, a sparse model uses the first.
+#' @seealso [key_instances()] for the instances of new bags that match them.
+#' @examples
+#' fit <- fit_bags(label ~ bag, musk1, mi_miles(base_adaboost(rounds = 10)))
+#' miles_prototypes(fit)
+#' @export
+miles_prototypes <- function(fit) {
+  trained <- find_trained(fit, "mi_miles", "prototypes")
+  model <- trained$model
+  map <- model$map
+  instances <- map$instances[map$used]
+  bag <- rep(seq_along(map$sizes), map$sizes)[instances]
+  result <- new_frame(list(
+    id = map$id[bag], instance = sequence(map$sizes)[instances], label = map$label[bag]
+  ))
+  width <- length(map$instances) + length(model$covariates)
+  extremes <- new_table(matrix(c(0, 1)), rep(1L, width))
+  terms <- additive_terms(trained$learner$params$base, model$base, extremes)
+  if (is.null(terms)) return(result)
+  effects <- terms$values[2L, ] - terms$values[1L, ]
+  result$effect <- vapply(split(effects, factor(terms$columns, map$used)), sum, 0, USE.NAMES = FALSE)
+  new_frame(lapply(result, `[`, order(-abs(result$effect))))
+}
