@@ -19,3 +19,6 @@
 #' @importFrom Rcpp sourceCpp
 #' @importFrom RcppParallel RcppParallelLibs
 "_PACKAGE"
+
+# ggplot2's pronoun. Importing it would load ggplot2 for everyone, plots or not.
+utils::globalVariables(".data")
