@@ -39,21 +39,50 @@ map_jobs <- function(jobs, f, ..., step = function(steps) NULL) {
   }
   # A few chunks for each worker even out the load. More would repeat the work that folds share.
   chunks <- split(jobs, ceiling(seq_along(jobs) * min(1, 2 * workers / length(jobs))))
-  futures <- lapply(chunks, function(chunk) {
-    call <- list(
-      run = run_on_worker, jobs = chunk, f = f, arguments = list(...), settings = worker_settings()
-    )
-    future::future(
-      quote(run(jobs, f, arguments, settings)), substitute = FALSE, globals = call, seed = NULL,
-      packages = "multinst"
-    )
+  results <- vector("list", length(chunks))
+  stream_jobs(lapply(chunks, function(chunk) list(chunk, f, ...)), lapply, function(i, result) {
+    results[[i]] <<- result
+    step(length(result))
   })
-  results <- Map(function(future, chunk) {
-    result <- future::value(future)
-    step(length(chunk))
-    result
-  }, futures, chunks)
-  unlist(unname(results), recursive = FALSE)
+  unlist(results, recursive = FALSE)
+}
+
+# Calls `f` with each of `jobs` as its list of arguments, and done(i, result) in this process as
+# soon as job i has finished. Workers may finish in any order.
+stream_jobs <- function(jobs, f, done) {
+  workers <- worker_count()
+  running <- list()
+  collect_until <- function(left) {
+    while (length(running) > left) {
+      finished <- names(running)[vapply(running, future::resolved, NA)]
+      for (name in finished) done(as.integer(name), future::value(running[[name]]))
+      running[finished] <<- NULL
+      if (length(finished) == 0L) Sys.sleep(0.005)
+    }
+  }
+  for (i in seq_along(jobs)) {
+    if (workers == 0L) {
+      done(i, do.call(f, jobs[[i]]))
+    } else {
+      running[[as.character(i)]] <- start_job(f, jobs[[i]])
+      collect_until(workers - 1L)
+    }
+  }
+  collect_until(0L)
+}
+
+# A user's own learner may name objects of the workspace or of attached packages, which a worker
+# does not have unless they are sent.
+start_job <- function(f, arguments) {
+  own <- unlist(lapply(Filter(is_learner, arguments), rapply, list, "function", how = "unlist"))
+  needs <- lapply(own, function(own) future::getGlobalsAndPackages(quote(own), environment()))
+  globals <- do.call(c, lapply(unname(needs), function(each) as.list(each$globals)[-1L]))
+  job <- list(run = run_on_worker, f = f, arguments = arguments, settings = worker_settings())
+  future::future(
+    quote(.job$run(.job$f, .job$arguments, .job$settings)), substitute = FALSE, seed = NULL,
+    globals = c(list(.job = job), globals[!duplicated(names(globals))]),
+    packages = unique(c("multinst", unlist(lapply(needs, `[[`, "packages"))))
+  )
 }
 
 worker_settings <- function() {
@@ -63,8 +92,8 @@ worker_settings <- function() {
   )
 }
 
-run_on_worker <- function(jobs, f, arguments, settings) {
+run_on_worker <- function(f, arguments, settings) {
   previous <- options(settings)
   on.exit(options(previous))
-  lapply(jobs, function(job) do.call(f, c(list(job), arguments)))
+  do.call(f, arguments)
 }
