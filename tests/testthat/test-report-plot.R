@@ -1,0 +1,55 @@
+mean_learner <- function() {
+  mi_simple(base_learner(function(x, y) mean(y), function(model, x) model + x[, 1L] / 10))
+}
+
+test_that("the area under a drawn ROC curve is the Mann-Whitney probability, ties included", {
+  withr::local_seed(1)
+  for (distinct in c(2L, 10L, 1000L)) {
+    score <- sample(distinct, 60L, replace = TRUE)
+    positive <- runif(60L) < score / (distinct + 1)
+    curve <- roc_points(score, positive)
+    area <- sum(diff(curve$false_rate) * (curve$true_rate[-1L] + curve$true_rate[-nrow(curve)]) / 2)
+    expect_equal(area, mean((sign(outer(score[positive], score[!positive], "-")) + 1) / 2))
+  }
+})
+
+test_that("each data set's panels have its own classes, and agree with its metrics", {
+  runs <- benchmark_learners(two_sets(), two_learners(), resample_control("cv", 2L), seed = 1L)
+  shares <- plot(runs, "confusion", learners = "wrapper")$data
+  expect_identical(c(table(shares$data_set)), c(two = 4L, three = 9L))
+  right <- shares[as.character(shares$label) == as.character(shares$predicted), ]
+  means <- summarise_cells(runs, "balanced_accuracy")
+  expect_equal(unname(c(tapply(right$share, right$data_set, mean))), means$mean[c(2L, 4L)])
+})
+
+test_that("every plot builds for two classes, many classes and numbers", {
+  control <- resample_control("cv", 2L)
+  numbers <- formula_bags(1:12 / 5)
+  builds <- function(x, types) {
+    for (type in types) expect_gt(nrow(ggplot2::layer_data(plot(x, type), 2L)), 0L)
+  }
+  builds(benchmark_learners(two_sets(), two_learners(), control), c("scores", "roc"))
+  for (set in two_sets()) {
+    builds(resample_bags(label ~ bag, set, two_learners()$stump, control), c("roc", "confusion"))
+  }
+  run <- resample_bags(label ~ bag, numbers, mean_learner(), control)
+  builds(run, c("scores", "predicted"))
+  builds(benchmark_learners(numbers, mean_learner(), control), "predicted")
+  expect_error(plot(run, "roc"), "Try 'predicted'", class = "multinst_error_argument")
+  expect_s3_class(ggplot2::autoplot(run), "ggplot")
+  expect_named(glance(run), c("folds", "rmse", "mae", "r_squared"))
+  expect_identical(as.data.frame(report_table(run))$Metric, c("RMSE", "MAE", "R-squared"))
+})
+
+test_that("the diagram's bars join exactly the pairs that Nemenyi's test cannot tell apart", {
+  withr::local_seed(1)
+  for (spread in c(0.02, 0.15, 0.3)) {
+    test <- compare_friedman(matrix(runif(120L), 20L) + rep(spread * 1:6, each = 20L))
+    bars <- rank_groups(sort(test$mean_ranks), test$critical_difference[["nemenyi"]])
+    joined <- mapply(function(a, b) any(bars$from <= min(a, b) & max(a, b) <= bars$to),
+                     test$mean_ranks[test$pairs$learner], test$mean_ranks[test$pairs$versus])
+    expect_identical(unname(joined), test$pairs$p_nemenyi > 0.05)
+  }
+  apart <- compare_friedman(matrix(1:2, 30L, 2L, byrow = TRUE))
+  expect_length(ggplot2::ggplot_build(plot(apart))$data, 7L)
+})
