@@ -6,6 +6,9 @@
 new_task <- function(formula, data, weights = NULL, positive = NULL, group = NULL) {
   reserved <- unlist(Filter(is.character, list(weights, group)))
   blueprint <- new_blueprint(formula, data, reserved)
+  if (is.character(group) && length(group) == 1L && group %in% blueprint$columns) {
+    abort("argument", "The group '", group, "' is never a feature. Take it out of the formula.")
+  }
   columns <- as.list(data)
   frozen <- if (is.null(blueprint$env)) blueprint else freeze_terms(blueprint, columns)
   extracted <- extract_bags(frozen, data)

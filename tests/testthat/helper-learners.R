@@ -1,0 +1,59 @@
+# The learners that the contract tests run over: every exported constructor that needs no argument,
+# each base learner under the three wrappers, and these further settings.
+learner_variants <- function() {
+  list(
+    mi_miles(base_stump(), sigma = 3, scale = FALSE),
+    mi_simple(summary = c("midrange", "minmax", "quantiles")),
+    mi_wrapper(pool = "geometric"),
+    mi_wrapper(pool = "max"),
+    mi_miles(base_adaboost(nearest_mean(), rounds = 3)),
+    mi_tuned(mi_miles(), list(rounds = c(5, 20)), resample_control("cv", 3))
+  )
+}
+
+default_learners <- function(prefix) {
+  names <- sort(grep(prefix, getNamespaceExports("multinst"), value = TRUE))
+  needs_argument <- function(f) any(vapply(formals(f), identical, NA, quote(expr = ))) # nolint
+  constructors <- Filter(Negate(needs_argument), lapply(names, getExportedValue, ns = "multinst"))
+  lapply(constructors, function(constructor) constructor())
+}
+
+contract_learners <- function() {
+  bases <- default_learners("^base_")
+  wrapped <- c(lapply(bases, mi_miles), lapply(bases, mi_simple), lapply(bases, mi_wrapper))
+  learners <- unique(c(default_learners("^mi_"), wrapped, learner_variants()))
+  stats::setNames(learners, vapply(learners, format, ""))
+}
+
+nearest_mean <- function() {
+  base_learner(
+    fit = function(x, y, weights) rowsum(x * weights, y) / c(rowsum(weights, y)),
+    predict = function(model, x) {
+      rownames(model)[apply(x, 1L, function(row) which.min(colSums((t(model) - row)^2)))]
+    }
+  )
+}
+
+# Small bags that every learner can get right: most instances lie near their class's centre.
+easy_bags <- function(count = 30L, classes = 2L, seed = 1L) {
+  withr::with_seed(seed, {
+    class <- rep_len(seq_len(classes), count)
+    bag <- lapply(class, function(k) {
+      x <- matrix(stats::rnorm(4L * sample(2:5, 1L)), ncol = 4L, dimnames = list(NULL, letters[1:4]))
+      x[, k] <- x[, k] + 5
+      x
+    })
+    data.frame(id = paste0("b", seq_len(count)), bag = bags(bag), label = factor(class - 1L))
+  })
+}
+
+map_bags <- function(data, f) {
+  data$bag <- bags(lapply(data$bag, f))
+  data
+}
+
+seeded_fit <- function(learner, data, formula = label ~ bag, ...) {
+  withr::with_seed(1L, fit_bags(formula, data, learner, ...))
+}
+
+probabilities <- function(fit, data) unname(as.matrix(predict(fit, data, type = "prob")[-1L]))
