@@ -22,6 +22,34 @@ reference <- function(...) {
       "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. *Machine",
       "Learning* 52, 239-281."
     ),
+    john1995 = paste(
+      "John, G. H. and Langley, P. (1995). Estimating continuous distributions in Bayesian",
+      "classifiers. *Uncertainty in Artificial Intelligence* 11, 338-345."
+    ),
+    landwehr2005 = paste(
+      "Landwehr, N., Hall, M. and Frank, E. (2005). Logistic model trees. *Machine Learning* 59,",
+      "161-205."
+    ),
+    lecessie1992 = paste(
+      "le Cessie, S. and van Houwelingen, J. C. (1992). Ridge estimators in logistic regression.",
+      "*Applied Statistics* 41, 191-201."
+    ),
+    maron1998 = paste(
+      "Maron, O. and Lozano-Perez, T. (1998). A framework for multiple-instance learning.",
+      "*Advances in Neural Information Processing Systems* 10, 570-576."
+    ),
+    ray2005 = paste(
+      "Ray, S. and Craven, M. (2005). Supervised versus multiple instance learning: An empirical",
+      "comparison. *International Conference on Machine Learning* 22, 697-704."
+    ),
+    xu2004 = paste(
+      "Xu, X. and Frank, E. (2004). Logistic regression and boosting for labeled bags of",
+      "instances. *Pacific-Asia Conference on Knowledge Discovery and Data Mining*, 272-281."
+    ),
+    zhang2002 = paste(
+      "Zhang, Q. and Goldman, S. A. (2002). EM-DD: An improved multiple-instance learning",
+      "technique. *Advances in Neural Information Processing Systems* 14, 1073-1080."
+    ),
     zafra2010 = paste(
       "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",
       "instance learning with a filter method. *Hybrid Artificial Intelligence Systems*, 35-44."

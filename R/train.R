@@ -128,8 +128,13 @@ describe_trained <- function(trained) {
 }
 
 coef_trained <- function(trained) {
-  if (is.null(trained$against_rest)) return(inspect_trained(trained, "coef"))
-  do.call(cbind, stats::setNames(lapply(trained$against_rest, coef_trained), trained$present))
+  weights <- if (is.null(trained$against_rest)) {
+    inspect_trained(trained, "coef")
+  } else {
+    do.call(cbind, lapply(trained$against_rest, coef_trained))
+  }
+  if (is.matrix(weights) && is.null(colnames(weights))) colnames(weights) <- trained$present
+  weights
 }
 
 train_against_rest <- function(learner, task) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <stdexcept>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -28,6 +29,19 @@ class Table {
   const double* column(std::size_t col) const { return columns_[col]; }
   double operator()(std::size_t row, std::size_t col) const { return columns_[col][row]; }
 
+  // For a model that is about to read a column.
+  void require_column(std::size_t col) const {
+    if (col >= cols() || (rows_ > 0 && columns_[col] == nullptr)) {
+      throw std::invalid_argument("The table lacks a column that the model uses.");
+    }
+  }
+
+  Table select(const std::vector<std::size_t>& cols) const {
+    std::vector<const double*> chosen(cols.size());
+    for (std::size_t i = 0; i < cols.size(); ++i) chosen[i] = columns_[cols[i]];
+    return {rows_, std::move(chosen)};
+  }
+
   // For each column, the first column that shares its pointer.
   std::vector<std::size_t> first_copies() const {
     std::vector<std::size_t> first(cols());
@@ -41,6 +55,25 @@ class Table {
  private:
   std::size_t rows_;
   std::vector<const double*> columns_;
+};
+
+// The columns of a table without the repeats that share a pointer, in their order.
+struct DistinctColumns {
+  explicit DistinctColumns(const Table& x) : index(x.first_copies()) {
+    for (std::size_t col = 0; col < index.size(); ++col) {
+      if (index[col] == col) {
+        index[col] = firsts.size();
+        firsts.push_back(col);
+      } else {
+        index[col] = index[index[col]];
+      }
+    }
+  }
+
+  std::size_t count() const { return firsts.size(); }
+
+  std::vector<std::size_t> firsts;  // the first column of each
+  std::vector<std::size_t> index;   // for each column of the table, its place in `firsts`
 };
 
 // Owned, column-major numbers.

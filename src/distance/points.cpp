@@ -70,11 +70,21 @@ std::vector<std::size_t> Points::first_copies() const {
 Panels::Panels(const Points& points, std::size_t begin, std::size_t end)
     : count_(end - begin), features_(points.features()), values_(padded_count() * features_) {
   for (std::size_t i = 0; i < padded_count(); ++i) {
-    const double* from = points.point(begin + std::min(i, count_ - 1));
-    double* to = values_.data() + position(i);
-    for (std::size_t feature = 0; feature < features_; ++feature) {
-      to[feature * kMaxLanes] = from[feature];
-    }
+    place(i, points.point(begin + std::min(i, count_ - 1)));
+  }
+}
+
+Panels::Panels(const Points& points, const std::vector<std::size_t>& chosen)
+    : count_(chosen.size()), features_(points.features()), values_(padded_count() * features_) {
+  for (std::size_t i = 0; i < padded_count(); ++i) {
+    place(i, points.point(chosen[std::min(i, count_ - 1)]));
+  }
+}
+
+void Panels::place(std::size_t index, const double* point) {
+  double* to = values_.data() + position(index);
+  for (std::size_t feature = 0; feature < features_; ++feature) {
+    to[feature * kMaxLanes] = point[feature];
   }
 }
 

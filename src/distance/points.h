@@ -36,6 +36,7 @@ class Points {
 class Panels {
  public:
   Panels(const Points& points, std::size_t begin, std::size_t end);
+  Panels(const Points& points, const std::vector<std::size_t>& chosen);
   explicit Panels(const Points& points) : Panels(points, 0, points.count()) {}
 
   std::size_t count() const { return count_; }
@@ -46,6 +47,7 @@ class Panels {
   const double* point(std::size_t index) const { return values_.data() + position(index); }
 
  private:
+  void place(std::size_t index, const double* point);
   std::size_t position(std::size_t index) const {
     return index / kMaxLanes * kMaxLanes * features_ + index % kMaxLanes;
   }

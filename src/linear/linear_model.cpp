@@ -120,11 +120,7 @@ void LinearModel::keep_used(const std::vector<double>& centres, const Table& wei
 }
 
 Matrix LinearModel::scores(const Table& x, const Runtime& runtime) const {
-  for (const int col : columns_) {
-    if (static_cast<std::size_t>(col) >= x.cols() || (x.rows() > 0 && x.column(col) == nullptr)) {
-      throw std::invalid_argument("The table lacks a column that the linear model uses.");
-    }
-  }
+  for (const int col : columns_) x.require_column(col);
   // Blocks of rows keep the scores in the first-level cache.
   constexpr std::size_t kBlock = 256;
   Matrix result(x.rows(), intercepts_.size());

@@ -37,6 +37,17 @@ class JavaRandom {
   std::uint64_t state_;
 };
 
+// Brings each class together by swaps. The order that they leave decides the folds.
+template <class ClassOf>
+void gather_classes(std::vector<int>& items, ClassOf class_of) {
+  for (std::size_t cursor = 1; cursor < items.size(); ++cursor) {
+    const int wanted = class_of(items[cursor - 1]);
+    for (std::size_t i = cursor; i < items.size(); ++i) {
+      if (class_of(items[i]) == wanted) std::swap(items[i], items[cursor++]);
+    }
+  }
+}
+
 // Rows count from 1.
 struct Fold {
   std::vector<int> train, test;
@@ -47,13 +58,7 @@ inline std::vector<Fold> weka_folds(const std::vector<int>& classes, std::size_t
   std::vector<int> rows(classes.size());
   std::iota(rows.begin(), rows.end(), 1);
   random.shuffle(rows);
-  // Bring each class together by swaps. The order that they leave decides the folds.
-  for (std::size_t cursor = 1; cursor < rows.size(); ++cursor) {
-    const int wanted = classes[rows[cursor - 1] - 1];
-    for (std::size_t i = cursor; i < rows.size(); ++i) {
-      if (classes[rows[i] - 1] == wanted) std::swap(rows[i], rows[cursor++]);
-    }
-  }
+  gather_classes(rows, [&](int row) { return classes[row - 1]; });
   std::vector<Fold> folds(count);
   for (std::size_t i = 0; i < rows.size(); ++i) folds[i % count].test.push_back(rows[i]);
   for (Fold& fold : folds) {

@@ -125,17 +125,6 @@ void ColumnRanker::sort(Item* items, std::size_t count, std::size_t first_bucket
   }
 }
 
-DistinctColumns::DistinctColumns(const Table& x) : index(x.first_copies()) {
-  for (std::size_t col = 0; col < index.size(); ++col) {
-    if (index[col] == col) {
-      index[col] = firsts.size();
-      firsts.push_back(col);
-    } else {
-      index[col] = index[index[col]];
-    }
-  }
-}
-
 RankedTable::RankedTable(const Table& x, const Runtime& runtime)
     : x_(x), distinct_(x), ranks_(x.rows() * distinct_.count()), levels_(distinct_.count()) {
   const auto rank_columns = [&](std::size_t begin, std::size_t end) {

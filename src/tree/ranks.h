@@ -51,16 +51,6 @@ class ColumnRanker {
   std::vector<Row> buckets_;
 };
 
-// The columns of a table without the repeats that share a pointer, in their order.
-struct DistinctColumns {
-  explicit DistinctColumns(const Table& x);
-
-  std::size_t count() const { return firsts.size(); }
-
-  std::vector<std::size_t> firsts;  // the first column of each
-  std::vector<std::size_t> index;   // for each column of the table, its place in `firsts`
-};
-
 // The table must outlive it. Immutable.
 class RankedTable {
  public:

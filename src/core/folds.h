@@ -1,0 +1,31 @@
+// Inner folds of a base learner.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/learner.h"
+#include "runtime/weka_folds.h"
+
+namespace multinst {
+
+// Each row's fold, from 0. Whole groups are dealt out class by class, and nothing is random. A
+// group counts under the class of its first row.
+inline std::vector<int> deal_folds(const Sample& sample, int count) {
+  std::vector<int> groups, classes;
+  for (std::size_t row = 0; row < sample.groups.size(); ++row) {
+    const auto group = static_cast<std::size_t>(sample.groups[row]);
+    if (group >= classes.size()) classes.resize(group + 1, -1);
+    if (classes[group] >= 0) continue;
+    classes[group] = sample.classes[row];
+    groups.push_back(sample.groups[row]);
+  }
+  gather_classes(groups, [&](int group) { return classes[group]; });
+  std::vector<int> by_group(classes.size()), folds;
+  for (std::size_t i = 0; i < groups.size(); ++i) by_group[groups[i]] = static_cast<int>(i % count);
+  folds.reserve(sample.groups.size());
+  for (const int group : sample.groups) folds.push_back(by_group[group]);
+  return folds;
+}
+
+}  // namespace multinst
