@@ -42,6 +42,9 @@ Freund, Y. and Schapire, R. E. (1996). Experiments with a new boosting algorithm
 \seealso{
 Other base learners: 
 \code{\link{base_learner}()},
+\code{\link{base_logistic}()},
+\code{\link{base_naive_bayes}()},
+\code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}
 }
 \concept{base learners}

@@ -41,6 +41,9 @@ fit_bags(label ~ bag, musk1, mi_simple(nearest_mean))
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
+\code{\link{base_logistic}()},
+\code{\link{base_naive_bayes}()},
+\code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}
 }
 \concept{base learners}

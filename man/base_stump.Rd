@@ -33,6 +33,9 @@ summary(fit_bags(label ~ bag, musk1, mi_simple(base_stump())))
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
-\code{\link{base_learner}()}
+\code{\link{base_learner}()},
+\code{\link{base_logistic}()},
+\code{\link{base_naive_bayes}()},
+\code{\link{base_simple_logistic}()}
 }
 \concept{base learners}

@@ -3,11 +3,13 @@
 #include <stdexcept>
 #include <string>
 
+#include "bayes/naive_bayes.h"
 #include "bind_user.h"
 #include "core/learner.h"
 #include "ensemble/learners.h"
 #include "tree/learners.h"
 #include "linear/linear_model.h"
+#include "linear/logistic.h"
 
 namespace multinst {
 
@@ -17,6 +19,9 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
       {"base_learner", prepare_user_learner},
       {"base_stump", prepare_stump},
       {"base_adaboost", prepare_adaboost},
+      {"base_logistic", prepare_logistic},
+      {"base_naive_bayes", prepare_naive_bayes},
+      {"base_simple_logistic", prepare_simple_logistic},
   };
   const auto found = learners.find(learner.text("name"));
   if (found == learners.end()) {
@@ -32,6 +37,7 @@ ModelPtr load_model(const Record& saved) {
       {"linear", load_linear_model},
       {"adaboost", load_adaboost},
       {"trees", load_trees},
+      {"naive_bayes", load_naive_bayes},
       {"user", load_user_model},
   };
   const auto found = models.find(saved.text("kind"));

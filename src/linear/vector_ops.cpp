@@ -1,5 +1,7 @@
 #include "linear/vector_ops.h"
 
+#include <algorithm>
+
 namespace multinst {
 namespace {
 
@@ -75,6 +77,46 @@ struct AddMultiples {
   }
 };
 
+struct CrossProducts {
+  template <int Lanes>
+  MULTINST_INLINE static void run(const Table& x, Matrix& out) {
+    // Only AVX-512 has the registers for 16 sums.
+    constexpr int kWidth = Lanes == 8 ? 4 : 2;
+    for (std::size_t j = 0; j < x.cols(); j += kWidth) {
+      for (std::size_t i = j; i < x.cols(); i += kGroup) add_tile<Lanes, kWidth>(x, i, j, out);
+    }
+  }
+
+  template <int Lanes, int Width>
+  MULTINST_INLINE static void add_tile(const Table& x, std::size_t i, std::size_t j, Matrix& out) {
+    const double *left[kGroup], *right[Width];
+    for (int a = 0; a < kGroup; ++a) left[a] = x.column(std::min(i + a, x.cols() - 1));
+    for (int b = 0; b < Width; ++b) right[b] = x.column(std::min(j + b, x.cols() - 1));
+    Vec<Lanes> sums[Width][kGroup] = {};
+    std::size_t row = 0;
+    for (; row + Lanes <= x.rows(); row += Lanes) {
+      Vec<Lanes> shared, own[kGroup];
+      MULTINST_UNROLL
+      for (int a = 0; a < kGroup; ++a) load(own[a], left[a] + row);
+      MULTINST_UNROLL
+      for (int b = 0; b < Width; ++b) {
+        load(shared, right[b] + row);
+        MULTINST_UNROLL
+        for (int a = 0; a < kGroup; ++a) sums[b][a] += own[a] * shared;
+      }
+    }
+    MULTINST_UNROLL
+    for (int b = 0; b < Width; ++b) {
+      MULTINST_UNROLL
+      for (int a = 0; a < kGroup; ++a) {
+        double sum = sum_lanes<Lanes>(sums[b][a]);
+        for (std::size_t r = row; r < x.rows(); ++r) sum += left[a][r] * right[b][r];
+        if (i + a < x.cols() && j + b < x.cols()) out(i + a, j + b) += sum;
+      }
+    }
+  }
+};
+
 }  // namespace
 
 double dot(const double* a, const double* b, std::size_t count, Simd simd) {
@@ -111,6 +153,10 @@ void add_columns(const Table& x, const double* weights, double* out, Simd simd) 
     }
   }
   for (int c = 0; c < held; ++c) axpy(factors[c], columns[c], out, x.rows(), simd);
+}
+
+void add_cross_products(const Table& x, Matrix& out, Simd simd) {
+  dispatch<CrossProducts>(simd, x, out);
 }
 
 }  // namespace multinst

@@ -20,4 +20,7 @@ void column_dots(const Table& x, const double* v, double* out, Simd simd);
 // out += x %*% weights. A column of weight 0 is not read.
 void add_columns(const Table& x, const double* weights, double* out, Simd simd);
 
+// Adds t(x) %*% x to `out`, on and below its diagonal. What lies above becomes meaningless.
+void add_cross_products(const Table& x, Matrix& out, Simd simd);
+
 }  // namespace multinst

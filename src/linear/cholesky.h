@@ -1,0 +1,38 @@
+// Cholesky factorisation with pivoting, which finds the rank of a semi-definite matrix. Eigen's
+// LDLT picks its pivots from the diagonal before it is updated, and so does not.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/table.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// A = R t(R), where R has one column per pivot.
+class Cholesky {
+ public:
+  // Reads `a` on and below its diagonal. Stops at the first pivot that is at most `tolerance` times
+  // the largest.
+  Cholesky(const Matrix& a, double tolerance, const Runtime& runtime);
+
+  std::size_t rank() const { return rank_; }
+
+  // R.
+  Matrix root() const;
+
+  // Replaces v by an x with A x = v. Rows that gave no pivot get 0.
+  void solve(double* v) const;
+
+  // Writes an x with t(R) x = v, where v has rank() entries.
+  void solve_transposed(std::vector<double> v, double* x) const;
+
+ private:
+  Matrix lower_;  // row i belongs to row order_[i] of A
+  std::vector<std::size_t> order_;
+  std::size_t rank_ = 0;
+  Simd simd_;
+};
+
+}  // namespace multinst

@@ -1,0 +1,109 @@
+#include "linear/logistic.h"
+
+#include <cmath>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "linear/linear_model.h"
+#include "linear/penalised.h"
+
+namespace multinst {
+namespace {
+
+// A score so far below the others that its probability is exactly 0.
+constexpr double kImpossible = -1e4;
+
+// The rows of weight above 0, with the classes that occur among them numbered from 0.
+struct Observed {
+  explicit Observed(const Sample& sample) : rows(weighted_rows(sample.weights)) {
+    std::vector<double> by_class(sample.class_count, 0.0);
+    for (const std::size_t row : rows) by_class[sample.classes[row]] += sample.weights[row];
+    std::vector<int> numbers(sample.class_count);
+    for (int k = 0; k < sample.class_count; ++k) {
+      if (by_class[k] == 0) continue;
+      numbers[k] = static_cast<int>(present.size());
+      present.push_back(k);
+      log_totals.push_back(std::log(by_class[k]));
+    }
+    for (const std::size_t row : rows) {
+      classes.push_back(numbers[sample.classes[row]]);
+      weights.push_back(sample.weights[row]);
+    }
+  }
+
+  std::vector<std::size_t> rows;
+  std::vector<int> classes;
+  std::vector<double> weights;
+  std::vector<int> present;
+  std::vector<double> log_totals;
+};
+
+class LogisticTrainer : public Trainer {
+ public:
+  LogisticTrainer(const Record& params, const Table& x)
+      : penalty_(params.number("penalty")),
+        iterations_(params.integer("iterations")),
+        columns_(x),
+        distinct_(x.select(columns_.firsts)),
+        copies_(columns_.count(), 0.0) {
+    for (const std::size_t index : columns_.index) ++copies_[index];
+  }
+
+  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
+    const Observed observed(sample);
+    std::vector<double> intercepts(score_count(sample.class_count), kImpossible);
+    std::vector<double> centres(columns_.index.size(), 0.0);
+    Matrix weights(columns_.index.size(), intercepts.size());
+    if (observed.present.size() < 2) {
+      const int only = observed.present.at(0);
+      if (only == 1 || sample.class_count > 2) intercepts[only % intercepts.size()] *= -1;
+      return std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
+    }
+    const LinearFit fit = fit_observed(observed, sample, runtime);
+    // Of two classes, the first has the score 0.
+    const std::size_t unscored = observed.present.size() - fit.intercepts.size();
+    intercepts[observed.present[0] % intercepts.size()] = 0;
+    for (std::size_t k = 0; k < fit.intercepts.size(); ++k) {
+      const std::size_t score = observed.present[k + unscored] % intercepts.size();
+      intercepts[score] = fit.intercepts[k];
+      for (std::size_t col = 0; col < columns_.index.size(); ++col) {
+        centres[col] = fit.centres[columns_.index[col]];
+        weights(col, score) = fit.weights(columns_.index[col], k) / copies_[columns_.index[col]];
+      }
+    }
+    return std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
+  }
+
+ private:
+  LinearFit fit_observed(const Observed& observed, const Sample& sample,
+                         const Runtime& runtime) const {
+    // The copies of a column share its weight equally, which costs the same penalty as one column
+    // that is longer by the root of their number.
+    Scaling scaling = Scaling::learn(distinct_, sample.weights, "sd", runtime);
+    for (std::size_t j = 0; j < scaling.size(); ++j) {
+      scaling.factor[j] *= std::sqrt(copies_[scaling.columns[j]]);
+    }
+    std::vector<double> start = observed.log_totals;
+    if (start.size() == 2) start = {start[1] - start[0]};
+    const auto loss = class_loss(static_cast<int>(observed.present.size()), observed.classes,
+                                 observed.weights, runtime);
+    return fit_penalised(
+        {distinct_, observed.rows, scaling, *loss, start, penalty_, iterations_, "base_logistic()"},
+        runtime);
+  }
+
+  double penalty_;
+  int iterations_;
+  DistinctColumns columns_;
+  Table distinct_;
+  std::vector<double> copies_;
+};
+
+}  // namespace
+
+TrainerPtr prepare_logistic(const Record& params, const Table& x, const Runtime&) {
+  return std::make_unique<LogisticTrainer>(params, x);
+}
+
+}  // namespace multinst
