@@ -10,7 +10,7 @@ format_data <- function(data) {
 format_labels <- function(data, positive) {
   labels <- data$labels
   if (is.null(names(labels))) {
-    return(paste("numeric, from", format(labels[1L], digits = 4L), "to", format(labels[2L], digits = 4L)))
+    return(paste("numeric, from", signif(labels[1L], 4L), "to", signif(labels[2L], 4L)))
   }
   shown <- utils::head(paste0(names(labels), " (", format_count(labels), ")"), 6L)
   paste0(
@@ -49,9 +49,9 @@ cat_fit <- function(fit, model = NULL) {
 #' @param ... Unused.
 #' @return `print()` returns `x` invisibly. `summary()` returns a list with the `fit`, the features
 #'   that scaling `dropped` as constant, and the `model` as lines of text. `coef()` returns a named
-#'   vector: the intercept, then a weight for each input of the base learner (a feature, a summary or
-#'   a prototype's similarity), in that input's units. With two classes, a positive weight favours
-#'   the class that scores refer to. With more it returns a matrix.
+#'   vector: the intercept, then a weight for each input of the base learner (a feature, a summary
+#'   or a prototype's similarity), in that input's units. With two classes, a positive weight
+#'   favours the class that scores refer to. With more it returns a matrix.
 #' @examples
 #' fit <- fit_bags(label ~ bag, musk1, mi_simple(base_stump()))
 #' summary(fit)

@@ -155,8 +155,8 @@ bag_ids <- function(x) {
   if (is.data.frame(x)) .subset2(x, "id") %||% seq_len(nrow(x)) else names(x) %||% seq_along(x)
 }
 
-# list(id, bags, covariates, groups), where `groups` maps the rows of `data` to bags. With `annotate`,
-# the unused columns of a table of instances become annotations.
+# list(id, bags, covariates, groups), where `groups` maps the rows of `data` to bags. With
+# `annotate`, the unused columns of a table of instances become annotations.
 extract_bags <- function(blueprint, data, annotate = FALSE) {
   columns <- as.list(data)
   id <- if (!is.null(blueprint$id)) take_column(columns, blueprint$id, "the bags' ids")

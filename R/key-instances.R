@@ -67,11 +67,15 @@ plot.key_instances <- function(x, bags = 20, ...) {
   points$id <- factor(points$id, rev(ids))
   top <- points[points$rank == 1L, ]
   ggplot2::ggplot(points, ggplot2::aes(.data$contribution, .data$id)) +
-    ggplot2::geom_vline(xintercept = if (x$method[1L] == "probability") 0.5 else 0, colour = "grey70") +
+    ggplot2::geom_vline(
+      xintercept = if (x$method[1L] == "probability") 0.5 else 0, colour = "grey70"
+    ) +
     ggplot2::geom_point(colour = "grey40", alpha = 0.5) +
     ggplot2::geom_point(data = top, colour = "#D55E00", size = 2.5) +
     ggplot2::geom_text(
-      ggplot2::aes(label = paste0("#", .data$instance)), top, colour = "#D55E00", hjust = -0.35, size = 3
+      ggplot2::aes(
+        label = paste0("#", .data$instance)
+      ), top, colour = "#D55E00", hjust = -0.35, size = 3
     ) +
     ggplot2::scale_x_continuous(expand = ggplot2::expansion(mult = c(0.05, 0.1))) +
     ggplot2::labs(x = paste0("Contribution of each instance (", x$method[1L], ")"), y = "Bag") +

@@ -141,7 +141,8 @@ about_prototypes <- function(map) {
 #' @param x A [bags()] column, a list of numeric matrices, or a data frame with the column `bag`.
 #'   Features must be numeric and complete.
 #' @param prototypes Numeric matrix with a row per prototype, whose columns are matched to the
-#'   features by name (by position if it has no names). `NULL` means every instance of `x`, in order.
+#'   features by name (by position if it has no names). `NULL` means every instance of `x`, in
+#'   order.
 #' @param sigma Positive number, the width \eqn{\sigma}. `NULL` takes the root mean square of the
 #'   distances in the table; give the training table's value when you embed new bags.
 #' @return A bags-by-prototypes matrix of \eqn{\exp(-\min_j \|x_j - p_k\|^2 / \sigma^2)}. If `sigma`
@@ -187,7 +188,9 @@ check_plain_stack <- function(x, name) {
   }
   if (!x$complete) {
     gaps <- stack_features(x)[colSums(is.na(x$values)) > 0]
-    abort("data", "`", name, "` has missing values in ", enumerate(gaps), ". mi_miles() fills them.")
+    abort(
+      "data", "`", name, "` has missing values in ", enumerate(gaps), ". mi_miles() fills them."
+    )
   }
   x
 }

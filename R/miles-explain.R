@@ -30,19 +30,20 @@ share_terms <- function(bag, prototypes, terms, intercept) {
   contribution <- drop(nearest %*% (terms / colSums(nearest)))
   counted <- rowSums(nearest) > 0
   positive <- sum(contribution) + intercept > 0 & contribution > -intercept / sum(counted)
-  list(contribution = contribution, label = ifelse(counted, ifelse(positive, "positive", "negative"), "void"))
+  label <- ifelse(counted, ifelse(positive, "positive", "negative"), "void")
+  list(contribution = contribution, label = label)
 }
 
 #' The prototypes that a MILES fit uses
 #'
-#' Lists the training instances whose similarities the model reads, and the bags that they came from.
-#' With boosted stumps, trees or [base_svm_l1()] these are a small selection.
+#' Lists the training instances whose similarities the model reads, and the bags that they came
+#' from. With boosted stumps, trees or [base_svm_l1()] these are a small selection.
 #'
 #' @param fit A `bag_fit` of [mi_miles()], which may be tuned or have its features selected.
 #' @return A data frame with a row per prototype: the `id` and `label` of its bag, its position
-#'   `instance` in that bag, and for an additive model its `effect`: how much higher the score is for
-#'   a bag that contains the prototype than for one with nothing like it. The largest effects come
-#'   first. Of several equal instances, a sparse model uses the first.
+#'   `instance` in that bag, and for an additive model its `effect`: how much higher the score is
+#'   for a bag that contains the prototype than for one with nothing like it. The largest effects
+#'   come first. Of several equal instances, a sparse model uses the first.
 #' @seealso [key_instances()] for the instances of new bags that match them.
 #' @examples
 #' fit <- fit_bags(label ~ bag, musk1, mi_miles(base_adaboost(rounds = 10)))
@@ -62,6 +63,8 @@ miles_prototypes <- function(fit) {
   terms <- additive_terms(trained$learner$params$base, model$base, extremes)
   if (is.null(terms)) return(result)
   effects <- terms$values[2L, ] - terms$values[1L, ]
-  result$effect <- vapply(split(effects, factor(terms$columns, map$used)), sum, 0, USE.NAMES = FALSE)
+  result$effect <- vapply(
+    split(effects, factor(terms$columns, map$used)), sum, 0, USE.NAMES = FALSE
+  )
   new_frame(lapply(result, `[`, order(-abs(result$effect))))
 }

@@ -19,8 +19,9 @@
 #' @param method String: see the table.
 #' @param number Whole number of folds or splits. `NULL` means 10, or 25 for `"LGOCV"` and `"boot"`.
 #' @param repeats Whole number of repetitions, for `"repeatedcv"` and `"weka"`.
-#' @param index `NULL`, or your own splits in place of `method`: a list of integer vectors, each with
-#'   the positions of the training bags. It counts bags, also in a table with a row per instance.
+#' @param index `NULL`, or your own splits in place of `method`: a list of integer vectors, each
+#'   with the positions of the training bags. It counts bags, also in a table with a row per
+#'   instance.
 #' @param share Logical: whether folds share work that does not depend on labels or on the split,
 #'   such as unscaled distances. The predictions are the same either way; `FALSE` gives honest
 #'   training times.
@@ -43,7 +44,9 @@ resample_control <- function(method = "cv", number = NULL, repeats = 1, index = 
     share = check_flag(share), p = check_number(p, 0, 1, open = TRUE)
   )
   if (repeats > 1L && !method %in% c("repeatedcv", "weka")) {
-    abort("argument", "`repeats` applies to the methods 'repeatedcv' and 'weka', not '", method, "'.")
+    abort(
+      "argument", "`repeats` applies to the methods 'repeatedcv' and 'weka', not '", method, "'."
+    )
   }
   if (!is.null(index_out) && length(index_out) != length(index)) {
     abort("argument", "`index_out` must have one element for each element of `index`.")

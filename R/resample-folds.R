@@ -23,7 +23,9 @@ make_splits <- function(task, control, inner = FALSE) {
 split_units <- function(task) {
   unit <- match(task$group, unique(task$group))
   strata <- task$label
-  if (!is.factor(strata)) strata <- ceiling(4 * rank(strata, ties.method = "first") / length(strata))
+  if (!is.factor(strata)) {
+    strata <- ceiling(4 * rank(strata, ties.method = "first") / length(strata))
+  }
   strata <- as.integer(strata)
   count <- max(unit)
   counts <- matrix(tabulate(unit + count * (strata - 1L), count * max(strata)), count)

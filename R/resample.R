@@ -1,8 +1,8 @@
 #' Estimate how well a learner predicts new bags
 #'
 #' Fits the learner to each training set of `control` and scores it on the bags held out. Everything
-#' that is learned from data happens inside the fold: filling, scaling, prototypes, feature selection
-#' and tuning.
+#' that is learned from data happens inside the fold: filling, scaling, prototypes, feature
+#' selection and tuning.
 #'
 #' Under a parallel [future::plan()] the folds run on its workers, with the same results. Long runs
 #' show a progress bar (see [multinst-package]).

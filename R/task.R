@@ -133,7 +133,9 @@ report_missing <- function(x) {
 # Stops unless the learner can do the task.
 check_suited <- function(learner, task) {
   title <- paste0(learner$name, "()")
-  if (!is.null(learner$params$base)) title <- paste0(title, " over ", learner$params$base$name, "()")
+  if (!is.null(learner$params$base)) {
+    title <- paste0(title, " over ", learner$params$base$name, "()")
+  }
   if (!is.factor(task$label) && !"numeric_labels" %in% learner$can) {
     abort("argument", title, " needs classes, but the labels are numeric. Use factor(label) if ",
           "they are classes, or a learner such as mi_auto() for regression.")

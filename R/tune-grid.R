@@ -37,7 +37,7 @@ find_param <- function(learner, name) {
 }
 
 check_grid <- function(grid, search) {
-  if (!is.list(grid) || length(grid) == 0L || is_learner(grid) || !all(nzchar(names(grid) %||% ""))) {
+  if (!all(is.list(grid), !is_learner(grid), length(grid) > 0L, nzchar(names(grid) %||% ""))) {
     abort_argument("grid", "a named list of values or a data frame of candidates", grid)
   }
   if (any(lengths(grid) == 0L)) {
@@ -46,7 +46,7 @@ check_grid <- function(grid, search) {
   if (search != "random" && any(vapply(grid, is.function, NA))) {
     abort("argument", "A function in `grid` draws random values, so it needs search = \"random\".")
   }
-  if (search == "paper" && is.data.frame(grid) && length(grid) > 1L) {
+  if (all(search == "paper", is.data.frame(grid), length(grid) > 1L)) {
     abort("argument", "The paper's search moves along the axes of `grid`, so give it as a list.")
   }
   grid
@@ -54,7 +54,8 @@ check_grid <- function(grid, search) {
 
 grid_axes <- function(grid) {
   lapply(grid, function(values) {
-    if (is.factor(values)) as.character(values) else if (is_learner(values)) list(values) else values
+    if (is_learner(values)) return(list(values))
+    if (is.factor(values)) as.character(values) else values
   })
 }
 
@@ -80,7 +81,10 @@ random_candidates <- function(grid, count) {
     if (!is.function(values)) return(values[sample.int(length(values), count, replace = TRUE)])
     drawn <- values(count)
     if (length(drawn) != count) {
-      abort("argument", "A function in `grid` gave ", length(drawn), " values when asked for ", count, ".")
+      abort(
+        "argument", "A function in `grid` gave ", length(drawn), " values when asked for ", count,
+        "."
+      )
     }
     drawn
   })

@@ -35,8 +35,10 @@ plot.bag_fit <- function(x, ...) {
     line = factor(line, unique(line))
   )
   if (!is.numeric(points$value)) points$value <- factor(points$value, unique(points$value))
-  wide <- is.numeric(points$value) && min(points$value) > 0 && max(points$value) / min(points$value) > 10
-  ggplot2::ggplot(points, ggplot2::aes(.data$value, .data$score, colour = .data$line, group = .data$line)) +
+  span <- if (is.numeric(points$value)) range(points$value) else c(0, 0)
+  wide <- span[1L] > 0 && span[2L] > 10 * span[1L]
+  mapping <- ggplot2::aes(.data$value, .data$score, colour = .data$line, group = .data$line)
+  ggplot2::ggplot(points, mapping) +
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$score - .data$se, ymax = .data$score + .data$se),
       alpha = 0.4, na.rm = TRUE

@@ -1,8 +1,8 @@
 #' Tune a learner inside its training data
 #'
 #' Scores candidate settings by resampling the training bags, then fits the winner to all of them.
-#' The result is itself a learner, so [resample_bags()] repeats the whole search within each fold and
-#' its estimate is not flattered by the choice.
+#' The result is itself a learner, so [resample_bags()] repeats the whole search within each fold
+#' and its estimate is not flattered by the choice.
 #'
 #' All candidates meet the same inner splits, which keep groups together, and the same random
 #' numbers. They share what they can: preprocessing, the MILES table, a feature ranking, and for a
@@ -53,7 +53,9 @@ mi_tuned <- function(learner, grid, control = NULL, search = "grid", metric = NU
     check_choice(metric, c(metric_names(factor(1L)), metric_names(1)))
   }
   if (startsWith(search, "paper") && (!is.null(control) || rule != "best")) {
-    abort("argument", "The paper's search has its own folds and rule: leave out `control` and `rule`.")
+    abort(
+      "argument", "The paper's search has its own folds and rule: leave out `control` and `rule`."
+    )
   }
   if (identical(params$control$method, "index")) {
     abort("argument", "`control` cannot have an `index` here, as the training bags vary by fold.")
@@ -121,7 +123,9 @@ tuning_metric <- function(metric, x) {
 score_candidates <- function(learners, x, control, metric, pooled) {
   splits <- make_splits(x, control, inner = TRUE)
   predictions <- lapply(splits, function(split) {
-    with_seed(split$seed, try_learners(learners, subset_bags(x, split$train), subset_bags(x, split$test)))
+    with_seed(
+      split$seed, try_learners(learners, subset_bags(x, split$train), subset_bags(x, split$test))
+    )
   })
   batches <- if (pooled) list(seq_along(splits)) else as.list(seq_along(splits))
   scores <- vapply(batches, function(batch) {
@@ -157,7 +161,9 @@ search_by_resampling <- function(learners, x, metric, params) {
 
 search_as_paper <- function(learners, x, metric, params) {
   score <- function(rows, folds) {
-    drop(score_candidates(learners[rows], x, resample_control("weka", folds), metric, pooled = TRUE))
+    drop(
+      score_candidates(learners[rows], x, resample_control("weka", folds), metric, pooled = TRUE)
+    )
   }
   coarse <- score(seq_along(learners), 2L)
   best <- max(near_best(metric$sign * coarse))
@@ -187,7 +193,9 @@ describe_tuned <- function(model, params, labels) {
   marks <- ifelse(seq_along(table) == model$best + 1L, " <-", "")
   c(
     paste0(
-      "Chose ", paste(settings, collapse = ", "), " from ", count_of(nrow(model$results), "candidate"),
+      "Chose ", paste(settings, collapse = ", "), " from ", count_of(
+        nrow(model$results), "candidate"
+      ),
       " (inner ", model$metric, " ", format(winner[[model$metric]], digits = 3L), ")"
     ),
     "", paste0(table, marks), "", describe_trained(model$trained)

@@ -41,8 +41,8 @@ A bag learner. \code{\link[=tuning_results]{tuning_results()}} and \code{plot()}
 }
 \description{
 Scores candidate settings by resampling the training bags, then fits the winner to all of them.
-The result is itself a learner, so \code{\link[=resample_bags]{resample_bags()}} repeats the whole search within each fold and
-its estimate is not flattered by the choice.
+The result is itself a learner, so \code{\link[=resample_bags]{resample_bags()}} repeats the whole search within each fold
+and its estimate is not flattered by the choice.
 }
 \details{
 All candidates meet the same inner splits, which keep groups together, and the same random

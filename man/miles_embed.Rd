@@ -11,7 +11,8 @@ miles_embed(x, prototypes = NULL, sigma = NULL)
 Features must be numeric and complete.}
 
 \item{prototypes}{Numeric matrix with a row per prototype, whose columns are matched to the
-features by name (by position if it has no names). \code{NULL} means every instance of \code{x}, in order.}
+features by name (by position if it has no names). \code{NULL} means every instance of \code{x}, in
+order.}
 
 \item{sigma}{Positive number, the width \eqn{\sigma}. \code{NULL} takes the root mean square of the
 distances in the table; give the training table's value when you embed new bags.}

@@ -11,13 +11,13 @@ miles_prototypes(fit)
 }
 \value{
 A data frame with a row per prototype: the \code{id} and \code{label} of its bag, its position
-\code{instance} in that bag, and for an additive model its \code{effect}: how much higher the score is for
-a bag that contains the prototype than for one with nothing like it. The largest effects come
-first. Of several equal instances, a sparse model uses the first.
+\code{instance} in that bag, and for an additive model its \code{effect}: how much higher the score is
+for a bag that contains the prototype than for one with nothing like it. The largest effects
+come first. Of several equal instances, a sparse model uses the first.
 }
 \description{
-Lists the training instances whose similarities the model reads, and the bags that they came from.
-With boosted stumps, trees or \code{\link[=base_svm_l1]{base_svm_l1()}} these are a small selection.
+Lists the training instances whose similarities the model reads, and the bags that they came
+from. With boosted stumps, trees or \code{\link[=base_svm_l1]{base_svm_l1()}} these are a small selection.
 }
 \examples{
 fit <- fit_bags(label ~ bag, musk1, mi_miles(base_adaboost(rounds = 10)))

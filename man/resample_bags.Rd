@@ -50,8 +50,8 @@ the columns of \link[=predict.bag_fit]{predict()}.
 }
 \description{
 Fits the learner to each training set of \code{control} and scores it on the bags held out. Everything
-that is learned from data happens inside the fold: filling, scaling, prototypes, feature selection
-and tuning.
+that is learned from data happens inside the fold: filling, scaling, prototypes, feature
+selection and tuning.
 }
 \details{
 Under a parallel \code{\link[future:plan]{future::plan()}} the folds run on its workers, with the same results. Long runs

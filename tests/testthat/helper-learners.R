@@ -39,7 +39,9 @@ easy_bags <- function(count = 30L, classes = 2L, seed = 1L) {
   withr::with_seed(seed, {
     class <- rep_len(seq_len(classes), count)
     bag <- lapply(class, function(k) {
-      x <- matrix(stats::rnorm(4L * sample(2:5, 1L)), ncol = 4L, dimnames = list(NULL, letters[1:4]))
+      x <- matrix(
+        stats::rnorm(4L * sample(2:5, 1L)), ncol = 4L, dimnames = list(NULL, letters[1:4])
+      )
       x[, k] <- x[, k] + 5
       x
     })

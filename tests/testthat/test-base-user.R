@@ -1,7 +1,12 @@
 test_that("probabilities are matched to the classes by name", {
-  swapped <- base_learner(function(x, y) NULL, function(model, x) data.frame(`1` = rep(3, nrow(x)), `0` = 1, check.names = FALSE))
+  swapped <- base_learner(
+    function(x, y) NULL,
+    function(model, x) data.frame(`1` = rep(3, nrow(x)), `0` = 1, check.names = FALSE)
+  )
   data <- easy_bags()
-  expect_equal(probabilities(fit_bags(label ~ bag, data, mi_simple(swapped)), data)[1L, ], c(0.25, 0.75))
+  expect_equal(
+    probabilities(fit_bags(label ~ bag, data, mi_simple(swapped)), data)[1L, ], c(0.25, 0.75)
+  )
 })
 
 test_that("a learner without weights gets a weighted resample", {
@@ -25,7 +30,9 @@ test_that("its errors come through, and a malformed prediction is refused", {
   failing <- base_learner(function(x, y) stop("no licence"), identity)
   expect_error(fit_bags(label ~ bag, data, mi_simple(base_adaboost(failing))), "no licence")
   for (answer in list(0.5, rep(2, 30L), rep("maybe", 30L), rep(NA, 30L))) {
-    fit <- fit_bags(label ~ bag, data, mi_simple(base_learner(function(x, y) 1, function(model, x) answer)))
+    fit <- fit_bags(
+      label ~ bag, data, mi_simple(base_learner(function(x, y) 1, function(model, x) answer))
+    )
     expect_error(predict(fit, data), "`predict` function", class = "multinst_error_fit")
   }
 })

@@ -130,7 +130,9 @@ test_that("every learner handles three classes", {
   three <- list(easy_bags(36L, 3L), easy_bags(15L, 3L, seed = 2L))
   expect_of_all(function(name) {
     fit <- suppressWarnings(seeded_fit(learners[[name]], three[[1L]]))
-    all(abs(rowSums(probabilities(fit, three[[2L]])) - 1) < 1e-12) && accuracy(fit, three[[2L]]) > 0.6
+    all(
+      abs(rowSums(probabilities(fit, three[[2L]])) - 1) < 1e-12
+    ) && accuracy(fit, three[[2L]]) > 0.6
   })
 })
 
@@ -140,7 +142,9 @@ test_that("learners take numeric labels if they say so, and refuse them otherwis
   })
   expect_of_all(function(name) {
     if (grepl("base_learner", name)) return(TRUE) # nearest_mean() is for classes
-    result <- tryCatch(seeded_fit(learners[[name]], numeric[[1L]]), multinst_error = conditionMessage)
+    result <- tryCatch(
+      seeded_fit(learners[[name]], numeric[[1L]]), multinst_error = conditionMessage
+    )
     if (is.character(result)) return(!"numeric_labels" %in% learners[[name]]$can)
     errors <- predict(result, numeric[[2L]])$.pred - numeric[[2L]]$label
     mean(errors^2) < 0.5 * stats::var(numeric[[2L]]$label)
@@ -169,7 +173,9 @@ test_that("a saved fit predicts the same in a new R process", {
 test_that("learners and fits print, and a learner can be rebuilt from its parameters", {
   expect_of_all(function(name) {
     learner <- learners[[name]]
-    shown <- utils::capture.output(print(learner), print(fits[[name]]), print(summary(fits[[name]])))
+    shown <- utils::capture.output(
+      print(learner), print(fits[[name]]), print(summary(fits[[name]]))
+    )
     any(grepl("30 bags", shown)) && identical(do.call(learner$name, learner$params), learner)
   })
 })
@@ -179,7 +185,9 @@ test_that("every instance gets a contribution, and additive ones add up to the s
     keys <- key_instances(fits[[name]], test)
     complete <- nrow(keys) == sum(vapply(test$bag, nrow, 1L)) && all(is.finite(keys$contribution))
     if (!complete || keys$method[1L] != "additive") return(complete)
-    total <- rowsum(keys$contribution, keys$id, reorder = FALSE) + keys$intercept[keys$instance == 1L]
+    total <- rowsum(
+      keys$contribution, keys$id, reorder = FALSE
+    ) + keys$intercept[keys$instance == 1L]
     all.equal(c(total), predict(fits[[name]], test, "score")$.score)
   })
 })

@@ -42,7 +42,9 @@ test_that("bad training data is an error that names the cause", {
   refuses(with_bag(replace(data$bag[[4L]], 1L, Inf)), "'b4'.*infinite.*'a'")
   refuses(data[data$label == "1", ], "only one class")
   refuses(transform(data, label = replace(label, 2L, NA)), "no label for bag 'b2'")
-  refuses(transform(long, label = replace(label, 1L, "1")), "'b1' has two labels", mi(label, id) ~ .)
+  refuses(
+    transform(long, label = replace(label, 1L, "1")), "'b1' has two labels", mi(label, id) ~ .
+  )
   refuses(long, "mi\\(label, id\\)", label ~ .)
   refuses(long, "I\\(a \\* b\\)", mi(label, id) ~ a * b)
   refuses(data, "no column 'age'", label ~ bag + age)
@@ -69,7 +71,9 @@ test_that("bad new data is an error that names the cause", {
 })
 
 test_that("the dot leaves out the label, id, group, weights and instance names", {
-  table <- transform(long, patient = match(id, data$id) %/% 2L, w = 2, name = paste0("i", seq_along(id)))
+  table <- transform(
+    long, patient = match(id, data$id) %/% 2L, w = 2, name = paste0("i", seq_along(id))
+  )
   seen <- spy_on(mi(label, id) ~ . - d + log(a^2), table, group = "patient", weights = "w")
   expect_identical(colnames(seen$x), c("a", "b", "c", "log(a^2)"))
   expect_error(
@@ -79,8 +83,12 @@ test_that("the dot leaves out the label, id, group, weights and instance names",
 
 test_that("scale() and factor() in a formula mean the same for a bag alone as in a batch", {
   fit <- fit_bags(mi(label, id) ~ scale(a) + poly(b, 2) + factor(c > 0), long, mi_miles())
-  expect_identical(probabilities(fit, long[long$id == "b7", ])[1L, ], probabilities(fit, long)[7L, ])
-  for (formula in list(mi(label, id) ~ I(a - mean(a)), mi(label, id) ~ cut(a, 3), mi(label, id) ~ I(2 * scale(a)))) {
+  expect_identical(
+    probabilities(fit, long[long$id == "b7", ])[1L, ], probabilities(fit, long)[7L, ]
+  )
+  for (formula in list(
+    mi(label, id) ~ I(a - mean(a)), mi(label, id) ~ cut(a, 3), mi(label, id) ~ I(2 * scale(a))
+  )) {
     expect_error(fit_bags(formula, long, stump), "other rows|failed", class = "multinst_error")
   }
 })
@@ -112,14 +120,18 @@ test_that("factor levels are matched by name, and an unseen one counts as the co
 
 test_that("class weights and balanced weights reach the learner", {
   uneven <- data[-seq(2L, 20L, by = 2L), ]
-  total <- function(weights) c(rowsum(spy_on(label ~ bag, uneven, weights = weights)$weights, uneven$label))
+  total <- function(weights) {
+    c(rowsum(spy_on(label ~ bag, uneven, weights = weights)$weights, uneven$label))
+  }
   expect_equal(total("balanced"), c(10, 10))
   expect_equal(total(c("1" = 9, "0" = 1)), c(5, 15))
 })
 
 test_that("the positive class is inferred for logical, 0/1 and -1/1 labels only", {
   positive <- function(values) {
-    fit_bags(label ~ bag, transform(data, label = values[label]), mi_wrapper(base_stump(), "max"))$positive
+    fit_bags(
+      label ~ bag, transform(data, label = values[label]), mi_wrapper(base_stump(), "max")
+    )$positive
   }
   expect_identical(positive(c(TRUE, FALSE)), "TRUE")
   expect_identical(positive(c(1, -1)), "1")
@@ -132,7 +144,9 @@ test_that("tibbles and data.tables give the same fit", {
   skip_without_package("data.table")
   wanted <- probabilities(fit_bags(label ~ bag, data, mi_miles()), data)
   for (as_table in list(tibble::as_tibble, data.table::as.data.table)) {
-    expect_identical(probabilities(fit_bags(label ~ bag, as_table(data), mi_miles()), as_table(data)), wanted)
+    expect_identical(
+      probabilities(fit_bags(label ~ bag, as_table(data), mi_miles()), as_table(data)), wanted
+    )
     fit <- fit_bags(mi(label, id) ~ ., as_table(long), mi_miles())
     expect_identical(probabilities(fit, as_table(long)), wanted)
   }
@@ -142,6 +156,8 @@ test_that("learners, fits and summaries print", {
   expect_snapshot({
     mi_wrapper(pool = "max")
     fit_bags(label ~ bag, data, mi_miles(base_stump()))
-    summary(fit_bags(label ~ bag, map_bags(data, function(x) cbind(x, e = 1)), mi_miles(base_stump())))
+    summary(
+      fit_bags(label ~ bag, map_bags(data, function(x) cbind(x, e = 1)), mi_miles(base_stump()))
+    )
   })
 })

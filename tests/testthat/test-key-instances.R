@@ -17,7 +17,9 @@ test_that("leave-one-out is the fall in the score without the instance", {
   keys <- key_instances(fit, bags(list(data$bag[[4L]][1L, , drop = FALSE], bag)))
   without <- vapply(seq_len(nrow(bag)), function(i) score(bag[-i, ]), 0)
   expect_identical(unique(keys$method), "leave-one-out")
-  expect_equal(keys$contribution, c(score(data$bag[[4L]][1L, , drop = FALSE]), score(bag) - without))
+  expect_equal(
+    keys$contribution, c(score(data$bag[[4L]][1L, , drop = FALSE]), score(bag) - without)
+  )
 })
 
 test_that("equal instances share a prototype's term, and one that is nearest to none is void", {
@@ -39,7 +41,9 @@ test_that("the identity holds with covariates, and a table's other columns are c
   data$bag[1:6] <- data$bag[6:1]
   fit <- fit_bags(label ~ bag + dose, data, mi_miles())
   keys <- key_instances(fit, data[1L, ])
-  expect_equal(sum(keys$contribution) + keys$intercept[1L], predict(fit, data[1L, ], "score")$.score)
+  expect_equal(
+    sum(keys$contribution) + keys$intercept[1L], predict(fit, data[1L, ], "score")$.score
+  )
 
   long <- transform(unnest_bags(easy_bags()), pose = paste0("p", seq_along(id)))
   keys <- key_instances(fit_bags(mi(label, id) ~ a + b, long, mi_wrapper()), long)

@@ -114,5 +114,7 @@ test_that("bad input to the embedding names its cause", {
   x[[2L]][1L, "b"] <- NA
   expect_error(miles_embed(x), "missing values in 'b'")
   withr::local_options(multinst.max_memory = 1e4)
-  expect_error(miles_embed(musk1), "would need 350.3 kB.*max_memory", class = "multinst_error_memory")
+  expect_error(
+    miles_embed(musk1), "would need 350.3 kB.*max_memory", class = "multinst_error_memory"
+  )
 })

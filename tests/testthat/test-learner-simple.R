@@ -20,6 +20,8 @@ test_that("covariates become further named columns", {
   seen <- NULL
   spy <- base_learner(function(x, y) seen <<- x, function(model, x) rep(0.5, nrow(x)))
   fit_bags(label ~ bag + age + site, data, mi_simple(spy, "minmax"))
-  expect_identical(colnames(seen)[c(1L, 8:12)], c("min(a)", "max(d)", "age", paste0("site=", data$site[1:3])))
+  expect_identical(
+    colnames(seen)[c(1L, 8:12)], c("min(a)", "max(d)", "age", paste0("site=", data$site[1:3]))
+  )
   expect_identical(seen[, "site=y"], as.double(data$site == "y"))
 })

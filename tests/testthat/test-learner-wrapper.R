@@ -4,12 +4,16 @@ test_that("each bag weighs the same, and the pooling rules equal plain R", {
   spy <- base_learner(
     function(x, y, weights) seen <<- weights, function(model, x) stats::plogis(3 * x[, "b"])
   )
-  pooled <- function(pool) probabilities(fit_bags(label ~ bag, data, mi_wrapper(spy, pool)), data)[, 2L]
+  pooled <- function(pool) {
+    probabilities(fit_bags(label ~ bag, data, mi_wrapper(spy, pool)), data)[, 2L]
+  }
   p <- lapply(data$bag, function(bag) stats::plogis(3 * bag[, "b"]))
   geometric <- function(q) exp(mean(log(pmin(pmax(q, 0.001), 0.999))))
   expect_equal(pooled("mean"), vapply(p, mean, 0))
   expect_equal(pooled("max"), vapply(p, max, 0))
-  expect_equal(pooled("geometric"), vapply(p, function(q) geometric(q) / (geometric(q) + geometric(1 - q)), 0))
+  expect_equal(
+    pooled("geometric"), vapply(p, function(q) geometric(q) / (geometric(q) + geometric(1 - q)), 0)
+  )
   expect_equal(seen, rep(sum(lengths(p)) / (30 * lengths(p)), lengths(p)))
 })
 

@@ -5,7 +5,9 @@ test_that("two-class metrics equal their definitions", {
     p <- round(stats::plogis(stats::rnorm(n, truth)), 1L) * 0.98 + 0.005
     called <- p > 0.5
     chance <- mean(truth) * mean(called) + mean(!truth) * mean(!called)
-    expect_equal(compute_metrics(factor(truth), list(values = cbind(1 - p, p, deparse.level = 0L))), c(
+    expect_equal(compute_metrics(
+      factor(truth), list(values = cbind(1 - p, p, deparse.level = 0L))
+    ), c(
       accuracy = mean(called == truth), kappa = (mean(called == truth) - chance) / (1 - chance),
       auc = mean((sign(outer(p[truth], p[!truth], "-")) + 1) / 2),
       balanced_accuracy = (mean(called[truth]) + mean(!called[!truth])) / 2,
@@ -25,7 +27,10 @@ test_that("many-class metrics average each class against the rest", {
   expect_equal(found[["auc"]], mean(auc))
   covariance <- function(a, b) sum(diag(stats::cov(diag(3L)[a, ], diag(3L)[b, ])))
   called <- max.col(values)
-  expect_equal(found[["mcc"]], covariance(truth, called) / sqrt(covariance(truth, truth) * covariance(called, called)))
+  expect_equal(
+    found[["mcc"]],
+    covariance(truth, called) / sqrt(covariance(truth, truth) * covariance(called, called))
+  )
 })
 
 test_that("a metric that a fold cannot define is NA", {

@@ -42,7 +42,9 @@ test_that("splits are stratified, also with groups and numeric labels", {
 
 test_that("every method runs, and a seed fixes its result", {
   for (control in c(random_controls, list(resample_control("weka", 4, 2)))) {
-    runs <- replicate(2L, withr::with_seed(1L, resample_bags(label ~ bag, data, stump, control)), FALSE)
+    runs <- replicate(
+      2L, withr::with_seed(1L, resample_bags(label ~ bag, data, stump, control)), FALSE
+    )
     expect_identical(runs[[1L]]$pred, runs[[2L]]$pred)
     run <- runs[[1L]]
     right <- tapply(run$pred$.pred_class == run$pred$label, run$pred[c("fold", "repetition")], mean)
@@ -54,7 +56,9 @@ test_that("every method runs, and a seed fixes its result", {
 })
 
 test_that("the user's own index counts bags and is checked", {
-  run <- resample_bags(mi(label, id) ~ ., unnest_bags(data), stump, resample_control(index = list(1:37)))
+  run <- resample_bags(
+    mi(label, id) ~ ., unnest_bags(data), stump, resample_control(index = list(1:37))
+  )
   expect_identical(run$pred$id, c("b38", "b39", "b40"))
   given <- function(..., group = NULL) splits_of(data, resample_control(...), group = group)
   expect_error(given(index = list(1:41)), "counts bags")
@@ -67,14 +71,18 @@ test_that("the user's own index counts bags and is checked", {
 
 test_that("a class that a training set lacks gets probability 0", {
   three <- easy_bags(12L, 3L)
-  run <- resample_bags(label ~ bag, three, stump, resample_control(index = list(which(three$label != "0"))))
+  run <- resample_bags(
+    label ~ bag, three, stump, resample_control(index = list(which(three$label != "0")))
+  )
   expect_identical(run$pred$.pred_0, rep(0, 4L))
 })
 
 test_that("labels unrelated to the features stay at chance", {
   withr::local_seed(1L)
   noise <- transform(musk1, label = sample(label))
-  run <- resample_bags(label ~ bag, noise, mi_miles(scale = FALSE), resample_control("repeatedcv", 5, 2))
+  run <- resample_bags(
+    label ~ bag, noise, mi_miles(scale = FALSE), resample_control("repeatedcv", 5, 2)
+  )
   expect_lt(run$results$mean[1L], 0.63)
 })
 
@@ -88,7 +96,9 @@ test_that("a long run shows progress", {
 
 test_that("socket workers give the results of a sequential run", {
   skip_without_package("future")
-  run <- function() withr::with_seed(1L, resample_bags(label ~ bag, musk1, mi_miles(prototypes = 50))$pred)
+  run <- function() {
+    withr::with_seed(1L, resample_bags(label ~ bag, musk1, mi_miles(prototypes = 50))$pred)
+  }
   sequential <- run()
   previous <- future::plan(future::multisession, workers = I(2L))
   withr::defer(future::plan(previous))

@@ -17,7 +17,9 @@ test_that("candidates that share work score as they do when resampled alone", {
   control <- resample_control("weka", 3)
   for (learner in list(mi_miles(), mi_simple(), mi_wrapper())) {
     grid <- list(rounds = c(12, 1, 4))
-    if (learner$name == "mi_miles") grid <- c(grid, list(scale = c(TRUE, FALSE), sigma = c(10, 900)))
+    if (learner$name == "mi_miles") {
+      grid <- c(grid, list(scale = c(TRUE, FALSE), sigma = c(10, 900)))
+    }
     fit <- tuned(learner, grid, control, metric = "log_loss")
     results <- tuning_results(fit)
     candidates <- candidate_learners(learner, all_candidates(grid))
@@ -46,14 +48,18 @@ test_that("the paper's second stage climbs by neighbours and stays put on a tie"
 test_that("the one-standard-error rule takes the first candidate that is near enough", {
   results <- tuning_results(tuned(mi_miles(), list(rounds = c(1, 10, 30, 100)), rule = "one_se"))
   best <- which.max(results$accuracy)
-  expect_identical(which(results$chosen), which(results$accuracy >= results$accuracy[best] - results$se[best])[1L])
+  expect_identical(
+    which(results$chosen), which(results$accuracy >= results$accuracy[best] - results$se[best])[1L]
+  )
   expect_equal(results$se, results$sd / sqrt(5))
 })
 
 test_that("random search draws from values and from functions, under a metric of the user's", {
   metric <- function(label, predicted) -mean((predicted$.pred_1 - (label == "1"))^2)
   grid <- list(sigma = function(n) stats::runif(n, 5, 6), rounds = c(2, 3))
-  results <- tuning_results(tuned(mi_miles(), grid, search = "random", candidates = 4, metric = metric))
+  results <- tuning_results(
+    tuned(mi_miles(), grid, search = "random", candidates = 4, metric = metric)
+  )
   expect_true(all(nrow(results) == 4L, results$sigma > 5, results$sigma < 6, results$score < 0))
   expect_identical(which(results$chosen), which.max(results$score))
 })
@@ -64,7 +70,9 @@ test_that("inner folds keep groups together", {
   neighbour <- base_learner(function(x, y) list(x = x, y = y), function(model, x) {
     model$y[apply(x, 1L, function(row) which.min(colSums((t(model$x) - row)^2)))]
   })
-  inner <- function(...) tuning_results(tuned(mi_simple(neighbour), list(summary = "mean"), data = twins, ...))
+  inner <- function(...) {
+    tuning_results(tuned(mi_simple(neighbour), list(summary = "mean"), data = twins, ...))
+  }
   expect_gt(inner()$accuracy, 0.85)
   expect_lt(inner(group = twins$id)$accuracy, 0.7)
   expect_lt(inner(group = twins$id, search = "paper_first_stage")$accuracy, 0.7)
