@@ -1,6 +1,10 @@
 # The works that the help pages cite, each written once. In roxygen: `r reference("foulds2008")`.
 reference <- function(...) {
   works <- c(
+    andrews2003 = paste(
+      "Andrews, S., Tsochantaridis, I. and Hofmann, T. (2003). Support vector machines for",
+      "multiple-instance learning. *Advances in Neural Information Processing Systems* 15."
+    ),
     chen2006 = paste(
       "Chen, Y., Bi, J. and Wang, J. Z. (2006). MILES: Multiple-instance learning via embedded",
       "instance selection. *IEEE Transactions on Pattern Analysis and Machine Intelligence* 28,",
@@ -9,6 +13,15 @@ reference <- function(...) {
     demsar2006 = paste(
       "Demsar, J. (2006). Statistical comparisons of classifiers over multiple data sets.",
       "*Journal of Machine Learning Research* 7, 1-30."
+    ),
+    fan2005 = paste(
+      "Fan, R.-E., Chen, P.-H. and Lin, C.-J. (2005). Working set selection using second order",
+      "information for training support vector machines. *Journal of Machine Learning Research*",
+      "6, 1889-1918."
+    ),
+    gartner2002 = paste(
+      "Gaertner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instance kernels.",
+      "*International Conference on Machine Learning*, 179-186."
     ),
     foulds2008 = paste(
       "Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embedded",
@@ -49,6 +62,14 @@ reference <- function(...) {
     zhang2002 = paste(
       "Zhang, Q. and Goldman, S. A. (2002). EM-DD: An improved multiple-instance learning",
       "technique. *Advances in Neural Information Processing Systems* 14, 1073-1080."
+    ),
+    platt1999 = paste(
+      "Platt, J. (1999). Probabilistic outputs for support vector machines and comparisons to",
+      "regularized likelihood methods. *Advances in Large Margin Classifiers*, 61-74."
+    ),
+    saunders1998 = paste(
+      "Saunders, C., Gammerman, A. and Vovk, V. (1998). Ridge regression learning algorithm in",
+      "dual variables. *International Conference on Machine Learning*, 515-521."
     ),
     zafra2010 = paste(
       "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",

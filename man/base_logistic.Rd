@@ -46,6 +46,7 @@ Other base learners:
 \code{\link{base_adaboost}()},
 \code{\link{base_learner}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}
 }

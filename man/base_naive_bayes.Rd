@@ -37,6 +37,7 @@ Other base learners:
 \code{\link{base_adaboost}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},
+\code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}
 }

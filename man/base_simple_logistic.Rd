@@ -44,6 +44,7 @@ Other base learners:
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_ridge}()},
 \code{\link{base_stump}()}
 }
 \concept{base learners}

@@ -36,6 +36,7 @@ Other base learners:
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()}
 }
 \concept{base learners}

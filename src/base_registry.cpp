@@ -8,6 +8,7 @@
 #include "core/learner.h"
 #include "ensemble/learners.h"
 #include "tree/learners.h"
+#include "kernel/ridge.h"
 #include "linear/linear_model.h"
 #include "linear/logistic.h"
 
@@ -17,6 +18,7 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
   using Prepare = TrainerPtr (*)(const Record& params, const Table& x, const Runtime& runtime);
   static const std::map<std::string, Prepare> learners = {
       {"base_learner", prepare_user_learner},
+      {"base_ridge", prepare_ridge},
       {"base_stump", prepare_stump},
       {"base_adaboost", prepare_adaboost},
       {"base_logistic", prepare_logistic},
@@ -38,6 +40,7 @@ ModelPtr load_model(const Record& saved) {
       {"adaboost", load_adaboost},
       {"trees", load_trees},
       {"naive_bayes", load_naive_bayes},
+      {"ridge", load_ridge},
       {"user", load_user_model},
   };
   const auto found = models.find(saved.text("kind"));

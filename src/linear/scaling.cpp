@@ -124,6 +124,24 @@ void Scaling::centre_on_means(const Table& x, const std::vector<double>& weights
   drop_unscalable(*this);
 }
 
+std::vector<std::size_t> Scaling::merge_copies(const Table& x) {
+  const std::vector<std::size_t> first = x.first_copies();
+  std::vector<std::size_t> counts(x.cols(), 0);
+  for (std::size_t j = 0; j < size(); ++j) {
+    if (counts[first[columns[j]]]++ > 0) factor[j] = 0;
+  }
+  drop_unscalable(*this);
+  std::vector<std::size_t> copies(size());
+  for (std::size_t j = 0; j < size(); ++j) copies[j] = counts[first[columns[j]]];
+  return copies;
+}
+
+Scaling Scaling::slice(std::size_t begin, std::size_t end) const {
+  return {{columns.data() + begin, columns.data() + end},
+          {centre.data() + begin, centre.data() + end},
+          {factor.data() + begin, factor.data() + end}};
+}
+
 Matrix Scaling::apply(const Table& x, const Runtime& runtime) const {
   std::vector<std::size_t> rows(x.rows());
   std::iota(rows.begin(), rows.end(), 0);

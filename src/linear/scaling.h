@@ -28,6 +28,13 @@ struct Scaling {
   // among the data: moves each centre to the weighted mean and leaves out constant columns.
   void centre_on_means(const Table& x, const std::vector<double>& weights, const Runtime& runtime);
 
+  // Leaves out each column that shares its pointer with an earlier one. Returns, for the columns
+  // that stay, how many each stands for.
+  std::vector<std::size_t> merge_copies(const Table& x);
+
+  // Entries `begin` to `end` - 1.
+  Scaling slice(std::size_t begin, std::size_t end) const;
+
   // The scaled table, with size() columns: all rows, or the given ones in that order.
   Matrix apply(const Table& x, const Runtime& runtime) const;
   Matrix apply(const Table& x, const std::vector<std::size_t>& rows, const Runtime& runtime) const;

@@ -1,0 +1,19 @@
+# What the learners built on src/kernel share. Their models hold either `linear`, a linear model,
+# or `kernel`, `vectors` and `sums` (see src/kernel/expansion.h).
+
+check_scale <- function(scale) check_choice(scale, c("range", "sd", "none"))
+
+expansion_coef <- function(model, width) {
+  if (!is.null(model$linear)) linear_coef(model$linear, width)
+}
+
+# `noun` is what the method calls the rows that a model keeps.
+describe_expansion <- function(model, labels, noun) {
+  if (!is.null(model$linear)) return(describe_linear(model$linear, NULL, labels))
+  kernel <- model$kernel
+  shape <- if (kernel$type == "rbf") "RBF" else paste0("Degree-", kernel$degree, " polynomial")
+  paste0(
+    shape, " kernel with gamma = ", format(kernel$gamma, digits = 3L), " on ",
+    count_of(nrow(model$vectors), noun)
+  )
+}

@@ -1,0 +1,67 @@
+#' Ridge regression that chooses its own penalty
+#'
+#' Fits linear or RBF kernel ridge regression to numeric labels or to any number of classes. It
+#' needs no tuning and copes with far more columns than rows, so it is a good first choice under
+#' [mi_miles()], and the natural one for numeric labels.
+#'
+#' It minimises \eqn{\sum_i w_i (y_i - b - f(x_i))^2 + \lambda \|f\|^2}, with no penalty on the
+#' intercept \eqn{b}. Classes are coded as 1 and -1, with one score for two classes and otherwise
+#' one per class. Unless `penalty` is given, \eqn{\lambda} is the value, on a grid of half-decades
+#' that spans the table's spectrum, with the least leave-one-out squared error. That error has a
+#' closed form. A bag's instances, and the bags of a `group`, are left out together.
+#'
+#' Probabilities come from a logistic regression (a softmax, for many classes) on the leave-one-out
+#' scores. The predicted class is the most probable one, so it need not follow the sign of the
+#' score. [coef()] gives the weights of the score.
+#'
+#' The work is done in the rows or, for the linear kernel, in the columns if they are fewer. When
+#' that number \eqn{m} exceeds `landmarks`, \eqn{f} is restricted to the span of that many random
+#' rows (the Nystroem approximation), and [summary()] says so. For \eqn{n} rows and \eqn{p} columns
+#' the time grows as \eqn{n m (m + p) + m^3}, so about linearly in the rows.
+#'
+#' @param kernel String: `"linear"` or `"rbf"`, which is \eqn{\exp(-\gamma \|a - b\|^2)}.
+#' @param penalty Positive number, \eqn{\lambda}; or `NULL` to choose it.
+#' @param scale String: how each column is scaled, from the training rows. `"sd"` standardises it,
+#'   `"range"` maps it to \[0, 1\] and `"none"` leaves it.
+#' @param gamma Positive number, \eqn{\gamma}. `NULL` means 1 over the total variance of the scaled
+#'   columns.
+#' @param landmarks Whole number: the largest \eqn{m} that is solved exactly.
+#' @return A base learner.
+#' @references `r reference("saunders1998", "platt1999")`
+#' @family base learners
+#' @examples
+#' fit <- fit_bags(label ~ bag, musk1, mi_miles(base_ridge("rbf")))
+#' predict(fit, musk1[1:3, ], type = "prob")
+#' @export
+base_ridge <- function(kernel = "linear", penalty = NULL, scale = "sd", gamma = NULL,
+                       landmarks = 500L) {
+  params <- list(
+    kernel = check_choice(kernel, c("linear", "rbf")),
+    penalty = check_positive(penalty, null_ok = TRUE),
+    scale = check_scale(scale),
+    gamma = check_positive(gamma, null_ok = TRUE),
+    landmarks = check_count(landmarks)
+  )
+  # The default is always allowed: it needs a few megabytes.
+  if (landmarks > 500L) check_memory(48 * landmarks^2, "Ridge regression on that many `landmarks`")
+  new_learner("base_ridge", params, all_abilities)
+}
+
+base_ridge_method <- function() {
+  list(
+    title = "Ridge regression",
+    describe = function(model, params, labels) {
+      c(
+        describe_expansion(model, labels, "row"),
+        paste0(
+          "Penalty ", format(model$penalty, digits = 3L),
+          if (is.null(params$penalty)) ", chosen by leave-one-out"
+        ),
+        if (model$landmarks > 0L) {
+          paste("Approximated on", count_of(model$landmarks, "random landmark row"))
+        }
+      )
+    },
+    coef = expansion_coef
+  )
+}

@@ -1,0 +1,171 @@
+#include "kernel/kernel.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "linear/vector_ops.h"
+
+namespace multinst {
+namespace {
+
+constexpr const char* kNames[] = {"linear", "polynomial", "rbf"};
+
+Kernel::Type type_named(const std::string& name) {
+  for (const auto type : {Kernel::Type::linear, Kernel::Type::polynomial, Kernel::Type::rbf}) {
+    if (name == kNames[static_cast<int>(type)]) return type;
+  }
+  throw std::invalid_argument("There is no kernel '" + name + "'.");
+}
+
+struct Power {
+  template <int Lanes>
+  MULTINST_INLINE static void run(double* x, std::size_t count, double gamma, double offset,
+                                  int degree) {
+    std::size_t i = 0;
+    for (; i + Lanes <= count; i += Lanes) raise<Lanes>(x + i, gamma, offset, degree);
+    if (i == count) return;
+    // The last few go through the same code, so that a value's result does not depend on its place.
+    double rest[Lanes] = {};
+    std::copy(x + i, x + count, rest);
+    raise<Lanes>(rest, gamma, offset, degree);
+    std::copy_n(rest, count - i, x + i);
+  }
+
+  template <int Lanes>
+  MULTINST_INLINE static void raise(double* x, double gamma, double offset, int degree) {
+    Vec<Lanes> base;
+    load(base, x);
+    base = base * gamma + offset;
+    Vec<Lanes> power = base;
+    for (int k = 1; k < degree; ++k) power *= base;
+    store(x, power);
+  }
+};
+
+double mean_squared_length(const Scaling& scaling, const Table& x,
+                           const std::vector<double>& weights, const Runtime& runtime) {
+  const std::vector<std::size_t> rows = weighted_rows(weights);
+  std::vector<double> sums(scaling.size(), 0.0);
+  runtime.parallel_ranges(sums.size(), 1.0 * rows.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t j = begin; j < end; ++j) {
+      const double* column = x.column(scaling.columns[j]);
+      double sum = 0;
+      for (const std::size_t row : rows) {
+        const double value = (column[row] - scaling.centre[j]) * scaling.factor[j];
+        sum += weights[row] * value * value;
+      }
+      sums[j] = sum;
+    }
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0) /
+         std::accumulate(weights.begin(), weights.end(), 0.0);
+}
+
+}  // namespace
+
+Kernel Kernel::learn(const Record& params, const Table& x, const std::vector<double>& weights,
+                     const Runtime& runtime, bool keep_origin) {
+  Kernel kernel;
+  kernel.type = type_named(params.text("kernel"));
+  kernel.scaling = Scaling::learn(x, weights, params.text("scale"), runtime);
+  if (kernel.type == Type::polynomial) {
+    kernel.degree = params.integer("degree");
+    kernel.offset = params.number("offset");
+  } else if (params.text("scale") != "sd" && !(keep_origin && kernel.is_linear())) {
+    kernel.scaling.centre_on_means(x, weights, runtime);
+  }
+  // m copies of a column add as much to any kernel as one copy stretched by the root of m.
+  const std::vector<std::size_t> copies = kernel.scaling.merge_copies(x);
+  for (std::size_t j = 0; j < copies.size(); ++j) kernel.scaling.factor[j] *= std::sqrt(copies[j]);
+  // The distance kernel needs a column, so a table without any that varies gets one of zeros.
+  if (kernel.scaling.size() == 0) kernel.scaling = {{0}, {0.0}, {0.0}};
+  if (kernel.is_linear()) return kernel;
+  if (params.has("gamma")) {
+    kernel.gamma = params.number("gamma");
+  } else if (const double length = mean_squared_length(kernel.scaling, x, weights, runtime);
+             std::isnormal(length)) {
+    kernel.gamma = 1 / length;
+  }
+  return kernel;
+}
+
+Kernel Kernel::load(const Record& saved) {
+  return {type_named(saved.text("type")), saved.number("gamma"), saved.integer("degree"),
+          saved.number("offset"), Scaling::load(saved.child("scaling"))};
+}
+
+Record Kernel::save() const {
+  Record saved;
+  saved.set("type", std::string(kNames[static_cast<int>(type)]))
+      .set("gamma", gamma)
+      .set("degree", degree)
+      .set("offset", offset)
+      .set("scaling", scaling.save());
+  return saved;
+}
+
+Points Kernel::points(const Table& x, const std::vector<std::size_t>& rows,
+                      const Runtime& runtime) const {
+  return {scaling.apply(x, rows, runtime).view(), runtime};
+}
+
+Matrix Kernel::gram(const Table& x, const std::vector<std::size_t>& rows,
+                    const Runtime& runtime) const {
+  constexpr std::size_t kWidth = 384;
+  Matrix sums;
+  for (std::size_t first = 0; first < scaling.size(); first += kWidth) {
+    runtime.poll();
+    const Scaling part = scaling.slice(first, std::min(scaling.size(), first + kWidth));
+    const Points block(part.apply(x, rows, runtime).view(), runtime);
+    Matrix more = pairwise(block, block, term(), runtime);
+    if (first == 0) {
+      sums = std::move(more);
+    } else {
+      axpy(1.0, more.values.data(), sums.values.data(), sums.values.size(), runtime.simd());
+    }
+  }
+  finish(sums, runtime);
+  return sums;
+}
+
+Matrix Kernel::between(const Points& rows, const Points& cols, const Runtime& runtime) const {
+  Matrix sums = pairwise(rows, cols, term(), runtime);
+  finish(sums, runtime);
+  return sums;
+}
+
+void Kernel::fill_rows(const Points& rows, std::size_t begin, std::size_t end, const Panels& cols,
+                       double* out, std::size_t stride, Simd simd) const {
+  pairwise_rows(rows, begin, end, cols, term(), out, stride, simd);
+  for (std::size_t i = 0; i < end - begin; ++i) finish(out + i * stride, cols.padded_count(), simd);
+}
+
+double Kernel::own_value(const double* point, Simd simd) const {
+  double sum = type == Type::rbf ? 0.0 : dot(point, point, scaling.size(), simd);
+  finish(&sum, 1, simd);
+  return sum;
+}
+
+void Kernel::finish(double* sums, std::size_t count, Simd simd) const {
+  if (type == Type::rbf) scaled_exp(sums, count, -gamma, sums, simd);
+  if (type == Type::polynomial) dispatch<Power>(simd, sums, count, gamma, offset, degree);
+}
+
+void Kernel::finish(Matrix& sums, const Runtime& runtime) const {
+  if (is_linear()) return;
+  runtime.parallel_ranges(sums.values.size(), 0.5, [&](std::size_t begin, std::size_t end) {
+    finish(sums.values.data() + begin, end - begin, runtime.simd());
+  });
+}
+
+PanelRuns::PanelRuns(const Points& points) {
+  for (std::size_t begin = 0; begin < points.count(); begin += kLength) {
+    runs.emplace_back(points, begin, std::min(points.count(), begin + kLength));
+  }
+}
+
+}  // namespace multinst

@@ -1,0 +1,72 @@
+// Kernels between the rows of a table, for the SVMs and ridge regression.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "core/record.h"
+#include "core/table.h"
+#include "distance/pairwise.h"
+#include "distance/points.h"
+#include "linear/scaling.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// a.b, (gamma a.b + offset)^degree or exp(-gamma |a - b|^2), where a and b are rows after scaling.
+struct Kernel {
+  enum class Type : std::uint8_t { linear, polynomial, rbf };
+
+  // From a learner's `kernel`, `scale`, and optional `gamma`, `degree` and `offset`. Without
+  // `gamma`, it is 1 over the rows' weighted mean squared length.
+  //
+  // The linear and RBF kernels get columns centred on their means. That changes no model that has
+  // an intercept and keeps products well conditioned; `keep_origin` is for models that it changes.
+  static Kernel learn(const Record& params, const Table& x, const std::vector<double>& weights,
+                      const Runtime& runtime, bool keep_origin = false);
+  static Kernel load(const Record& saved);
+  Record save() const;
+
+  bool is_linear() const { return type == Type::linear; }
+
+  // The given rows, scaled.
+  Points points(const Table& x, const std::vector<std::size_t>& rows, const Runtime& runtime) const;
+
+  // Values between all the given rows. The scaled table is never held whole.
+  Matrix gram(const Table& x, const std::vector<std::size_t>& rows, const Runtime& runtime) const;
+
+  // Values between scaled points: as pairwise() and pairwise_rows().
+  Matrix between(const Points& rows, const Points& cols, const Runtime& runtime) const;
+  void fill_rows(const Points& rows, std::size_t begin, std::size_t end, const Panels& cols,
+                 double* out, std::size_t stride, Simd simd) const;
+
+  // The value of a scaled point with itself.
+  double own_value(const double* point, Simd simd) const;
+
+  // A rough time for one value, in nanoseconds.
+  double cost() const { return (is_linear() ? 0.2 : 0.7) + 0.02 * scaling.size(); }
+
+  Type type = Type::linear;
+  double gamma = 1;
+  int degree = 1;
+  double offset = 0;
+  Scaling scaling;
+
+ private:
+  Term term() const { return type == Type::rbf ? Term::squared : Term::product; }
+  // Turns sums of term() into values, in place.
+  void finish(double* sums, std::size_t count, Simd simd) const;
+  void finish(Matrix& sums, const Runtime& runtime) const;
+};
+
+// Consecutive runs of points, packed so that a run and a few rows of its values stay in the cache.
+struct PanelRuns {
+  static constexpr std::size_t kLength = 256;
+
+  explicit PanelRuns(const Points& points);
+
+  std::vector<Panels> runs;  // run r starts at point r * kLength
+};
+
+}  // namespace multinst

@@ -1,0 +1,238 @@
+// Let Z hold the weighted components, with the intercept as a last column of length 1 that has no
+// penalty. The fit is H y, with H = Z diag(1 / (values + penalty)) t(Z). If e are a group's
+// residuals, its errors when it is left out are solve(I - H[group, group], e).
+#include "kernel/leave_out.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <utility>
+
+#include "linear/products.h"
+#include "linear/vector_ops.h"
+
+namespace multinst {
+namespace {
+
+// Whole groups that are worked on together.
+struct Block {
+  std::vector<std::size_t> rows;
+  std::vector<std::size_t> ends;  // of each group, as a position in `rows`
+};
+
+std::vector<Block> make_blocks(const Sample& sample) {
+  constexpr std::size_t kRows = 256;
+  std::vector<std::size_t> rows = weighted_rows(sample.weights);
+  const std::vector<int>& groups = sample.groups;
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](std::size_t a, std::size_t b) { return groups[a] < groups[b]; });
+  const bool singly = groups[rows.front()] == groups[rows.back()];
+  std::vector<Block> blocks(1);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    Block& block = blocks.back();
+    block.rows.push_back(rows[i]);
+    const bool last = i + 1 == rows.size();
+    if (!singly && !last && groups[rows[i + 1]] == groups[rows[i]]) continue;
+    block.ends.push_back(block.rows.size());
+    if (!last && block.rows.size() >= kRows) blocks.emplace_back();
+  }
+  return blocks;
+}
+
+// Overwrites `right` with solve(I - hat, right).
+void solve_complement(Matrix hat, Matrix& right) {
+  const auto size = static_cast<Eigen::Index>(hat.rows);
+  Eigen::Map<Eigen::MatrixXd> complement(hat.values.data(), size, size);
+  complement = Eigen::MatrixXd::Identity(size, size) - complement;
+  Eigen::Map<Eigen::MatrixXd> solution(right.values.data(), size,
+                                       static_cast<Eigen::Index>(right.cols));
+  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> cholesky(complement);
+  if (cholesky.info() == Eigen::Success) {
+    cholesky.solveInPlace(solution);
+  } else {
+    solution.setConstant(NAN);
+  }
+}
+
+class Search {
+ public:
+  Search(const Spectrum& spectrum, const Matrix& targets, const Sample& sample,
+         const std::vector<double>& penalties, const Runtime& runtime)
+      : spectrum_(spectrum),
+        targets_(targets),
+        weights_(sample.weights),
+        runtime_(runtime),
+        total_(std::accumulate(weights_.begin(), weights_.end(), 0.0)),
+        width_(spectrum.values().size() + 1),
+        blocks_(make_blocks(sample)),
+        gains_(width_, penalties.size(), 1.0),
+        slopes_(width_, penalties.size() * targets.cols),
+        errors_(targets.rows, slopes_.cols) {
+    const Matrix moments = find_moments();
+    for (std::size_t p = 0; p < penalties.size(); ++p) {
+      for (std::size_t j = 0; j + 1 < width_; ++j) {
+        gains_(j, p) = 1 / (spectrum.values()[j] + penalties[p]);
+        for (std::size_t k = 0; k < targets.cols; ++k) {
+          slopes_(j, p * targets.cols + k) = moments(j, k) * gains_(j, p);
+        }
+      }
+    }
+    runtime.parallel_for(blocks_.size(), [&](std::size_t b) { leave_out(blocks_[b]); });
+  }
+
+  double loss(std::size_t p) const {
+    const double* errors = errors_.column(p * targets_.cols);
+    return dot(errors, errors, targets_.values.size(), runtime_.simd());
+  }
+
+  RidgeSolution solution(std::size_t p, double penalty) const {
+    RidgeSolution result{penalty, {width_ - 1, targets_.cols}, {targets_.rows, targets_.cols, NAN}};
+    for (std::size_t k = 0; k < targets_.cols; ++k) {
+      const std::size_t col = p * targets_.cols + k;
+      std::copy_n(slopes_.column(col), width_ - 1, result.slopes.column(k));
+      for (const std::size_t row : weighted_rows(weights_)) {
+        result.errors(row, k) = errors_(row, col) / std::sqrt(weights_[row]);
+      }
+    }
+    return result;
+  }
+
+ private:
+  Matrix design(const Block& block) const {
+    Matrix z = spectrum_.components(block.rows, runtime_);
+    for (const std::size_t row : block.rows) z.values.push_back(std::sqrt(weights_[row] / total_));
+    ++z.cols;
+    return z;
+  }
+
+  Matrix weighted_targets(const Block& block) const {
+    Matrix y(block.rows.size(), targets_.cols);
+    for (std::size_t i = 0; i < y.rows; ++i) {
+      const double root = std::sqrt(weights_[block.rows[i]]);
+      for (std::size_t k = 0; k < y.cols; ++k) y(i, k) = root * targets_(block.rows[i], k);
+    }
+    return y;
+  }
+
+  // t(Z) %*% y
+  Matrix find_moments() const {
+    std::vector<Matrix> parts(blocks_.size(), Matrix(width_, targets_.cols));
+    runtime_.parallel_for(blocks_.size(), [&](std::size_t b) {
+      const Matrix z = design(blocks_[b]);
+      const Matrix y = weighted_targets(blocks_[b]);
+      for (std::size_t k = 0; k < y.cols; ++k) {
+        column_dots(z.view(), y.column(k), parts[b].column(k), runtime_.simd());
+      }
+    });
+    Matrix sum(width_, targets_.cols);
+    for (const Matrix& part : parts) {
+      axpy(1.0, part.values.data(), sum.values.data(), sum.values.size(), runtime_.simd());
+    }
+    return sum;
+  }
+
+  void leave_out(const Block& block) {
+    const Matrix z = design(block);
+    const Matrix y = weighted_targets(block);
+    const Matrix fitted = multiply(z.view(), slopes_.view(), runtime_);
+    for (std::size_t col = 0; col < fitted.cols; ++col) {
+      for (std::size_t i = 0; i < fitted.rows; ++i) {
+        errors_(block.rows[i], col) = y(i, col % y.cols) - fitted(i, col);
+      }
+    }
+    std::size_t begin = 0;
+    for (const std::size_t end : block.ends) {
+      std::vector<const double*> columns(width_);
+      for (std::size_t j = 0; j < width_; ++j) columns[j] = z.column(j) + begin;
+      const Table group(end - begin, std::move(columns));
+      if (group.rows() == 1) {
+        leave_out_row(group, block.rows[begin]);
+      } else {
+        leave_out_group(group, block.rows.data() + begin);
+      }
+      begin = end;
+    }
+  }
+
+  void leave_out_row(const Table& z, std::size_t row) {
+    std::vector<double> squares(width_);
+    for (std::size_t j = 0; j < width_; ++j) squares[j] = z(0, j) * z(0, j);
+    for (std::size_t p = 0; p < gains_.cols; ++p) {
+      const double rest = 1 - dot(squares.data(), gains_.column(p), width_, runtime_.simd());
+      for (std::size_t k = 0; k < targets_.cols; ++k) {
+        errors_(row, p * targets_.cols + k) /= rest > 0 ? rest : NAN;
+      }
+    }
+  }
+
+  // Works in the group's rows or in the components, whichever are fewer.
+  void leave_out_group(const Table& z, const std::size_t* rows) {
+    const bool by_rows = z.rows() <= width_;
+    const Matrix base = by_rows ? transpose(z) : cross_product(z, runtime_);
+    Matrix scaled(base.rows, base.cols);
+    Matrix errors(z.rows(), targets_.cols);
+    std::vector<double> roots(width_);
+    for (std::size_t p = 0; p < gains_.cols; ++p) {
+      runtime_.poll();
+      for (std::size_t j = 0; j < width_; ++j) roots[j] = std::sqrt(gains_(j, p));
+      for (std::size_t i = 0; i < base.cols; ++i) {
+        const double other = by_rows ? 1.0 : roots[i];
+        for (std::size_t j = 0; j < width_; ++j) scaled(j, i) = base(j, i) * roots[j] * other;
+      }
+      double* all = errors_.column(p * targets_.cols);
+      for (std::size_t k = 0; k < errors.cols; ++k) {
+        for (std::size_t i = 0; i < z.rows(); ++i) errors(i, k) = all[k * errors_.rows + rows[i]];
+      }
+      if (by_rows) {
+        solve_complement(cross_product(scaled.view(), runtime_), errors);
+      } else {
+        solve_in_components(z, scaled, roots, errors);
+      }
+      for (std::size_t k = 0; k < errors.cols; ++k) {
+        for (std::size_t i = 0; i < z.rows(); ++i) all[k * errors_.rows + rows[i]] = errors(i, k);
+      }
+    }
+  }
+
+  // With A = Z diag(roots): solve(I - A t(A), e) = e + A solve(I - t(A) A, t(A) e).
+  void solve_in_components(const Table& z, const Matrix& scatter, const std::vector<double>& roots,
+                           Matrix& errors) const {
+    Matrix inner(width_, errors.cols);
+    for (std::size_t k = 0; k < errors.cols; ++k) {
+      column_dots(z, errors.column(k), inner.column(k), runtime_.simd());
+      for (std::size_t j = 0; j < width_; ++j) inner(j, k) *= roots[j];
+    }
+    solve_complement(scatter, inner);
+    for (std::size_t k = 0; k < errors.cols; ++k) {
+      for (std::size_t j = 0; j < width_; ++j) inner(j, k) *= roots[j];
+      add_columns(z, inner.column(k), errors.column(k), runtime_.simd());
+    }
+  }
+
+  const Spectrum& spectrum_;
+  const Matrix& targets_;
+  const std::vector<double>& weights_;
+  const Runtime& runtime_;
+  double total_;
+  std::size_t width_;
+  std::vector<Block> blocks_;
+  Matrix gains_;   // 1 / (value + penalty), for each column of Z and each penalty
+  Matrix slopes_;  // a column for each target under the first penalty, then the second...
+  Matrix errors_;  // likewise; times the root of the row's weight
+};
+
+}  // namespace
+
+RidgeSolution best_ridge(const Spectrum& spectrum, const Matrix& targets, const Sample& sample,
+                         const std::vector<double>& penalties, const Runtime& runtime) {
+  const Search search(spectrum, targets, sample, penalties, runtime);
+  std::size_t best = 0;
+  for (std::size_t p = 1; p < penalties.size(); ++p) {
+    if (search.loss(p) < search.loss(best) * (1 - 1e-9)) best = p;
+  }
+  return search.solution(best, penalties[best]);
+}
+
+}  // namespace multinst

@@ -1,0 +1,183 @@
+#include "linear/calibration.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <utility>
+
+#include "linear/scaling.h"
+
+namespace multinst {
+namespace {
+
+constexpr double kRidge = 1e-8;
+constexpr double kLeastSlope = 1e-3;
+constexpr int kMostSteps = 200;
+
+// A softmax over standardised scores. Parameter 0 is the slope and parameter k the offset of class
+// k; class 0 has none. A single score belongs to class 1, and class 0 then scores 0.
+class Problem {
+ public:
+  Problem(const Matrix& scores, const std::vector<int>& classes, const std::vector<double>& weights,
+          bool smooth)
+      : scores_(scores),
+        classes_(classes),
+        weights_(weights),
+        rows_(weighted_rows(weights)),
+        count_(std::max<int>(2, static_cast<int>(scores.cols))),
+        means_(count_, 0.0),
+        doubts_(count_, 0.0) {
+    std::vector<double> sizes(count_, 0.0);
+    for (const std::size_t row : rows_) sizes[classes[row]] += 1;
+    for (int k = 0; smooth && k < count_; ++k) doubts_[k] = 1 / (sizes[k] + 2);
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (int k = 0; k < count_; ++k) {
+      for (const std::size_t row : rows_) means_[k] += weights[row] / total * score(row, k);
+      for (const std::size_t row : rows_) {
+        spread_ += weights[row] / total * std::pow(score(row, k) - means_[k], 2);
+      }
+    }
+    spread_ = std::sqrt(spread_);
+  }
+
+  double spread() const { return spread_; }
+
+  // The best offsets for a slope of 0.
+  Eigen::VectorXd prior() const {
+    std::vector<double> shares(count_, 0.0);
+    for (const std::size_t row : rows_) {
+      for (int k = 0; k < count_; ++k) shares[k] += weights_[row] * target(row, k);
+    }
+    Eigen::VectorXd parameters(count_);
+    for (int k = 0; k < count_; ++k) parameters[k] = std::log(shares[k] / shares[0]);
+    return parameters;
+  }
+
+  // Newton's method: with one parameter per class the Hessian costs no more than the gradient.
+  Eigen::VectorXd solve(const Runtime& runtime) const {
+    Point point = evaluate(prior());
+    for (int step = 0; step < kMostSteps; ++step) {
+      runtime.poll();
+      Eigen::VectorXd direction = point.hessian.ldlt().solve(-point.gradient);
+      if (!(-direction.dot(point.gradient) > 1e-11 * point.loss)) return point.parameters;
+      Point next = evaluate(point.parameters + direction);
+      for (int halving = 0; !(next.loss < point.loss); ++halving) {
+        if (halving == 30) return point.parameters;
+        direction /= 2;
+        next = evaluate(point.parameters + direction);
+      }
+      point = std::move(next);
+    }
+    runtime.warn("The calibration of the probabilities reached its limit of iterations.");
+    return point.parameters;
+  }
+
+  // `unit` is the difference in scores to which the slope refers.
+  Calibration in_raw_units(const Eigen::VectorXd& parameters, double unit) const {
+    Calibration result{parameters[0] / unit, {}};
+    for (int k = scores_.cols == 1 ? 1 : 0; k < count_; ++k) {
+      result.offsets.push_back((k > 0 ? parameters[k] : 0.0) - result.slope * means_[k]);
+    }
+    return result;
+  }
+
+ private:
+  struct Point {
+    Eigen::VectorXd parameters;
+    double loss;
+    Eigen::VectorXd gradient;
+    Eigen::MatrixXd hessian;  // the lower triangle
+  };
+
+  double score(std::size_t row, int k) const {
+    if (scores_.cols > 1) return scores_(row, k);
+    return k == 1 ? scores_(row, 0) : 0.0;
+  }
+
+  double target(std::size_t row, int k) const {
+    const double doubt = doubts_[classes_[row]];
+    return k == classes_[row] ? 1 - doubt : doubt / (count_ - 1);
+  }
+
+  Point evaluate(const Eigen::VectorXd& parameters) const {
+    const double slope = parameters[0];
+    Point point{parameters, kRidge * slope * slope, Eigen::VectorXd::Zero(count_),
+                Eigen::MatrixXd::Zero(count_, count_)};
+    point.gradient[0] = 2 * kRidge * slope;
+    point.hessian(0, 0) = 2 * kRidge;
+    std::vector<double> x(count_), p(count_);
+    const double unit = 1 / spread_;
+    for (const std::size_t row : rows_) {
+      const double weight = weights_[row];
+      for (int k = 0; k < count_; ++k) {
+        x[k] = (score(row, k) - means_[k]) * unit;
+        p[k] = slope * x[k] + (k > 0 ? parameters[k] : 0.0);
+      }
+      const double highest = *std::max_element(p.begin(), p.end());
+      double total = 0;
+      for (int k = 0; k < count_; ++k) {
+        point.loss += weight * target(row, k) * (highest - p[k]);
+        total += p[k] = p[k] == highest ? 1.0 : std::exp(p[k] - highest);
+      }
+      point.loss += weight * std::log(total);
+      double expected = 0;
+      for (int k = 0; k < count_; ++k) expected += (p[k] /= total) * x[k];
+      for (int k = 0; k < count_; ++k) {
+        const double error = weight * (p[k] - target(row, k));
+        const double mass = weight * p[k];
+        point.gradient[0] += error * x[k];
+        point.hessian(0, 0) += mass * (x[k] - expected) * (x[k] - expected);
+        if (k == 0) continue;
+        point.gradient[k] += error;
+        point.hessian(k, 0) += mass * (x[k] - expected);
+        point.hessian(k, k) += mass * (1 - p[k]);
+        for (int j = 1; j < k; ++j) point.hessian(k, j) -= mass * p[j];
+      }
+    }
+    return point;
+  }
+
+  const Matrix& scores_;
+  const std::vector<int>& classes_;
+  const std::vector<double>& weights_;
+  std::vector<std::size_t> rows_;
+  int count_;
+  std::vector<double> means_;
+  std::vector<double> doubts_;  // by class: the part of a row's target that goes to other classes
+  double spread_ = 0;
+};
+
+}  // namespace
+
+Matrix Calibration::apply(Matrix scores) const {
+  for (std::size_t k = 0; k < scores.cols; ++k) {
+    for (std::size_t row = 0; row < scores.rows; ++row) {
+      scores(row, k) = slope * scores(row, k) + offsets.at(k);
+    }
+  }
+  return scores;
+}
+
+Calibration calibrate(const Matrix& scores, const std::vector<int>& classes,
+                      const std::vector<double>& weights, double noise, const Runtime& runtime) {
+  const Problem problem(scores, classes, weights, true);
+  const bool varies = problem.spread() > noise;
+  Eigen::VectorXd parameters = varies ? problem.solve(runtime) : problem.prior();
+  if (parameters[0] < kLeastSlope) {
+    parameters = problem.prior();
+    parameters[0] = kLeastSlope;
+  }
+  return problem.in_raw_units(parameters, varies ? problem.spread() : 1.0);
+}
+
+Calibration calibrate_exactly(const Matrix& scores, const std::vector<int>& classes,
+                              const std::vector<double>& weights, const Runtime& runtime) {
+  const Problem problem(scores, classes, weights, false);
+  // Margins are of the order of 1, so a spread this small is rounding.
+  if (problem.spread() < 1e-13) return problem.in_raw_units(problem.prior(), 1.0);
+  return problem.in_raw_units(problem.solve(runtime), problem.spread());
+}
+
+}  // namespace multinst

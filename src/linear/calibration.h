@@ -1,0 +1,33 @@
+// Probabilities from scores, by logistic regression on the scores alone.
+#pragma once
+
+#include <vector>
+
+#include "core/table.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// Score k becomes slope * score + offsets[k]: the log-odds of class 1 if there is one score, and
+// otherwise the input of a softmax.
+struct Calibration {
+  Matrix apply(Matrix scores) const;
+
+  double slope = 1;
+  std::vector<double> offsets;
+};
+
+// Both functions take rows-by-scores `scores`, with one column for two classes and otherwise one
+// per class. Every class needs a row of weight above 0.
+
+// Platt's method: the targets are drawn in from 0 and 1 by one imaginary row of each class, so
+// separable scores give a finite slope. The slope is always positive. If the scores point the wrong
+// way, or spread no wider than `noise`, it is so small that they only break ties between classes.
+Calibration calibrate(const Matrix& scores, const std::vector<int>& classes,
+                      const std::vector<double>& weights, double noise, const Runtime& runtime);
+
+// Maximum likelihood with a vanishing ridge, which is what WEKA's SMO -M fits.
+Calibration calibrate_exactly(const Matrix& scores, const std::vector<int>& classes,
+                              const std::vector<double>& weights, const Runtime& runtime);
+
+}  // namespace multinst

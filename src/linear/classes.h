@@ -1,0 +1,61 @@
+// The classes that a sample has rows of. A resample or a boosting round may lack some.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+#include <vector>
+
+#include "core/learner.h"
+
+namespace multinst {
+
+struct PresentClasses {
+  static PresentClasses find(const Sample& sample) {
+    std::vector<bool> seen(sample.class_count, false);
+    for (std::size_t row = 0; row < sample.classes.size(); ++row) {
+      if (sample.weights[row] > 0) seen[sample.classes[row]] = true;
+    }
+    PresentClasses result{sample.class_count, {}};
+    for (int k = 0; k < sample.class_count; ++k) {
+      if (seen[k]) result.present.push_back(k);
+    }
+    return result;
+  }
+
+  static PresentClasses load(const Record& saved) {
+    PresentClasses result{saved.integer("class_count"), saved.integers("classes")};
+    for (const int k : result.present) {
+      if (k < 0 || k >= result.total) throw std::invalid_argument("A model's classes are damaged.");
+    }
+    return result;
+  }
+  void save(Record& saved) const { saved.set("class_count", total).set("classes", present); }
+
+  // Each row's class as a position in `present`. Meaningless for a row of weight 0.
+  std::vector<int> renumber(const Sample& sample) const {
+    std::vector<int> places = sample.classes;
+    for (int& k : places) {
+      k = static_cast<int>(std::lower_bound(present.begin(), present.end(), k) - present.begin());
+    }
+    return places;
+  }
+
+  // From probabilities of the present classes to those of all. A lone class gets 1.
+  Matrix widen(const Matrix& values) const {
+    Matrix all(values.rows, total);
+    if (present.size() == 1) {
+      std::fill_n(all.column(present[0]), all.rows, 1.0);
+      return all;
+    }
+    for (std::size_t k = 0; k < std::min(present.size(), values.cols); ++k) {
+      std::copy_n(values.column(k), all.rows, all.column(present[k]));
+    }
+    return all;
+  }
+
+  int total = 0;
+  std::vector<int> present;  // ascending
+};
+
+}  // namespace multinst
