@@ -53,6 +53,38 @@ cpp_miles_new <- function(stack, prototypes, sigma, settings) {
     .Call(`_multinst_cpp_miles_new`, stack, prototypes, sigma, settings)
 }
 
+cpp_bag_distances <- function(x, y, metric, settings) {
+    .Call(`_multinst_cpp_bag_distances`, x, y, metric, settings)
+}
+
+cpp_bag_triangle <- function(x, metric, settings) {
+    .Call(`_multinst_cpp_bag_triangle`, x, metric, settings)
+}
+
+cpp_kth_smallest <- function(matrix, k, settings) {
+    .Call(`_multinst_cpp_kth_smallest`, matrix, k, settings)
+}
+
+cpp_relieff <- function(x, sample, sampled, method, neighbors, settings) {
+    .Call(`_multinst_cpp_relieff`, x, sample, sampled, method, neighbors, settings)
+}
+
+cpp_kmedoids <- function(distances, starts, settings) {
+    .Call(`_multinst_cpp_kmedoids`, distances, starts, settings)
+}
+
+cpp_distinct_instances <- function(x) {
+    .Call(`_multinst_cpp_distinct_instances`, x)
+}
+
+cpp_kmeans <- function(values, distinct, starts, settings) {
+    .Call(`_multinst_cpp_kmeans`, values, distinct, starts, settings)
+}
+
+cpp_cluster_tables <- function(x, centres, settings) {
+    .Call(`_multinst_cpp_cluster_tables`, x, centres, settings)
+}
+
 cpp_irregular_bags <- function(bags, features) {
     .Call(`_multinst_cpp_irregular_bags`, bags, features)
 }

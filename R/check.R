@@ -52,6 +52,16 @@ check_positive <- function(x, null_ok = FALSE, name = deparse(substitute(x))) {
   check_number(x, min = 0, open = TRUE, null_ok = null_ok, name = name)
 }
 
+check_count_or_share <- function(x, name = deparse(substitute(x))) {
+  if (!is_number(x) || x <= 0 || (x > 1 && x != round(x))) {
+    abort_argument(name, "a whole number of at least 1, or a share between 0 and 1", x)
+  }
+  as.double(x)
+}
+
+# What such a value means among `total` things. 0.07 * 100 is a hair above 7.
+count_from <- function(x, total) if (x < 1) ceiling(signif(x * total, 12L)) else min(x, total)
+
 check_class <- function(x, class, wanted, name = deparse(substitute(x))) {
   if (!inherits(x, class)) abort_argument(name, wanted, x)
   x

@@ -155,6 +155,13 @@ bag_ids <- function(x) {
   if (is.data.frame(x)) .subset2(x, "id") %||% seq_len(nrow(x)) else names(x) %||% seq_along(x)
 }
 
+# The stack of an argument that takes bags without a formula.
+stack_argument <- function(x, name, shape = NULL) {
+  bags <- if (is.data.frame(x)) x[["bag"]] else x
+  if (!is.list(bags)) abort_argument(name, "bags, or a data frame with the column `bag`", x)
+  c(stack_bags(bags, bag_ids(x), shape), list(id = bag_ids(x)))
+}
+
 # list(id, bags, covariates, groups), where `groups` maps the rows of `data` to bags. With
 # `annotate`, the unused columns of a table of instances become annotations.
 extract_bags <- function(blueprint, data, annotate = FALSE) {

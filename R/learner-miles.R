@@ -155,9 +155,7 @@ about_prototypes <- function(map) {
 #' @export
 miles_embed <- function(x, prototypes = NULL, sigma = NULL) {
   check_positive(sigma, null_ok = TRUE)
-  bags <- if (is.data.frame(x)) x[["bag"]] else x
-  if (!is.list(bags)) abort_argument("x", "bags, or a data frame with the column `bag`", x)
-  stack <- check_plain_stack(stack_bags(bags, bag_ids(x)), "x")
+  stack <- check_plain_stack(stack_argument(x, "x"), "x")
   check_miles_memory(stack, NROW(prototypes) + is.null(prototypes) * sum(stack$sizes))
   if (is.null(prototypes)) {
     embedded <- cpp_miles_own(stack, seq_len(sum(stack$sizes)), sigma %||% NA_real_, runtime())

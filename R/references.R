@@ -23,6 +23,10 @@ reference <- function(...) {
       "Gaertner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instance kernels.",
       "*International Conference on Machine Learning*, 179-186."
     ),
+    cheplygina2015 = paste(
+      "Cheplygina, V., Tax, D. M. J. and Loog, M. (2015). Multiple instance learning with bag",
+      "dissimilarities. *Pattern Recognition* 48, 264-275."
+    ),
     foulds2008 = paste(
       "Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embedded",
       "instance selection. *Australasian Joint Conference on Artificial Intelligence*, 300-310."
@@ -70,6 +74,22 @@ reference <- function(...) {
     saunders1998 = paste(
       "Saunders, C., Gammerman, A. and Vovk, V. (1998). Ridge regression learning algorithm in",
       "dual variables. *International Conference on Machine Learning*, 515-521."
+    ),
+    kononenko1994 = paste(
+      "Kononenko, I. (1994). Estimating attributes: Analysis and extensions of RELIEF.",
+      "*European Conference on Machine Learning*, 171-182."
+    ),
+    wang2000 = paste(
+      "Wang, J. and Zucker, J.-D. (2000). Solving the multiple-instance problem: A lazy learning",
+      "approach. *International Conference on Machine Learning*, 1119-1125."
+    ),
+    zhang2009 = paste(
+      "Zhang, M.-L. and Zhou, Z.-H. (2009). Multi-instance clustering with applications to",
+      "multi-instance prediction. *Applied Intelligence* 31, 47-68."
+    ),
+    zhou2007 = paste(
+      "Zhou, Z.-H. and Zhang, M.-L. (2007). Solving multi-instance problems with classifier ensemble",
+      "based on constructive clustering. *Knowledge and Information Systems* 11, 155-170."
     ),
     zafra2010 = paste(
       "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",

@@ -58,6 +58,8 @@ Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embed
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_citation_knn}()},
+\code{\link{mi_selected}()},
 \code{\link{mi_simple}()},
 \code{\link{mi_tuned}()},
 \code{\link{mi_wrapper}()}

@@ -165,6 +165,105 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_bag_distances
+Rcpp::NumericMatrix cpp_bag_distances(const Rcpp::List& x, SEXP y, const Rcpp::List& metric, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_bag_distances(SEXP xSEXP, SEXP ySEXP, SEXP metricSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bag_distances(x, y, metric, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bag_triangle
+Rcpp::NumericVector cpp_bag_triangle(const Rcpp::List& x, const Rcpp::List& metric, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_bag_triangle(SEXP xSEXP, SEXP metricSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bag_triangle(x, metric, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kth_smallest
+std::vector<double> cpp_kth_smallest(SEXP matrix, int k, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_kth_smallest(SEXP matrixSEXP, SEXP kSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kth_smallest(matrix, k, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_relieff
+std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& sample, SEXP sampled, const std::string& method, int neighbors, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_relieff(SEXP xSEXP, SEXP sampleSEXP, SEXP sampledSEXP, SEXP methodSEXP, SEXP neighborsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sampled(sampledSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< int >::type neighbors(neighborsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_relieff(x, sample, sampled, method, neighbors, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kmedoids
+std::vector<int> cpp_kmedoids(SEXP distances, SEXP starts, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_kmedoids(SEXP distancesSEXP, SEXP startsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kmedoids(distances, starts, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distinct_instances
+Rcpp::List cpp_distinct_instances(const Rcpp::List& x);
+RcppExport SEXP _multinst_cpp_distinct_instances(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distinct_instances(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kmeans
+Rcpp::List cpp_kmeans(SEXP values, const Rcpp::List& distinct, const Rcpp::List& starts, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_kmeans(SEXP valuesSEXP, SEXP distinctSEXP, SEXP startsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type distinct(distinctSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kmeans(values, distinct, starts, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cluster_tables
+Rcpp::List cpp_cluster_tables(const Rcpp::List& x, const Rcpp::List& centres, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_cluster_tables(SEXP xSEXP, SEXP centresSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type centres(centresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cluster_tables(x, centres, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_irregular_bags
 std::vector<int> cpp_irregular_bags(const Rcpp::List& bags, SEXP features);
 RcppExport SEXP _multinst_cpp_irregular_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
@@ -261,6 +360,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_miles_own", (DL_FUNC) &_multinst_cpp_miles_own, 4},
     {"_multinst_cpp_miles_slice", (DL_FUNC) &_multinst_cpp_miles_slice, 6},
     {"_multinst_cpp_miles_new", (DL_FUNC) &_multinst_cpp_miles_new, 4},
+    {"_multinst_cpp_bag_distances", (DL_FUNC) &_multinst_cpp_bag_distances, 4},
+    {"_multinst_cpp_bag_triangle", (DL_FUNC) &_multinst_cpp_bag_triangle, 3},
+    {"_multinst_cpp_kth_smallest", (DL_FUNC) &_multinst_cpp_kth_smallest, 3},
+    {"_multinst_cpp_relieff", (DL_FUNC) &_multinst_cpp_relieff, 6},
+    {"_multinst_cpp_kmedoids", (DL_FUNC) &_multinst_cpp_kmedoids, 3},
+    {"_multinst_cpp_distinct_instances", (DL_FUNC) &_multinst_cpp_distinct_instances, 1},
+    {"_multinst_cpp_kmeans", (DL_FUNC) &_multinst_cpp_kmeans, 4},
+    {"_multinst_cpp_cluster_tables", (DL_FUNC) &_multinst_cpp_cluster_tables, 3},
     {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},
     {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 2},
     {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 3},

@@ -189,8 +189,7 @@ class BlockSearch {
   // In steps of a few milliseconds, since one pair of huge bags can take minutes.
   template <class Sink>
   void sweep(const Run& rows, const Panels& cols, const Sink& sink) const {
-    const std::size_t step =
-        round_up(1 + 100000000 / (cols.padded_count() * (cols.features() + 1)), kTileRows);
+    const std::size_t step = rows_between_polls(cols);
     for (std::size_t begin = rows.point_begin; begin < rows.point_end; begin += step) {
       const std::size_t end = std::min(rows.point_end, begin + step);
       if (term_ == Term::squared) {

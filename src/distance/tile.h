@@ -16,6 +16,11 @@ namespace multinst {
 
 constexpr std::size_t kTileRows = 4;
 
+// How many rows take a few milliseconds against these columns.
+inline std::size_t rows_between_polls(const Panels& cols) {
+  return round_up(1 + 100000000 / (cols.padded_count() * (cols.features() + 1)), kTileRows);
+}
+
 template <Term kTerm, class V>
 MULTINST_INLINE void add_term(V& sum, double a, const V& b) {
   if constexpr (kTerm == Term::product) {

@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bind.h"
+#include "cluster/kmeans.h"
+#include "cluster/kmedoids.h"
+#include "distance/hausdorff.h"
+#include "relief/relieff.h"
+
+using namespace multinst;
+
+namespace {
+
+BagDistance as_bag_distance(const std::string& name) {
+  const std::map<std::string, BagDistance> methods = {
+      {"maximal", BagDistance::maximal},
+      {"minimal", BagDistance::minimal},
+      {"average", BagDistance::average},
+      {"adapted", BagDistance::adapted},
+      {"directed_mean", BagDistance::directed_mean},
+      {"directed_rank", BagDistance::directed_rank}};
+  return methods.at(name);
+}
+
+// From bag_metric() in R.
+BagMetric as_bag_metric(const Rcpp::List& metric) {
+  const std::vector<int> classes = from_zero(metric["classes"]);
+  return {as_bag_distance(Rcpp::as<std::string>(metric["method"])),
+          Rcpp::as<bool>(metric["manhattan"]) ? Term::absolute : Term::squared,
+          static_cast<std::size_t>(Rcpp::as<int>(metric["rank"])), classes, classes};
+}
+
+}  // namespace
+
+// From each bag of the stack x (rows) to each of y, or of x itself if y is NULL.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_bag_distances(const Rcpp::List& x, SEXP y, const Rcpp::List& metric,
+                                      const Rcpp::List& settings) {
+  const Runtime runtime = as_runtime(settings);
+  const BagSet other = as_bag_set(Rf_isNull(y) ? x : Rcpp::List(y));
+  const BagSet own = as_bag_set(x);
+  Rcpp::NumericMatrix table = allocate_matrix(own.count(), other.count());
+  const PackedBags rows(own, runtime);
+  if (Rf_isNull(y)) {
+    bag_distance_table(rows, rows, as_bag_metric(metric), runtime, table.begin());
+  } else {
+    bag_distance_table(rows, {other, runtime}, as_bag_metric(metric), runtime, table.begin());
+  }
+  return table;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_bag_triangle(const Rcpp::List& x, const Rcpp::List& metric,
+                                     const Rcpp::List& settings) {
+  const Runtime runtime = as_runtime(settings);
+  const BagSet bags = as_bag_set(x);
+  const auto count = static_cast<R_xlen_t>(bags.count());
+  Rcpp::NumericVector triangle = Rcpp::no_init(count * (count - 1) / 2);
+  bag_distance_triangle({bags, runtime}, as_bag_metric(metric), runtime, triangle.begin());
+  return triangle;
+}
+
+// The k-th smallest value of each column.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_kth_smallest(SEXP matrix, int k, const Rcpp::List& settings) {
+  const Table table = as_table(matrix);
+  std::vector<double> result(table.cols());
+  const auto select = [&](std::size_t begin, std::size_t end) {
+    std::vector<double> least(k);
+    for (std::size_t col = begin; col < end; ++col) {
+      const double* values = table.column(col);
+      std::partial_sort_copy(values, values + table.rows(), least.begin(), least.end());
+      result[col] = least.back();
+    }
+  };
+  as_runtime(settings).parallel_ranges(table.cols(), static_cast<double>(table.rows()), select);
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& sample, SEXP sampled,
+                                const std::string& method, int neighbors,
+                                const Rcpp::List& settings) {
+  return relieff(as_bag_set(x), as_sample(sample), from_zero(sampled), as_bag_distance(method),
+                 neighbors, as_runtime(settings));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_kmedoids(SEXP distances, SEXP starts, const Rcpp::List& settings) {
+  return with_runtime(settings, [&](const Runtime& runtime) {
+    std::vector<int> medoids = kmedoids(as_table(distances), from_zero(starts), runtime);
+    for (int& medoid : medoids) ++medoid;
+    return medoids;
+  });
+}
+
+// The `rows` of the stack's values (from 0) and how often each occurs.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_distinct_instances(const Rcpp::List& x) {
+  const BagSet bags = as_bag_set(x);
+  const DistinctRows distinct(bags.table, bags.rows());
+  return to_r(Record().set("rows", distinct.rows).set("counts", distinct.counts));
+}
+
+// A matrix of centres for each vector of `starts`, which count through the distinct instances.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_kmeans(SEXP values, const Rcpp::List& distinct, const Rcpp::List& starts,
+                      const Rcpp::List& settings) {
+  const auto rows = Rcpp::as<std::vector<int>>(distinct["rows"]);
+  const auto counts = Rcpp::as<std::vector<double>>(distinct["counts"]);
+  return with_runtime(settings, [&](const Runtime& runtime) {
+    const Clusterer clusterer({as_table(values), {rows.begin(), rows.end()}, runtime}, runtime);
+    Rcpp::List centres(starts.size());
+    for (R_xlen_t i = 0; i < starts.size(); ++i) {
+      centres[i] = to_r(clusterer.kmeans(counts, from_zero(starts[i])));
+    }
+    return centres;
+  });
+}
+
+// For each matrix of `centres`, a table of whether a bag has an instance nearest to each centre.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_cluster_tables(const Rcpp::List& x, const Rcpp::List& centres,
+                              const Rcpp::List& settings) {
+  const Runtime runtime = as_runtime(settings);
+  const BagSet bags = as_bag_set(x);
+  const Clusterer clusterer({bags.table, bags.rows(), runtime}, runtime);
+  Rcpp::List tables(centres.size());
+  for (R_xlen_t i = 0; i < centres.size(); ++i) {
+    const Table own = as_table(centres[i]);
+    const std::vector<Match> matches = clusterer.assign(own);
+    Matrix table(bags.count(), own.rows());
+    for (std::size_t bag = 0, instance = 0; bag < bags.count(); ++bag) {
+      for (std::size_t k = 0; k < bags.sizes[bag]; ++k) table(bag, matches[instance++].index()) = 1;
+    }
+    tables[i] = to_r(table);
+  }
+  return tables;
+}

@@ -1,0 +1,66 @@
+test_that("the fit is that of the learner on the best features", {
+  set.seed(1)
+  data <- simulate_bags(60, features = 100)
+  train <- data[1:40, ]
+  best <- relieff_mi(label ~ bag, train)$ranking[1:7]
+  cut <- labelled_bags(lapply(data$bag, function(bag) bag[, best, drop = FALSE]), data$label)
+  learner <- mi_citation_knn(3, 3)
+  expected <- predict(fit_bags(label ~ bag, cut[1:40, ], learner), cut[41:60, ], "prob")
+  for (features in c(7, 0.07, 0.061)) {
+    fit <- fit_bags(label ~ bag, train, mi_selected(learner, features))
+    expect_equal(predict(fit, data[41:60, ], "prob")[-1L], expected[-1L])
+  }
+  expect_output(print(fit), "Keeps 7 of 100 features")
+  expect_output(print(fit_bags(label ~ bag, train, mi_selected(learner, 500))), "Keeps 100 of 100")
+})
+
+test_that("on 2,000 features of noise it stays at chance, where selecting first does not", {
+  accuracy <- function(data, learner) mean(resample_bags(label ~ bag, data, learner)$resample$accuracy)
+  learner <- mi_citation_knn(3, 5)
+  scores <- rowMeans(vapply(1:4, function(seed) {
+    set.seed(seed)
+    data <- labelled_bags(uneven_bags(60L, 2000L, 2L))
+    best <- relieff_mi(label ~ bag, data)$ranking[1:30]
+    leaked <- labelled_bags(lapply(data$bag, function(bag) bag[, best, drop = FALSE]))
+    c(nested = accuracy(data, mi_selected(learner, 30)), leaked = accuracy(leaked, learner))
+  }, numeric(2L)))
+  expect_lt(abs(scores[["nested"]] - 0.5), 0.1)
+  expect_gt(scores[["leaked"]], 0.7)
+})
+
+test_that("a grid shares one ranking and predicts as separate fits do", {
+  set.seed(2)
+  task <- new_task(label ~ bag, simulate_bags(50, features = 20))
+  train <- subset_bags(task, 1:35)
+  test <- subset_bags(task, 36:50)
+  learners <- candidate_learners(
+    mi_selected(mi_citation_knn()), all_candidates(list(features = c(2, 5, 20), references = c(1, 4)))
+  )
+  separate <- lapply(learners, function(each) predict_learner(train_learner(each, train), test))
+  rankings <- 0L
+  counting <- try_selections
+  environment(counting) <- list2env(parent = environment(try_selections), list(
+    rank_features = function(params, x) {
+      rankings <<- rankings + 1L
+      rank_features(params, x)
+    }
+  ))
+  expect_equal(counting(lapply(learners, `[[`, "params"), train, test), separate)
+  expect_identical(rankings, 1L)
+})
+
+test_that("mi_tuned() chooses few features when few are relevant", {
+  set.seed(3)
+  data <- simulate_bags(features = 100)
+  tuned <- mi_tuned(mi_selected(mi_citation_knn(3, 5, "maximal")), list(features = c(100, 3)))
+  expect_output(print(fit_bags(label ~ bag, data, tuned)), "Chose features = 3")
+})
+
+test_that("only the adapted distance needs the positive class", {
+  set.seed(4)
+  data <- labelled_bags(uneven_bags(10L), rep(c("case", "control"), 5L))
+  expect_error(fit_bags(label ~ bag, data, mi_selected(mi_simple())), "positive")
+  expect_s3_class(fit_bags(label ~ bag, data, mi_selected(mi_simple(), 2, "average")), "bag_fit")
+  expect_error(mi_selected(mi_simple(), 2.5), "`features` must be a whole number")
+  expect_error(mi_selected(base_stump()), "bag learner")
+})
