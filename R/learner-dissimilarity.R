@@ -1,0 +1,76 @@
+#' MInD: describe a bag by its distances to the training bags
+#'
+#' Gives each bag one column per training bag, holding the mean distance from its instances to their
+#' nearest in that bag, and fits a base learner to the table. Every instance has a say, so choose it
+#' when the label shows in a bag's overall make-up, and for sparse data such as word weights. Its
+#' table is far narrower than that of [mi_miles()].
+#'
+#' For a bag \eqn{A} and a prototype bag \eqn{P}, the column is
+#' \deqn{d(A, P) = \frac{1}{|A|} \sum_{a \in A} \min_{p \in P} \|a - p\|.}
+#' This is the "meanmin" dissimilarity of Cheplygina, Tax and Loog, with plain rather than squared
+#' Euclidean distances. Labels may be numeric if the base learner takes them.
+#'
+#' @section Size:
+#' Time grows with instances times the prototypes' instances times features. Every training bag is a
+#' prototype up to about 31,000 instances, the budget of [mi_miles()]. Beyond it the prototypes are a
+#' random subset of at least 50 bags, so the cost grows linearly with the data. The fit prints their
+#' number, and keeps those that its model reads.
+#'
+#' @inheritParams mi_miles
+#' @param prototypes Whole number, the most prototype bags to use. `NULL` follows the budget under
+#'   "Size", and `Inf` uses every training bag.
+#' @return A bag learner.
+#' @references `r reference("cheplygina2015")`
+#' @family bag learners
+#' @examples
+#' fit <- fit_bags(label ~ bag, musk1, mi_dissimilarity())
+#' fit
+#' predict(fit, musk1[c(1, 92), ], type = "prob")
+#' @export
+mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NULL) {
+  if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
+  params <- list(base = check_base(base), scale = check_flag(scale), prototypes = prototypes)
+  new_learner("mi_dissimilarity", params, base$can)
+}
+
+mi_dissimilarity_method <- function() {
+  bag_prototype_method("MInD", "prototype bag", function(params, x) {
+    total <- length(x$sizes)
+    count <- min(total, params$prototypes %||% max(50, ceiling(prototype_budget(x) / mean(x$sizes))))
+    metric <- bag_metric("directed_mean")
+    if (count == total) return(bag_prototypes(x, seq_len(total), metric, own_distances(x, metric)))
+    chosen <- sort(sample.int(total, count))
+    bag_prototypes(x, chosen, metric, bag_distances(x, subset_bags(x, chosen), metric))
+  })
+}
+
+# The method of a learner whose table is the distances to some of the training bags. Its `learn`
+# returns bag_prototypes().
+bag_prototype_method <- function(title, noun, learn) {
+  table_method(
+    title, learn,
+    apply = function(map, x) {
+      new_table(bag_distances(x, map$bags, map$metric), match(seq_along(map$id), map$used))
+    },
+    names = function(map, features) paste0("d(", map$id, ")"),
+    keep = function(map, used) {
+      map$used <- used
+      map$bags <- copy_bags(map$bags, used)
+      map
+    },
+    about = function(map) {
+      paste0(
+        "Uses ", format_count(length(map$used)), " of ", count_of(length(map$id), noun),
+        if (length(map$id) < map$total) paste(" chosen from", count_of(map$total, "bag"))
+      )
+    },
+    scale = function(params) if (params$scale) "sd" else "none"
+  )
+}
+
+bag_prototypes <- function(x, chosen, metric, table) {
+  map <- list(
+    bags = subset_bags(x, chosen), id = x$id[chosen], total = length(x$sizes), metric = metric
+  )
+  list(map = map, table = table)
+}
