@@ -113,3 +113,15 @@ cpp_weka_folds <- function(classes, count, seed) {
     .Call(`_multinst_cpp_weka_folds`, classes, count, seed)
 }
 
+cpp_fit_bag_forest <- function(stack, sample, params, seed, settings) {
+    .Call(`_multinst_cpp_fit_bag_forest`, stack, sample, params, seed, settings)
+}
+
+cpp_predict_bag_forest <- function(model, stack, settings) {
+    .Call(`_multinst_cpp_predict_bag_forest`, model, stack, settings)
+}
+
+cpp_count_at_nodes <- function(trees, stack, settings) {
+    .Call(`_multinst_cpp_count_at_nodes`, trees, stack, settings)
+}
+

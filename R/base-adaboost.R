@@ -40,13 +40,12 @@ check_classifier <- function(base) {
 
 base_adaboost_method <- function() {
   list(
-    title = "AdaBoost",
-    path = "rounds",
-    describe = function(model, params, labels) {
-      describe_members(model, params$base, labels, "boosted")
-    },
-    terms = boosted_stump_terms
+    title = "AdaBoost", path = "rounds", describe = describe_boosted, terms = boosted_stump_terms
   )
+}
+
+describe_boosted <- function(model, params, labels) {
+  describe_members(model, params$base, labels, "boosted")
 }
 
 boosted_stump_terms <- function(model, table) {

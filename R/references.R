@@ -5,6 +5,16 @@ reference <- function(...) {
       "Andrews, S., Tsochantaridis, I. and Hofmann, T. (2003). Support vector machines for",
       "multiple-instance learning. *Advances in Neural Information Processing Systems* 15."
     ),
+    auer2004 = paste(
+      "Auer, P. and Ortner, R. (2004). A boosting approach to multiple instance learning.",
+      "*European Conference on Machine Learning*, 63-74."
+    ),
+    breiman1996 = paste(
+      "Breiman, L. (1996). Bagging predictors. *Machine Learning* 24, 123-140."
+    ),
+    breiman2001 = paste(
+      "Breiman, L. (2001). Random forests. *Machine Learning* 45, 5-32."
+    ),
     chen2006 = paste(
       "Chen, Y., Bi, J. and Wang, J. Z. (2006). MILES: Multiple-instance learning via embedded",
       "instance selection. *IEEE Transactions on Pattern Analysis and Machine Intelligence* 28,",
@@ -18,6 +28,10 @@ reference <- function(...) {
       "Fan, R.-E., Chen, P.-H. and Lin, C.-J. (2005). Working set selection using second order",
       "information for training support vector machines. *Journal of Machine Learning Research*",
       "6, 1889-1918."
+    ),
+    frank1998 = paste(
+      "Frank, E. and Witten, I. H. (1998). Generating accurate rule sets without global",
+      "optimization. *International Conference on Machine Learning*, 144-151."
     ),
     gartner2002 = paste(
       "Gaertner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instance kernels.",
@@ -55,9 +69,16 @@ reference <- function(...) {
       "Maron, O. and Lozano-Perez, T. (1998). A framework for multiple-instance learning.",
       "*Advances in Neural Information Processing Systems* 10, 570-576."
     ),
+    quinlan1993 = paste(
+      "Quinlan, J. R. (1993). *C4.5: Programs for Machine Learning*. Morgan Kaufmann."
+    ),
     ray2005 = paste(
       "Ray, S. and Craven, M. (2005). Supervised versus multiple instance learning: An empirical",
       "comparison. *International Conference on Machine Learning* 22, 697-704."
+    ),
+    weidmann2003 = paste(
+      "Weidmann, N., Frank, E. and Pfahringer, B. (2003). A two-level learning method for",
+      "generalized multi-instance problems. *European Conference on Machine Learning*, 468-479."
     ),
     xu2004 = paste(
       "Xu, X. and Frank, E. (2004). Logistic regression and boosting for labeled bags of",

@@ -41,8 +41,12 @@ fit_bags(label ~ bag, musk1, mi_simple(nearest_mean))
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
+\code{\link{base_bagging}()},
+\code{\link{base_c45}()},
+\code{\link{base_forest}()},
 \code{\link{base_logistic}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_reptree}()},
 \code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}

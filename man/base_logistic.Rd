@@ -44,8 +44,12 @@ le Cessie, S. and van Houwelingen, J. C. (1992). Ridge estimators in logistic re
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
+\code{\link{base_bagging}()},
+\code{\link{base_c45}()},
+\code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_reptree}()},
 \code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}

@@ -35,8 +35,12 @@ John, G. H. and Langley, P. (1995). Estimating continuous distributions in Bayes
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
+\code{\link{base_bagging}()},
+\code{\link{base_c45}()},
+\code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},
+\code{\link{base_reptree}()},
 \code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}

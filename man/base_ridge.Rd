@@ -61,9 +61,13 @@ Platt, J. (1999). Probabilistic outputs for support vector machines and comparis
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
+\code{\link{base_bagging}()},
+\code{\link{base_c45}()},
+\code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_reptree}()},
 \code{\link{base_simple_logistic}()},
 \code{\link{base_stump}()}
 }

@@ -41,9 +41,13 @@ Landwehr, N., Hall, M. and Frank, E. (2005). Logistic model trees. \emph{Machine
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
+\code{\link{base_bagging}()},
+\code{\link{base_c45}()},
+\code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_reptree}()},
 \code{\link{base_ridge}()},
 \code{\link{base_stump}()}
 }

@@ -33,9 +33,13 @@ summary(fit_bags(label ~ bag, musk1, mi_simple(base_stump())))
 \seealso{
 Other base learners: 
 \code{\link{base_adaboost}()},
+\code{\link{base_bagging}()},
+\code{\link{base_c45}()},
+\code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},
 \code{\link{base_naive_bayes}()},
+\code{\link{base_reptree}()},
 \code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()}
 }

@@ -61,10 +61,13 @@ Wang, J. and Zucker, J.-D. (2000). Solving the multiple-instance problem: A lazy
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_boost}()},
 \code{\link{mi_dissimilarity}()},
+\code{\link{mi_forest}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},
+\code{\link{mi_tlc}()},
 \code{\link{mi_tuned}()},
 \code{\link{mi_wrapper}()}
 }

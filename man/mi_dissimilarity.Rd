@@ -48,10 +48,13 @@ Cheplygina, V., Tax, D. M. J. and Loog, M. (2015). Multiple instance learning wi
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_boost}()},
 \code{\link{mi_citation_knn}()},
+\code{\link{mi_forest}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},
+\code{\link{mi_tlc}()},
 \code{\link{mi_tuned}()},
 \code{\link{mi_wrapper}()}
 }

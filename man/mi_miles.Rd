@@ -58,10 +58,13 @@ Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embed
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_boost}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dissimilarity}()},
+\code{\link{mi_forest}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},
+\code{\link{mi_tlc}()},
 \code{\link{mi_tuned}()},
 \code{\link{mi_wrapper}()}
 }

@@ -54,10 +54,13 @@ Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in mu
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_boost}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dissimilarity}()},
+\code{\link{mi_forest}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_simple}()},
+\code{\link{mi_tlc}()},
 \code{\link{mi_tuned}()},
 \code{\link{mi_wrapper}()}
 }

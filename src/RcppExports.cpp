@@ -345,6 +345,44 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_bag_forest
+Rcpp::List cpp_fit_bag_forest(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_bag_forest(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_forest(stack, sample, params, seed, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_predict_bag_forest
+Rcpp::List cpp_predict_bag_forest(const Rcpp::List& model, const Rcpp::List& stack, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_predict_bag_forest(SEXP modelSEXP, SEXP stackSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_bag_forest(model, stack, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_at_nodes
+Rcpp::NumericMatrix cpp_count_at_nodes(const Rcpp::List& trees, const Rcpp::List& stack, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_count_at_nodes(SEXP treesSEXP, SEXP stackSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type trees(treesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_at_nodes(trees, stack, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_simd_paths", (DL_FUNC) &_multinst_cpp_simd_paths, 0},
@@ -375,6 +413,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_gather_instances", (DL_FUNC) &_multinst_cpp_gather_instances, 2},
     {"_multinst_cpp_summarise_bags", (DL_FUNC) &_multinst_cpp_summarise_bags, 3},
     {"_multinst_cpp_weka_folds", (DL_FUNC) &_multinst_cpp_weka_folds, 3},
+    {"_multinst_cpp_fit_bag_forest", (DL_FUNC) &_multinst_cpp_fit_bag_forest, 5},
+    {"_multinst_cpp_predict_bag_forest", (DL_FUNC) &_multinst_cpp_predict_bag_forest, 3},
+    {"_multinst_cpp_count_at_nodes", (DL_FUNC) &_multinst_cpp_count_at_nodes, 3},
     {NULL, NULL, 0}
 };
 

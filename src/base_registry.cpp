@@ -7,10 +7,11 @@
 #include "bind_user.h"
 #include "core/learner.h"
 #include "ensemble/learners.h"
-#include "tree/learners.h"
 #include "kernel/ridge.h"
 #include "linear/linear_model.h"
 #include "linear/logistic.h"
+#include "mil/learners.h"
+#include "tree/learners.h"
 
 namespace multinst {
 
@@ -18,6 +19,13 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
   using Prepare = TrainerPtr (*)(const Record& params, const Table& x, const Runtime& runtime);
   static const std::map<std::string, Prepare> learners = {
       {"base_learner", prepare_user_learner},
+      {"base_bagging", prepare_bagging},
+      {"base_c45", prepare_c45},
+      {"base_forest", prepare_forest},
+      {"base_part", prepare_part},
+      {"base_reptree", prepare_reptree},
+      {"mi_ball", prepare_ball},
+      {"mi_boost", prepare_bag_boost},
       {"base_ridge", prepare_ridge},
       {"base_stump", prepare_stump},
       {"base_adaboost", prepare_adaboost},
@@ -36,12 +44,9 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
 ModelPtr load_model(const Record& saved) {
   using Load = ModelPtr (*)(const Record& saved);
   static const std::map<std::string, Load> models = {
-      {"linear", load_linear_model},
-      {"adaboost", load_adaboost},
-      {"trees", load_trees},
-      {"naive_bayes", load_naive_bayes},
-      {"ridge", load_ridge},
-      {"user", load_user_model},
+      {"linear", load_linear_model}, {"trees", load_trees},     {"naive_bayes", load_naive_bayes},
+      {"ridge", load_ridge},         {"bagging", load_bagging}, {"boosted", load_boosted},
+      {"rules", load_rules},         {"user", load_user_model},
   };
   const auto found = models.find(saved.text("kind"));
   if (found == models.end()) {

@@ -93,6 +93,19 @@ struct Matrix {
   std::vector<double> values;
 };
 
+// The rows whose weight is above 0.
+template <class Index = std::size_t>
+std::vector<Index> weighted_rows(const std::vector<double>& weights) {
+  std::vector<Index> rows(weights.size());
+  std::size_t count = 0;
+  for (Index row = 0; row < weights.size(); ++row) {
+    rows[count] = row;
+    count += weights[row] > 0 ? 1 : 0;
+  }
+  rows.resize(count);
+  return rows;
+}
+
 // Bags as ranges of a table's rows. A fold shares the table of the whole data set, so the ranges
 // may skip rows, repeat and come in any order. "Instance i" counts through the bags in turn.
 struct BagSet {

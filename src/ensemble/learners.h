@@ -1,4 +1,4 @@
-// The entries in base_registry.cpp of the learners that combine the models of another.
+// The entries in base_registry.cpp of the learners that combine many models.
 #pragma once
 
 #include "core/learner.h"
@@ -6,7 +6,10 @@
 namespace multinst {
 
 TrainerPtr prepare_adaboost(const Record& params, const Table& x, const Runtime& runtime);
+TrainerPtr prepare_bagging(const Record& params, const Table& x, const Runtime& runtime);
+TrainerPtr prepare_forest(const Record& params, const Table& x, const Runtime& runtime);
 
-ModelPtr load_adaboost(const Record& saved);
+ModelPtr load_bagging(const Record& saved);
+ModelPtr load_boosted(const Record& saved);
 
 }  // namespace multinst

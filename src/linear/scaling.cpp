@@ -70,15 +70,6 @@ void drop_unscalable(Scaling& scaling) {
 
 }  // namespace
 
-std::vector<std::size_t> weighted_rows(const std::vector<double>& weights) {
-  std::vector<std::size_t> rows;
-  rows.reserve(weights.size());
-  for (std::size_t row = 0; row < weights.size(); ++row) {
-    if (weights[row] > 0) rows.push_back(row);
-  }
-  return rows;
-}
-
 Scaling Scaling::learn(const Table& x, const std::vector<double>& weights, const std::string& kind,
                        const Runtime& runtime) {
   Scaling scaling{std::vector<int>(x.cols()), std::vector<double>(x.cols(), 0.0),

@@ -44,7 +44,4 @@ struct Scaling {
   std::vector<double> factor;
 };
 
-// The rows whose weight is above 0.
-std::vector<std::size_t> weighted_rows(const std::vector<double>& weights);
-
 }  // namespace multinst

@@ -93,20 +93,19 @@ struct ScoreCuts {
   }
 };
 
-template <class T>
-void grow_to(std::vector<T>& buffer, std::size_t size) {
-  if (buffer.size() < size) buffer.resize(size);
-}
-
 }  // namespace
 
-std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
+std::size_t CutScanner::add_up(const NodeSample& node, RankedColumn column) {
   if (column.levels < 2) return 0;
   reserve(node, column.levels);
   fill_bins(node, column.ranks);
   const std::size_t occupied = list_occupied(node, column);
   drain_bins(node.channels(), occupied);
-  const std::size_t count = occupied - 1;
+  return occupied - 1;
+}
+
+std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
+  const std::size_t count = add_up(node, column);
   if (count == 0) return 0;
   const Sums sums{node, left_.data(), stride_};
   highest_gain_ = node.impurity == Impurity::entropy && !node.is_regression
@@ -117,11 +116,11 @@ std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
   return count;
 }
 
-Cut CutScanner::best(const NodeSample& node, RankedColumn column) {
-  if (scan(node, column) == 0) return {};
-  const double least = highest_gain_ - kTieTolerance * node.scale;
+Cut CutScanner::best(const NodeSample& node, RankedColumn column, double least) {
+  if (scan(node, column) == 0 || highest_gain_ < least) return {};
+  const double tying = highest_gain_ - kTieTolerance * node.scale;
   std::size_t i = 0;
-  while (gains_[i] < least) ++i;
+  while (gains_[i] < tying) ++i;
   return {highest_gain_, ranks_[i]};
 }
 

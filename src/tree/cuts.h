@@ -28,16 +28,22 @@ class CutScanner {
  public:
   explicit CutScanner(Simd simd) : simd_(simd) {}
 
+  // The first half of scan(): it leaves ranks() and left_sums(), but no gains.
+  std::size_t add_up(const NodeSample& node, RankedColumn column);
+
   // Returns the number of cuts: one between each two neighbouring values. The node is not pure.
   std::size_t scan(const NodeSample& node, RankedColumn column);
 
   // Cut i lies between ranks()[i] and ranks()[i + 1].
   const Rank* ranks() const { return ranks_.data(); }
+  const double* left_sums(std::size_t channel) const { return left_.data() + channel * stride_; }
+  double highest_gain() const { return highest_gain_; }
   const double* gains() const { return gains_.data(); }
   const double* left_weights() const { return left_weights_.data(); }
 
-  // Scans, and returns the lowest of the cuts that tie for the highest gain.
-  Cut best(const NodeSample& node, RankedColumn column);
+  // Scans, and returns the lowest of the cuts that tie for the highest gain, if that reaches
+  // `least`.
+  Cut best(const NodeSample& node, RankedColumn column, double least = 0);
 
  private:
   void reserve(const NodeSample& node, std::size_t levels);
@@ -54,6 +60,24 @@ class CutScanner {
   std::vector<double> left_;  // channel by cut, `stride_` apart
   std::vector<double> gains_, left_weights_;
 };
+
+template <class T>
+void grow_to(std::vector<T>& buffer, std::size_t size) {
+  if (buffer.size() < size) buffer.resize(size);
+}
+
+// Calls search(i, scratch) for each i below `count`, on several threads if the node is large. A
+// Scratch is made from a Simd. Small nodes are many, so they reuse `own`.
+template <class Scratch, class Search>
+void search_columns(std::size_t count, const NodeSample& node, Scratch& own, const Runtime& runtime,
+                    Search search) {
+  const auto search_range = [&](std::size_t begin, std::size_t end) {
+    Scratch fresh(runtime.simd());
+    Scratch& scratch = end - begin == count ? own : fresh;
+    for (std::size_t i = begin; i < end; ++i) search(i, scratch);
+  };
+  runtime.parallel_ranges(count, 10.0 + 0.5 * node.rows.size(), search_range);
+}
 
 // Of one cut per column, the first that ties for the highest gain; `cuts.size()` if none exists.
 std::size_t first_best(const std::vector<Cut>& cuts, const NodeSample& node);

@@ -5,17 +5,6 @@
 
 namespace multinst {
 
-std::vector<Row> rows_with_weight(const std::vector<double>& weights) {
-  std::vector<Row> rows(weights.size());
-  std::size_t count = 0;
-  for (Row row = 0; row < weights.size(); ++row) {
-    rows[count] = row;
-    count += weights[row] > 0 ? 1 : 0;
-  }
-  rows.resize(count);
-  return rows;
-}
-
 void Tally::assign(const Sample& labels, const std::vector<double>& weights, RowRange rows) {
   double weight = 0;
   double sum = 0;

@@ -24,9 +24,6 @@ struct RowRange {
 
 inline RowRange all_of(std::vector<Row>& rows) { return {rows.data(), rows.data() + rows.size()}; }
 
-// The rows whose weight is above 0.
-std::vector<Row> rows_with_weight(const std::vector<double>& weights);
-
 // Moves the rows that go left to the front and returns where the others start. It has no branch,
 // because the answers are as good as random.
 template <class GoesLeft>

@@ -2,7 +2,6 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
-#include <optional>
 #include <vector>
 
 #include "tree/cuts.h"
@@ -28,23 +27,19 @@ class StumpTrainer : public Trainer {
   StumpTrainer(const Table& x, const Runtime& runtime) : x_(x), columns_(varying_columns(x)) {
     // The screen works on a whole panel of columns at a time, however few there are.
     if (x.rows() <= GainScreen::kMostRows && columns_.size() >= GainScreen::kPanel) {
-      screen_.emplace(x, columns_, runtime);
+      screen_ = std::make_unique<GainScreen>(x, columns_, runtime);
     } else {
-      ranked_.emplace(x, runtime);
+      ranked_ = std::make_unique<RankedTable>(x, runtime);
     }
   }
 
   ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    std::vector<Row> rows = rows_with_weight(sample.weights);
+    std::vector<Row> rows = weighted_rows<Row>(sample.weights);
     NodeSample node(Impurity::entropy);
     node.assign(sample, sample.weights, all_of(rows));
-    std::vector<std::size_t> candidates;
+    Scratch scratch(runtime.simd());
     std::vector<Cut> cuts;
-    Search search(*this, node, runtime);
-    if (!node.is_pure) {
-      candidates = shortlist(sample, node, search, runtime);
-      cuts = best_cuts(candidates, node, search, runtime);
-    }
+    const std::vector<std::size_t> searched = search(sample, node, scratch, cuts, runtime);
     const std::size_t best = first_best(cuts, node);
 
     Trees stump;
@@ -52,8 +47,8 @@ class StumpTrainer : public Trainer {
     if (best == cuts.size()) {
       stump.set_leaf(root, node.tally);
     } else {
-      const std::size_t col = columns_[candidates[best]];
-      const Split split(node.rows, x_.column(col), search.column(candidates[best]).ranks,
+      const std::size_t col = columns_[searched[best]];
+      const Split split(node.rows, x_.column(col), column(searched[best], scratch).ranks,
                         cuts[best].rank);
       const int child = stump.split(root, col, split.midpoint());
       stump.set_leaf(child, Tally(sample, sample.weights, split.left));
@@ -63,67 +58,51 @@ class StumpTrainer : public Trainer {
   }
 
  private:
-  // One thread's exact search. Columns are given by their place in `columns_`.
-  class Search {
-   public:
-    Search(const StumpTrainer& trainer, const NodeSample& node, const Runtime& runtime)
-        : trainer_(trainer), node_(node), scanner_(runtime.simd()) {}
+  struct Scratch {
+    explicit Scratch(Simd simd) : scanner(simd) {}
 
-    RankedColumn column(std::size_t index) {
-      if (trainer_.ranked_) return trainer_.ranked_->column(trainer_.columns_[index]);
-      ranks_.resize(trainer_.x_.rows());
-      return trainer_.screen_->rank(index, ranks_.data());
-    }
-
-    Cut best(std::size_t index) {
-      if (index != last_index_) last_cut_ = scanner_.best(node_, column(index));
-      last_index_ = index;
-      return last_cut_;
-    }
-
-   private:
-    const StumpTrainer& trainer_;
-    const NodeSample& node_;
-    CutScanner scanner_;
-    std::vector<Rank> ranks_;
-    std::optional<std::size_t> last_index_;
-    Cut last_cut_;
+    CutScanner scanner;
+    std::vector<Rank> ranks;
   };
 
-  // The columns whose bound reaches the true gain of the most promising one.
-  std::vector<std::size_t> shortlist(const Sample& sample, const NodeSample& node, Search& search,
-                                     const Runtime& runtime) const {
-    std::vector<std::size_t> candidates;
-    if (!screen_) {
-      candidates.resize(columns_.size());
-      std::iota(candidates.begin(), candidates.end(), 0);
-      return candidates;
-    }
-    const std::vector<float> bounds = screen_->bounds(sample, node.tally, runtime);
-    const std::size_t top = std::max_element(bounds.begin(), bounds.end()) - bounds.begin();
-    const double least = search.best(top).gain / node.scale;
-    for (std::size_t index = 0; index < bounds.size(); ++index) {
-      if (bounds[index] >= least) candidates.push_back(index);
-    }
-    return candidates;
+  // By its place in `columns_`.
+  RankedColumn column(std::size_t index, Scratch& scratch) const {
+    if (!screen_) return ranked_->column(columns_[index]);
+    grow_to(scratch.ranks, x_.rows());
+    return screen_->rank(index, scratch.ranks.data());
   }
 
-  std::vector<Cut> best_cuts(const std::vector<std::size_t>& candidates, const NodeSample& node,
-                             Search& search, const Runtime& runtime) const {
-    std::vector<Cut> cuts(candidates.size());
-    const auto search_range = [&](std::size_t begin, std::size_t end) {
-      Search own(*this, node, runtime);
-      Search& chosen = end - begin == cuts.size() ? search : own;
-      for (std::size_t i = begin; i < end; ++i) cuts[i] = chosen.best(candidates[i]);
-    };
-    runtime.parallel_ranges(cuts.size(), 2.0 * node.rows.size(), search_range);
-    return cuts;
+  // Returns the columns that might win and puts the best cut of each in `cuts`. With a screen they
+  // are those whose bound reaches the true gain of the most promising one.
+  std::vector<std::size_t> search(const Sample& sample, const NodeSample& node, Scratch& scratch,
+                                  std::vector<Cut>& cuts, const Runtime& runtime) const {
+    std::vector<std::size_t> searched;
+    if (node.is_pure) return searched;
+    std::size_t top = columns_.size();
+    Cut top_cut;
+    if (screen_) {
+      const std::vector<float> bounds = screen_->bounds(sample, node.tally, runtime);
+      top = std::max_element(bounds.begin(), bounds.end()) - bounds.begin();
+      top_cut = scratch.scanner.best(node, column(top, scratch));
+      const double least = top_cut.gain / node.scale;
+      for (std::size_t index = 0; index < bounds.size(); ++index) {
+        if (bounds[index] >= least) searched.push_back(index);
+      }
+    } else {
+      searched.resize(columns_.size());
+      std::iota(searched.begin(), searched.end(), 0);
+    }
+    cuts.resize(searched.size());
+    search_columns(cuts.size(), node, scratch, runtime, [&](std::size_t i, Scratch& own) {
+      cuts[i] = searched[i] == top ? top_cut : own.scanner.best(node, column(searched[i], own));
+    });
+    return searched;
   }
 
   const Table& x_;
   std::vector<std::size_t> columns_;
-  std::optional<GainScreen> screen_;
-  std::optional<RankedTable> ranked_;
+  std::unique_ptr<GainScreen> screen_;
+  std::unique_ptr<RankedTable> ranked_;
 };
 
 }  // namespace

@@ -38,8 +38,12 @@ struct Trees {
     while (columns[node] != kLeaf) node = links[node] + (value(columns[node]) > thresholds[node]);
     return node;
   }
-  const double* prediction(int leaf_node) const {
-    return values.data() + static_cast<std::size_t>(links[leaf_node]) * outputs;
+
+  // Adds one tree's prediction for a row to `sums`, given value(row, column).
+  template <class Value>
+  void add_prediction(int root, std::size_t row, Value value, Matrix& sums) const {
+    const std::size_t leaf = links[descend(root, [&](int col) { return value(row, col); })];
+    for (std::size_t k = 0; k < sums.cols; ++k) sums(row, k) += values[leaf * sums.cols + k];
   }
 
   int outputs = 0;  // classes, or 1
@@ -78,11 +82,7 @@ Matrix average_trees(const Trees& trees, std::size_t rows, Value value, const Ru
   const double cost = trees.columns.size() > 3 * trees.roots.size() ? 40 * count : 3 * count;
   runtime.parallel_ranges(rows, cost, [&](std::size_t begin, std::size_t end) {
     for (const int root : trees.roots) {
-      for (std::size_t row = begin; row < end; ++row) {
-        const double* leaf =
-            trees.prediction(trees.descend(root, [&](int col) { return value(row, col); }));
-        for (std::size_t k = 0; k < means.cols; ++k) means(row, k) += leaf[k];
-      }
+      for (std::size_t row = begin; row < end; ++row) trees.add_prediction(root, row, value, means);
     }
   });
   if (count > 1) {

@@ -1,0 +1,57 @@
+#' Random forest
+#'
+#' Averages many unpruned trees, each grown on a bootstrap sample with a few random columns to
+#' choose from at each split. It needs no tuning or scaling, takes any number of classes and numeric
+#' labels, and is a good first choice under [mi_simple()] and [mi_wrapper()].
+#'
+#' Each tree gets as many rows as the table has, drawn in proportion to their weights. A node takes
+#' the cut that most reduces the Gini index or the squared error; if none of its columns gains
+#' anything, it draws more. The prediction is the mean of the leaves' class shares or means.
+#'
+#' After one sort of each column, a tree takes time in proportion to `features` times
+#' \eqn{n \log n} for \eqn{n} rows. Trees grow in parallel.
+#'
+#' WEKA's `RandomForest` splits by entropy, which is slower and no more accurate.
+#'
+#' @param trees Whole number of trees.
+#' @param features Whole number of columns tried at each split. With \eqn{p} columns, `NULL` means
+#'   \eqn{\lfloor \log_2 p \rfloor + 1} for classes; for numeric labels, \eqn{p / 3} or
+#'   \eqn{4 \sqrt p} if that is less, but no fewer than for classes.
+#' @param min_node Whole number: a node with this many rows or fewer is not split. `NULL` means 1
+#'   for classes and 5 for numeric labels.
+#' @param out_of_bag Logical. `TRUE` draws whole groups (or bags), each equally likely and with its
+#'   rows' weights, and keeps what the trees that lack a row predict for it. That is a nearly free
+#'   estimate of accuracy, which [mi_auto()] uses.
+#' @return A base learner.
+#' @references `r reference("breiman2001")`
+#' @family base learners
+#' @examples
+#' summary(fit_bags(label ~ bag, musk1, mi_wrapper(base_forest())))
+#' @export
+base_forest <- function(trees = 100, features = NULL, min_node = NULL, out_of_bag = FALSE) {
+  new_learner("base_forest", forest_params(trees, features, min_node, out_of_bag), all_abilities)
+}
+
+forest_params <- function(trees, features, min_node, out_of_bag) {
+  list(
+    trees = check_count(trees), features = check_count(features, null_ok = TRUE),
+    min_node = check_count(min_node, null_ok = TRUE), out_of_bag = check_flag(out_of_bag)
+  )
+}
+
+# With `out_of_bag`, the model's field of that name has a row of predictions for each training row,
+# NaN where every tree saw it.
+base_forest_method <- function() {
+  list(
+    title = "Random forest",
+    describe = function(model, params, labels) describe_forest(model, labels$features)
+  )
+}
+
+describe_forest <- function(trees, features) {
+  leaves <- round(length(trees$weights) / length(trees$roots))
+  c(
+    paste(count_of(length(trees$roots), "tree"), "of about", count_of(leaves, "leaf", "leaves")),
+    describe_splits(trees, features)
+  )
+}

@@ -1,0 +1,31 @@
+#' A tree with reduced-error pruning
+#'
+#' A quick decision or regression tree. Unpruned and a few levels deep, it is the usual weak learner
+#' of [mi_boost()]; pruned, it is the default of [base_bagging()].
+#'
+#' A node takes the cut with the highest information gain, or the least squared error for numeric
+#' labels; ties go as in [base_stump()]. If that cut leaves less than `min_leaf` on one side, the
+#' node is a leaf. To prune, a random third of the groups (or bags) of each class is held out, and a
+#' subtree becomes a leaf unless it does better on them. The leaves then predict from all the rows.
+#' Fewer than three groups are not pruned. The time is in proportion to the table times the depth.
+#'
+#' WEKA's `REPTree` holds out single rows, so under [mi_wrapper()] it tests on instances of bags
+#' that it has seen, and keeps larger trees.
+#'
+#' @param depth Whole number: the most splits from the root to a leaf. `NULL` sets no limit.
+#' @param prune Logical: whether to prune.
+#' @param min_leaf Positive number: the least weight on each side of a cut.
+#' @return A base learner.
+#' @family base learners
+#' @examples
+#' summary(fit_bags(label ~ bag, musk1, mi_simple(base_reptree(depth = 2, prune = FALSE))))
+#' @export
+base_reptree <- function(depth = NULL, prune = TRUE, min_leaf = 2) {
+  params <- list(
+    depth = check_count(depth, null_ok = TRUE), prune = check_flag(prune),
+    min_leaf = check_positive(min_leaf)
+  )
+  new_learner("base_reptree", params, all_abilities)
+}
+
+base_reptree_method <- function() list(title = "REPTree", describe = describe_tree)

@@ -1,0 +1,48 @@
+#' MIBoost: boosting with a weight for each bag
+#'
+#' Boosts a base learner on the instances, but judges it by bags: a bag gains weight when most of
+#' its instances are misclassified. Like [mi_wrapper()], it suits data in which every instance says
+#' something about the label.
+#'
+#' An instance has its bag's label and an equal part of its weight \eqn{W_i}. If a model gets the
+#' share \eqn{e_i} of bag \eqn{i} wrong, its vote \eqn{c} minimises
+#' \eqn{\sum_i W_i \exp(c (2 e_i - 1))}, and those terms are the next weights. A bag's score is the
+#' mean over its instances of the votes for the positive class less those against, and its
+#' probability is the logistic function of the score.
+#'
+#' Boosting stops early if no \eqn{e_i} is above a half, none is below, or \eqn{c} is not positive.
+#' That model is dropped, unless it is the first, which gets the vote 1. The time is `rounds` fits of
+#' `base` on all the instances, less the work that they share.
+#'
+#' @inheritParams base_adaboost
+#' @return A bag learner.
+#' @references `r reference("xu2004")`
+#' @family bag learners
+#' @examples
+#' summary(fit_bags(label ~ bag, musk1, mi_boost()))
+#' @export
+mi_boost <- function(base = base_reptree(depth = 3, prune = FALSE), rounds = 10) {
+  check_classifier(base)
+  params <- list(base = base, rounds = check_count(rounds))
+  new_learner("mi_boost", params, c("two_classes", "weights"))
+}
+
+mi_boost_method <- function() {
+  margins <- function(model, x) predict_base(model, stack_instances(x))$margin
+  list(
+    title = "MIBoost",
+    fit = function(params, x) {
+      booster <- list(name = "mi_boost", params = c(params, list(sizes = as.integer(x$sizes))))
+      fit_base(booster, stack_instances(x), instance_sample(x))
+    },
+    predict = function(model, x) {
+      instances <- new_stack(matrix(margins(model, x)), x$sizes)
+      score <- summarise_bags(instances, bag_statistics("mean"))[, 1L]
+      list(values = cbind(stats::plogis(-score), stats::plogis(score)), margin = score)
+    },
+    describe = describe_boosted,
+    explain = function(model, params, x) {
+      list(contribution = margins(model, x) / rep(x$sizes, x$sizes), method = "additive")
+    }
+  )
+}

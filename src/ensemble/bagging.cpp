@@ -1,0 +1,85 @@
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "ensemble/bootstrap.h"
+#include "ensemble/learners.h"
+#include "ensemble/members.h"
+
+namespace multinst {
+namespace {
+
+class BaggedModel : public Model {
+ public:
+  explicit BaggedModel(Members members) : members_(std::move(members)) {
+    if (members_.empty()) throw std::invalid_argument("A bagged model needs members.");
+  }
+
+  Prediction predict(const Table& x, const Runtime& runtime) const override {
+    Matrix means = members_[0]->predict(x, runtime).values;
+    for (std::size_t i = 1; i < members_.size(); ++i) {
+      runtime.poll();
+      const Matrix member = members_[i]->predict(x, runtime).values;
+      for (std::size_t j = 0; j < means.values.size(); ++j) means.values[j] += member.values.at(j);
+    }
+    for (double& sum : means.values) sum /= static_cast<double>(members_.size());
+    return {std::move(means), {}};
+  }
+
+  void mark_columns(std::vector<bool>& used) const override {
+    for (const auto& member : members_) member->mark_columns(used);
+  }
+
+  Record save() const override {
+    Record saved;
+    saved.set("kind", std::string("bagging"));
+    save_members(members_, saved);
+    return saved;
+  }
+
+ private:
+  Members members_;
+};
+
+class BaggingTrainer : public Trainer {
+ public:
+  BaggingTrainer(const Record& params, const Table& x, const Runtime& runtime)
+      : base_(prepare(params.child("base"), x, runtime)), members_(params.integer("members")) {}
+
+  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
+    const Bootstrap bootstrap(sample, Resampling::rows);
+    Members members(members_);
+    const auto fit_member = [&](std::size_t i) {
+      Random own = random.stream(i);
+      Sample drawn = sample;
+      drawn.weights = bootstrap.draw(own);
+      members[i] = base_->fit(drawn, own, runtime);
+    };
+    if (base_->is_thread_safe()) {
+      runtime.parallel_for(members_, fit_member);
+    } else {
+      for (std::size_t i = 0; i < members_; ++i) fit_member(i);
+    }
+    return std::make_unique<BaggedModel>(std::move(members));
+  }
+
+  bool is_thread_safe() const override { return base_->is_thread_safe(); }
+
+ private:
+  TrainerPtr base_;
+  std::size_t members_;
+};
+
+}  // namespace
+
+TrainerPtr prepare_bagging(const Record& params, const Table& x, const Runtime& runtime) {
+  return std::make_unique<BaggingTrainer>(params, x, runtime);
+}
+
+ModelPtr load_bagging(const Record& saved) {
+  return std::make_unique<BaggedModel>(load_members(saved));
+}
+
+}  // namespace multinst

@@ -1,0 +1,134 @@
+#include "ensemble/boosting.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ensemble/learners.h"
+#include "ensemble/members.h"
+
+namespace multinst {
+namespace {
+
+// An error this near to 0 or to a half ends the boosting.
+constexpr double kErrorTolerance = 1e-6;
+
+class BoostedModel : public Model {
+ public:
+  BoostedModel(Members members, std::vector<double> votes, bool always_votes)
+      : members_(std::move(members)), votes_(std::move(votes)), always_votes_(always_votes) {
+    if (members_.empty() || members_.size() != votes_.size()) {
+      throw std::invalid_argument("A boosted model needs one vote for each member.");
+    }
+  }
+
+  Prediction predict(const Table& x, const Runtime& runtime) const override {
+    if (members_.size() == 1 && !always_votes_) return members_[0]->predict(x, runtime);
+    Matrix sums;
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      runtime.poll();
+      const Prediction member = members_[i]->predict(x, runtime);
+      if (i == 0) sums = Matrix(x.rows(), member.values.cols);
+      for (std::size_t row = 0; row < x.rows(); ++row) {
+        sums(row, member.best_class(row)) += votes_[i];
+      }
+    }
+    return from_votes(std::move(sums));
+  }
+
+  void mark_columns(std::vector<bool>& used) const override {
+    for (const auto& member : members_) member->mark_columns(used);
+  }
+
+  Record save() const override {
+    Record saved;
+    saved.set("kind", std::string("boosted")).set("votes", votes_);
+    saved.set("always_votes", always_votes_ ? 1 : 0);
+    save_members(members_, saved);
+    return saved;
+  }
+
+ private:
+  Members members_;
+  std::vector<double> votes_;
+  bool always_votes_;
+};
+
+// AdaBoost.M1: the wrong rows get half of the weight.
+class AdaBoostTrainer : public BoostTrainer {
+ public:
+  using BoostTrainer::BoostTrainer;
+
+ private:
+  double reweigh(std::vector<double>& weights, const Flags& is_wrong) const override {
+    double total = 0;
+    double wrong = 0;
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      total += weights[row];
+      wrong += weights[row] * is_wrong[row];
+    }
+    const double error = wrong / total;
+    if (error < kErrorTolerance || error > 0.5 - kErrorTolerance) return 0;
+    const double factors[] = {0.5 / (1 - error), 0.5 / error};
+    for (std::size_t row = 0; row < weights.size(); ++row) weights[row] *= factors[is_wrong[row]];
+    return std::log((1 - error) / error);
+  }
+
+  bool always_votes() const override { return false; }
+};
+
+}  // namespace
+
+BoostTrainer::BoostTrainer(const Record& params, const Table& x, const Runtime& runtime)
+    : x_(x), base_(prepare(params.child("base"), x, runtime)), rounds_(params.integer("rounds")) {}
+
+ModelPtr BoostTrainer::fit(const Sample& sample, Random random, const Runtime& runtime) const {
+  return std::move(fit_path(sample, {static_cast<double>(rounds_)}, random, runtime)[0]);
+}
+
+std::vector<ModelPtr> BoostTrainer::fit_path(const Sample& sample, const std::vector<double>& path,
+                                             Random random, const Runtime& runtime) const {
+  Members members;
+  std::vector<double> votes;
+  Sample weighted = sample;
+  Flags is_wrong(x_.rows());
+  const auto rounds = static_cast<std::size_t>(*std::max_element(path.begin(), path.end()));
+  for (std::size_t round = 0; round < rounds; ++round) {
+    runtime.poll();
+    ModelPtr member = base_->fit(weighted, random.stream(round), runtime);
+    const Prediction prediction = member->predict(x_, runtime);
+    for (std::size_t row = 0; row < x_.rows(); ++row) {
+      is_wrong[row] = prediction.best_class(row) != sample.classes[row] ? 1 : 0;
+    }
+    const double vote = reweigh(weighted.weights, is_wrong);
+    if (vote > 0 || round == 0) {
+      members.push_back(std::move(member));
+      votes.push_back(vote > 0 ? vote : 1);
+    }
+    if (vote == 0) break;
+  }
+  std::vector<ModelPtr> models;
+  for (const double wanted : path) {
+    const std::size_t kept = std::min(members.size(), static_cast<std::size_t>(wanted));
+    models.push_back(std::make_unique<BoostedModel>(
+        Members(members.data(), members.data() + kept),
+        std::vector<double>(votes.data(), votes.data() + kept), always_votes()));
+  }
+  return models;
+}
+
+TrainerPtr prepare_adaboost(const Record& params, const Table& x, const Runtime& runtime) {
+  return std::make_unique<AdaBoostTrainer>(params, x, runtime);
+}
+
+ModelPtr load_boosted(const Record& saved) {
+  return std::make_unique<BoostedModel>(load_members(saved), saved.doubles("votes"),
+                                        saved.flag("always_votes"));
+}
+
+}  // namespace multinst

@@ -1,0 +1,112 @@
+#include "ensemble/forest.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "ensemble/learners.h"
+#include "tree/cuts.h"
+
+namespace multinst {
+namespace {
+
+class ForestModel : public TreeModel {
+ public:
+  explicit ForestModel(Forest forest)
+      : TreeModel(std::move(forest.trees)), out_of_bag_(std::move(forest.out_of_bag)) {}
+
+  Record save() const override {
+    Record saved = TreeModel::save();
+    if (out_of_bag_) saved.set("out_of_bag", *out_of_bag_);
+    return saved;
+  }
+
+ private:
+  std::optional<Matrix> out_of_bag_;
+};
+
+// The best cut of a few random columns. The column drawn first wins a tie.
+class RandomColumns {
+ public:
+  RandomColumns(const RankedTable& ranked, std::size_t wanted, Random random, Simd simd)
+      : ranked_(ranked),
+        wanted_(wanted),
+        random_(random),
+        draw_(ranked.table().cols()),
+        scanner_(simd) {}
+
+  std::optional<Branch> operator()(const NodeSample& node) {
+    Cut best{0, 0};
+    std::optional<std::size_t> column;
+    draw_.visit(wanted_, node, random_, [&](std::size_t col) {
+      const double least = best.gain + kTieTolerance * node.scale;
+      const Cut cut = scanner_.best(node, ranked_.column(col), least);
+      if (cut.exists()) {
+        best = cut;
+        column = col;
+      }
+      return cut.gain;
+    });
+    if (!column) return std::nullopt;
+    const Split split(node.rows, ranked_.table().column(*column), ranked_.column(*column).ranks,
+                      best.rank);
+    return Branch{*column, split.midpoint(), split.left.last};
+  }
+
+ private:
+  const RankedTable& ranked_;
+  std::size_t wanted_;
+  Random random_;
+  FeatureDraw draw_;
+  CutScanner scanner_;
+};
+
+class ForestTrainer : public Trainer {
+ public:
+  ForestTrainer(Record params, const Table& x, const Runtime& runtime)
+      : params_(std::move(params)), ranked_(x, runtime) {}
+
+  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
+    const std::size_t wanted = features_per_split(sample);
+    const auto new_chooser = [&](Random own) {
+      return RandomColumns(ranked_, wanted, own, runtime.simd());
+    };
+    const auto value = [&](std::size_t row, int col) { return ranked_.table()(row, col); };
+    const ForestSettings settings(params_, sample, Resampling::rows);
+    return std::make_unique<ForestModel>(
+        grow_forest(sample, settings, random, new_chooser, value, runtime));
+  }
+
+ private:
+  std::size_t features_per_split(const Sample& sample) const {
+    if (params_.has("features")) return params_.integer("features");
+    const auto width = static_cast<double>(ranked_.table().cols());
+    const double few = std::log2(std::max(width, 1.0)) + 1;
+    // A third of a very wide table would cost far more than it gains.
+    const double many = std::min(width / 3, 4 * std::sqrt(width));
+    return static_cast<std::size_t>(sample.is_regression() ? std::max(few, many) : few);
+  }
+
+  Record params_;
+  RankedTable ranked_;
+};
+
+}  // namespace
+
+ForestSettings::ForestSettings(const Record& params, const Sample& sample, Resampling usual)
+    : trees(params.integer("trees")),
+      min_node(sample.is_regression() ? 5 : 1),
+      resampling(params.flag("out_of_bag") ? Resampling::groups : usual) {
+  if (params.has("min_node")) min_node = params.integer("min_node");
+}
+
+FeatureDraw::FeatureDraw(std::size_t features) : order_(features) {
+  std::iota(order_.begin(), order_.end(), 0);
+}
+
+TrainerPtr prepare_forest(const Record& params, const Table& x, const Runtime& runtime) {
+  return std::make_unique<ForestTrainer>(params, x, runtime);
+}
+
+}  // namespace multinst

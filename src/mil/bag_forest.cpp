@@ -1,0 +1,211 @@
+#include "mil/bag_forest.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "ensemble/forest.h"
+#include "tree/cuts.h"
+
+namespace multinst {
+namespace {
+
+using Share = std::uint8_t;
+constexpr std::size_t kShareSteps = 256;
+
+// Writes one bag's share above each level, `stride` apart.
+struct CountShares {
+  template <int Lanes>
+  MULTINST_INLINE static void run(const double* values, std::size_t size, const double* levels,
+                                  Share* out, std::size_t stride) {
+    constexpr std::size_t kTile = 4;
+    const auto all = static_cast<double>(size);
+    for (std::size_t first = 0; first < kShareLevels; first += kTile * Lanes) {
+      Vec<Lanes> own[kTile];
+      Vec<Lanes> above[kTile] = {};
+      MULTINST_UNROLL
+      for (std::size_t t = 0; t < kTile; ++t) load(own[t], levels + first + t * Lanes);
+      for (std::size_t i = 0; i < size; ++i) {
+        MULTINST_UNROLL
+        for (std::size_t t = 0; t < kTile; ++t) {
+          above[t] = own[t] < values[i] ? above[t] + 1.0 : above[t];
+        }
+      }
+      MULTINST_UNROLL
+      for (std::size_t t = 0; t < kTile; ++t) {
+        const Vec<Lanes> step = above[t] > 0.0 ? above[t] * 254.0 / all + 1.0 : above[t];
+        const auto whole = __builtin_convertvector(step, typename VectorOf<int, Lanes>::type);
+        MULTINST_UNROLL
+        for (int lane = 0; lane < Lanes; ++lane) {
+          out[(first + t * Lanes + lane) * stride] = static_cast<Share>(whole[lane]);
+        }
+      }
+    }
+  }
+};
+
+// Bags by columns, column-major.
+class ShareTable {
+ public:
+  ShareTable(const BagSet& bags, const Matrix& levels, const Runtime& runtime)
+      : rows_(bags.count()), shares_(rows_ * levels.values.size()) {
+    const auto count_features = [&](std::size_t begin, std::size_t end) {
+      for (std::size_t feature = begin; feature < end; ++feature) {
+        Share* out = shares_.data() + feature * kShareLevels * rows_;
+        for (std::size_t bag = 0; bag < rows_; ++bag) {
+          dispatch<CountShares>(runtime.simd(), bags.table.column(feature) + bags.starts[bag],
+                                bags.sizes[bag], levels.column(feature), out + bag, rows_);
+        }
+      }
+    };
+    runtime.parallel_ranges(levels.cols, 20.0 * rows_ + bags.offsets().back(), count_features);
+  }
+
+  std::size_t rows() const { return rows_; }
+  std::size_t features() const { return shares_.size() / (rows_ * kShareLevels); }
+  const Share* column(std::size_t col) const { return shares_.data() + col * rows_; }
+  auto reader() const {
+    return [this](std::size_t row, int col) { return column(col)[row]; };
+  }
+
+ private:
+  std::size_t rows_;
+  AlignedVector<Share> shares_;
+};
+
+// Levels spread evenly over the gaps between the bags' least, greatest and random values. Quantiles
+// of the instances would miss the tails, where a bag's one key instance lies.
+void draw_levels(const BagSet& bags, const Sample& sample, std::size_t feature, Random random,
+                 double* levels) {
+  std::vector<double> marks;
+  std::vector<double> values;
+  for (const std::size_t bag : weighted_rows(sample.weights)) {
+    const double* first = bags.table.column(feature) + bags.starts[bag];
+    double least = *first;
+    double most = *first;
+    for (std::size_t i = 1; i < bags.sizes[bag]; ++i) {
+      least = std::min(least, first[i]);
+      most = std::max(most, first[i]);
+    }
+    marks.push_back(least);
+    if (least == most) continue;
+    // By rank and not by position, so that the order of the instances does not matter.
+    values.assign(first, first + bags.sizes[bag]);
+    double* chosen = values.data() + random.below(values.size());
+    std::nth_element(values.data(), chosen, values.data() + values.size());
+    marks.insert(marks.end(), {most, *chosen});
+  }
+  std::sort(marks.begin(), marks.end());
+  marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
+  const std::size_t gaps = marks.size() - 1;
+  for (std::size_t i = 0; i < kShareLevels; ++i) {
+    const std::size_t gap = (i * gaps + random.below(gaps)) / kShareLevels;
+    const double along = random.uniform();
+    levels[i] = gaps == 0 ? marks[0] : marks[gap] * (1 - along) + marks[gap + 1] * along;
+  }
+}
+
+// The best of a few random levels and ratios for each of a few random features.
+class RandomShares {
+ public:
+  RandomShares(const ShareTable& table, std::size_t features, int tries, Random random, Simd simd)
+      : table_(table),
+        features_(features),
+        tries_(tries),
+        random_(random),
+        draw_(table.features()),
+        scanner_(simd),
+        ranks_(table.rows()) {}
+
+  std::optional<Branch> operator()(const NodeSample& node) {
+    best_ = {};
+    best_gain_ = 0;
+    draw_.visit(features_, node, random_, [&](std::size_t feature) {
+      for (int i = 0; i < tries_; ++i) {
+        try_column(node, feature * kShareLevels + random_.below(kShareLevels));
+      }
+      return best_gain_;
+    });
+    if (best_gain_ == 0) return std::nullopt;
+    const Share* shares = table_.column(best_.column);
+    best_.middle =
+        partition_rows(node.rows, [&](Row row) { return shares[row] <= best_.threshold; });
+    return best_;
+  }
+
+ private:
+  void try_column(const NodeSample& node, std::size_t col) {
+    const Share* shares = table_.column(col);
+    Rank least = kShareSteps;
+    Rank most = 0;
+    for (const Row row : node.rows) {
+      const Rank share = shares[row];
+      ranks_[row] = share;
+      least = std::min(least, share);
+      most = std::max(most, share);
+    }
+    if (least == most) return;
+    const std::size_t cuts = scanner_.scan(node, {ranks_.data(), most + std::size_t{1}});
+    for (int i = 0; i < tries_; ++i) {
+      const std::size_t cut = random_.below(cuts);
+      const double along = random_.uniform();
+      if (scanner_.gains()[cut] <= best_gain_ + kTieTolerance * node.scale) continue;
+      best_gain_ = scanner_.gains()[cut];
+      const Rank* ranks = scanner_.ranks();
+      best_ = {col, ranks[cut] + std::floor(along * (ranks[cut + 1] - ranks[cut])), nullptr};
+    }
+  }
+
+  const ShareTable& table_;
+  std::size_t features_;
+  int tries_;
+  Random random_;
+  FeatureDraw draw_;
+  CutScanner scanner_;
+  std::vector<Rank> ranks_;
+  Branch best_{};
+  double best_gain_ = 0;
+};
+
+}  // namespace
+
+Record fit_bag_forest(const BagSet& bags, const Sample& sample, const Record& params, Random random,
+                      const Runtime& runtime) {
+  Matrix levels(kShareLevels, bags.features());
+  const double cost = 100.0 * bags.count() + 8.0 * bags.offsets().back();
+  runtime.parallel_ranges(levels.cols, cost, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t feature = begin; feature < end; ++feature) {
+      draw_levels(bags, sample, feature, random.stream(0).stream(feature), levels.column(feature));
+    }
+  });
+  const ShareTable table(bags, levels, runtime);
+  const auto features = static_cast<std::size_t>(
+      params.has("features") ? params.integer("features") : std::ceil(std::sqrt(levels.cols)));
+  const int tries = params.integer("tries");
+  const auto new_chooser = [&](Random own) {
+    return RandomShares(table, features, tries, own, runtime.simd());
+  };
+  Forest forest = grow_forest(sample, ForestSettings(params, sample, Resampling::none),
+                              random.stream(1), new_chooser, table.reader(), runtime);
+  Record model;
+  model.set("trees", forest.trees.save()).set("levels", std::move(levels));
+  if (forest.out_of_bag) model.set("out_of_bag", std::move(*forest.out_of_bag));
+  return model;
+}
+
+Prediction predict_bag_forest(const Record& model, const BagSet& bags, const Runtime& runtime) {
+  const Trees trees(model.child("trees"));
+  const Matrix& levels = model.matrix("levels");
+  const int last_column = *std::max_element(trees.columns.begin(), trees.columns.end());
+  if (levels.rows != kShareLevels || levels.cols != bags.features() ||
+      last_column >= static_cast<std::int64_t>(levels.values.size())) {
+    throw std::invalid_argument("The saved forest does not fit these bags.");
+  }
+  const ShareTable table(bags, levels, runtime);
+  return {average_trees(trees, bags.count(), table.reader(), runtime), {}};
+}
+
+}  // namespace multinst

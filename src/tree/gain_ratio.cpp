@@ -1,0 +1,178 @@
+#include "tree/gain_ratio.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace multinst {
+namespace {
+
+constexpr double kLog2 = 0.6931471805599453;
+
+// The z beyond which a standard normal variable has the probability `tail`, at most a half.
+double upper_quantile(double tail) {
+  double low = 0;
+  double high = 40;
+  for (int step = 0; step < 60; ++step) {
+    const double middle = (low + high) / 2;
+    (std::erfc(middle / std::sqrt(2.0)) / 2 > tail ? low : high) = middle;
+  }
+  return low;
+}
+
+// What the upper limit adds to `errors` among `total`: binomial for none, normal from one on.
+double extra_errors(double total, double errors, double confidence, double z) {
+  if (errors < 1) {
+    const double at_none = total * (1 - std::pow(confidence, 1 / total));
+    return at_none + errors * (extra_errors(total, 1, confidence, z) - at_none);
+  }
+  if (errors + 0.5 >= total) return std::max(total - errors, 0.0);
+  const double rate = (errors + 0.5) / total;
+  const double pull = z * z / total;
+  const double spread = z * std::sqrt((rate * (1 - rate) + pull / 4) / total);
+  return total * (rate + pull / 2 + spread) / (1 + pull) - errors;
+}
+
+}  // namespace
+
+C45Settings::C45Settings(const Record& params)
+    : min_gap(params.number("min_gap")),
+      min_leaf(params.number("min_leaf")),
+      confidence(params.number("confidence")),
+      z_(upper_quantile(confidence)) {}
+
+double C45Settings::estimated_errors(const Tally& leaf) const {
+  if (leaf.weight() < kC45Tolerance) return 0;
+  const double errors = std::max(leaf.errors(), 0.0);
+  return errors + extra_errors(leaf.weight(), errors, confidence, z_);
+}
+
+GainRatioChooser::GainRatioChooser(const RankedTable& ranked, const Sample& sample,
+                                   const C45Settings& settings, const Runtime& runtime)
+    : ranked_(ranked),
+      sample_(sample),
+      settings_(settings),
+      runtime_(runtime),
+      weights_are_copies_(std::all_of(sample.weights.begin(), sample.weights.end(),
+                                      [](double weight) { return weight == std::floor(weight); })),
+      scratch_(runtime.simd()),
+      candidates_(ranked.distinct().count()) {}
+
+std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) {
+  const double total = node.tally.weight();
+  if (total < 2 * settings_.min_leaf - kC45Tolerance || node.tally.errors() < kC45Tolerance) {
+    return std::nullopt;
+  }
+  const double least_side =
+      std::max(std::min(0.1 * total / sample_.class_count, 25.0), settings_.min_leaf) -
+      kC45Tolerance;
+  // C4.5 counts rows here, not weight. A bootstrap gives its repeated rows as whole weights.
+  const double rows = weights_are_copies_ ? total : static_cast<double>(node.rows.size());
+  if (rows < 2 * least_side) return std::nullopt;
+
+  const std::vector<std::size_t>& columns = ranked_.distinct().firsts;
+  search_columns(columns.size(), node, scratch_, runtime_, [&](std::size_t i, Scratch& scratch) {
+    candidates_[i] = evaluate(node, columns[i], least_side, scratch);
+  });
+  const std::optional<std::size_t> best = highest_ratio(node);
+  if (!best) return std::nullopt;
+  const std::size_t col = columns[*best];
+  const Split split(node.rows, ranked_.table().column(col), ranked_.column(col).ranks,
+                    candidates_[*best].rank);
+  return Branch{col, lower_to_a_value(col, split.midpoint()), split.left.last};
+}
+
+// Scans the column and lists the cuts that leave enough weight on each side and lie in a wide gap.
+std::size_t GainRatioChooser::list_admissible(const NodeSample& node, std::size_t col,
+                                              double least_side, Scratch& scratch) const {
+  const RankedColumn column = ranked_.column(col);
+  std::size_t end = scratch.scanner.scan(node, column);
+  const double* left = scratch.scanner.left_weights();
+  std::size_t begin = 0;
+  while (begin < end && left[begin] < least_side) ++begin;
+  while (begin < end && node.tally.weight() - left[end - 1] < least_side) --end;
+  if (begin == end) return 0;
+  grow_to(scratch.admissible, end - begin);
+  Rank* cuts = scratch.admissible.data();
+  if (settings_.min_gap == 0) {
+    std::iota(cuts, cuts + (end - begin), static_cast<Rank>(begin));
+    return end - begin;
+  }
+  grow_to(scratch.level_values, column.levels);
+  double* level_values = scratch.level_values.data();
+  const double* values = ranked_.table().column(col);
+  for (const Row row : node.rows) level_values[column.ranks[row]] = values[row];
+  const Rank* ranks = scratch.scanner.ranks();
+  const double min_gap = settings_.min_gap;
+  std::size_t count = 0;
+  for (std::size_t i = begin; i < end; ++i) {
+    cuts[count] = i;
+    count += level_values[ranks[i]] + min_gap < level_values[ranks[i + 1]] ? 1 : 0;
+  }
+  return count;
+}
+
+GainRatioChooser::Candidate GainRatioChooser::evaluate(const NodeSample& node, std::size_t col,
+                                                       double least_side, Scratch& scratch) const {
+  const std::size_t count = list_admissible(node, col, least_side, scratch);
+  if (count == 0) return {};
+  // The scanner's gains are in nats and summed over the weight. Naming one cut of many has a price.
+  const double bit = kLog2 * node.tally.weight();
+  const double price = std::log(static_cast<double>(count));
+  if (scratch.scanner.highest_gain() <= price) return {};
+  const double* gains = scratch.scanner.gains();
+  double gain = 0;
+  std::size_t best = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t cut = scratch.admissible[i];
+    if (gains[cut] > gain + kC45Tolerance * bit) {
+      gain = gains[cut];
+      best = cut;
+    }
+  }
+  gain = (gain - price) / bit;
+  if (gain < kC45Tolerance) return {};
+  return {gain, scratch.scanner.left_weights()[best], scratch.scanner.ranks()[best]};
+}
+
+// Only columns with at least the mean gain compete, because the ratio favours lopsided cuts.
+std::optional<std::size_t> GainRatioChooser::highest_ratio(const NodeSample& node) const {
+  double sum = 0;
+  double valid = 0;
+  for (const std::size_t i : ranked_.distinct().index) {
+    sum += candidates_[i].gain;
+    valid += candidates_[i].gain > 0 ? 1 : 0;
+  }
+  if (valid == 0) return std::nullopt;
+  const double least_gain = std::max(sum / valid - 1e-3, kC45Tolerance);
+  std::optional<std::size_t> best;
+  double highest = 0;
+  for (std::size_t i = 0; i < candidates_.size(); ++i) {
+    if (candidates_[i].gain < least_gain) continue;
+    const double share = candidates_[i].left_weight / node.tally.weight();
+    const double split_entropy = -share * std::log2(share) - (1 - share) * std::log2(1 - share);
+    const double ratio = candidates_[i].gain / split_entropy;
+    if (ratio > highest + kC45Tolerance) {
+      highest = ratio;
+      best = i;
+    }
+  }
+  return best;
+}
+
+// C4.5 prints only thresholds that occur in the training data. Values within a tenth of `min_gap`
+// count as equal, which at 1e-5 is what WEKA does; the node's two sides are further apart than
+// that.
+double GainRatioChooser::lower_to_a_value(std::size_t col, double midpoint) const {
+  const double* values = ranked_.table().column(col);
+  const double tolerance = settings_.min_gap / 10;
+  double found = -std::numeric_limits<double>::infinity();
+  for (std::size_t row = 0; row < sample_.weights.size(); ++row) {
+    const double value = values[row] <= midpoint + tolerance ? values[row] : found;
+    if (value > found + tolerance && sample_.weights[row] > 0) found = value;
+  }
+  return found + tolerance;
+}
+
+}  // namespace multinst

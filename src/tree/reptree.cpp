@@ -1,0 +1,124 @@
+// A tree by plain information gain or squared error, with reduced-error pruning.
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "tree/cuts.h"
+#include "tree/grow.h"
+#include "tree/learners.h"
+
+namespace multinst {
+namespace {
+
+constexpr std::size_t kFolds = 3;
+// Of the node's weight or sum of squares.
+constexpr double kLeastGain = 7e-7;
+
+// Moves the rows of every third group, within each class, to the end, and returns where they start.
+Row* hold_out(const Sample& sample, RowRange rows, Random& random) {
+  std::vector<bool> marked(*std::max_element(sample.groups.begin(), sample.groups.end()) + 1);
+  std::vector<Row> leaders;
+  for (const Row row : rows) {
+    if (!marked[sample.groups[row]]) leaders.push_back(row);
+    marked[sample.groups[row]] = true;
+  }
+  if (leaders.size() < kFolds) return rows.last;
+  random.shuffle(leaders);
+  if (!sample.is_regression()) {
+    std::stable_sort(leaders.begin(), leaders.end(),
+                     [&](Row a, Row b) { return sample.classes[a] < sample.classes[b]; });
+  }
+  for (std::size_t i = 0; i < leaders.size(); i += kFolds)
+    marked[sample.groups[leaders[i]]] = false;
+  return partition_rows(rows, [&](Row row) -> bool { return marked[sample.groups[row]]; });
+}
+
+// Of a leaf that learned from `grown`, on the rows `held`: their wrong weight or squared error.
+double held_out_loss(const Sample& sample, const Tally& grown, RowRange held) {
+  double loss = 0;
+  if (sample.is_regression()) {
+    for (const Row row : held) {
+      const double miss = sample.values[row] - grown.mean();
+      loss += sample.weights[row] * miss * miss;
+    }
+  } else {
+    const int majority = grown.majority();
+    for (const Row row : held) loss += sample.classes[row] != majority ? sample.weights[row] : 0;
+  }
+  return loss;
+}
+
+// Returns the loss of what remains.
+double prune(Draft& draft, const Sample& sample, int node, RowRange grown, RowRange held) {
+  const double as_leaf = held_out_loss(sample, draft.tally(grown), held);
+  if (draft.is_leaf(node)) return as_leaf;
+  const auto [grown_left, grown_right] = draft.send(node, grown);
+  const auto [held_left, held_right] = draft.send(node, held);
+  const int child = draft.first_child(node);
+  const double as_tree = prune(draft, sample, child, grown_left, held_left) +
+                         prune(draft, sample, child + 1, grown_right, held_right);
+  if (as_tree < as_leaf * (1 - kTieTolerance)) return as_tree;
+  draft.make_leaf(node);
+  return as_leaf;
+}
+
+class RepTreeTrainer : public Trainer {
+ public:
+  RepTreeTrainer(const Record& params, const Table& x, const Runtime& runtime)
+      : depth_(params.has("depth") ? params.integer("depth") : std::numeric_limits<int>::max()),
+        min_leaf_(params.number("min_leaf") * (1 - kTieTolerance)),
+        prunes_(params.flag("prune")),
+        ranked_(x, runtime) {}
+
+  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
+    std::vector<Row> rows = weighted_rows<Row>(sample.weights);
+    const RowRange all = all_of(rows);
+    const RowRange grown{all.first, prunes_ ? hold_out(sample, all, random) : all.last};
+    CutScanner scanner(runtime.simd());
+    const auto choose = [&](const NodeSample& node, int depth) {
+      const bool is_open = depth < depth_ && node.tally.weight() >= 2 * min_leaf_;
+      return is_open ? best_branch(sample, node, scanner, runtime) : std::nullopt;
+    };
+    Trees tree = grow_tree(sample, sample.weights, grown, Impurity::entropy, choose, runtime);
+    if (grown.last == all.last) return std::make_unique<TreeModel>(std::move(tree));
+    Draft draft(std::move(tree), ranked_.table(), sample);
+    prune(draft, sample, Draft::kRoot, grown, {grown.last, all.last});
+    return std::make_unique<TreeModel>(draft.finish(all));
+  }
+
+ private:
+  // If the best cut leaves too little on one side, no other is tried.
+  std::optional<Branch> best_branch(const Sample& sample, const NodeSample& node,
+                                    CutScanner& scanner, const Runtime& runtime) const {
+    const std::vector<std::size_t>& columns = ranked_.distinct().firsts;
+    std::vector<Cut> cuts(columns.size());
+    search_columns(cuts.size(), node, scanner, runtime, [&](std::size_t i, CutScanner& own) {
+      cuts[i] = own.best(node, ranked_.column(columns[i]));
+    });
+    const std::size_t best = first_best(cuts, node);
+    if (best == cuts.size() || cuts[best].gain < kLeastGain * node.scale) return std::nullopt;
+    const std::size_t col = columns[best];
+    const Split split(node.rows, ranked_.table().column(col), ranked_.column(col).ranks,
+                      cuts[best].rank);
+    for (const RowRange side : {split.left, split.right}) {
+      if (Tally(sample, sample.weights, side).weight() < min_leaf_) return std::nullopt;
+    }
+    return Branch{col, split.midpoint(false), split.left.last};
+  }
+
+  int depth_;
+  double min_leaf_;
+  bool prunes_;
+  RankedTable ranked_;
+};
+
+}  // namespace
+
+TrainerPtr prepare_reptree(const Record& params, const Table& x, const Runtime& runtime) {
+  return std::make_unique<RepTreeTrainer>(params, x, runtime);
+}
+
+}  // namespace multinst
