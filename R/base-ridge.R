@@ -1,6 +1,6 @@
 #' Ridge regression that chooses its own penalty
 #'
-#' Fits linear or RBF kernel ridge regression to numeric labels or to any number of classes. It
+#' Fits linear or kernel ridge regression to numeric labels or to any number of classes. It
 #' needs no tuning and copes with far more columns than rows, so it is a good first choice under
 #' [mi_miles()], and the natural one for numeric labels.
 #'
@@ -19,7 +19,9 @@
 #' rows (the Nystroem approximation), and [summary()] says so. For \eqn{n} rows and \eqn{p} columns
 #' the time grows as \eqn{n m (m + p) + m^3}, so about linearly in the rows.
 #'
-#' @param kernel String: `"linear"` or `"rbf"`, which is \eqn{\exp(-\gamma \|a - b\|^2)}.
+#' @param kernel String: `"linear"`; `"rbf"`, which is \eqn{\exp(-\gamma \|a - b\|^2)}; or
+#'   `"laplacian"`, which is \eqn{\exp(-\sqrt{\gamma / 2} \|a - b\|)} and follows both fine and broad
+#'   structure, so that its width matters less.
 #' @param penalty Positive number, \eqn{\lambda}; or `NULL` to choose it.
 #' @param scale String: how each column is scaled, from the training rows. `"sd"` standardises it,
 #'   `"range"` maps it to \[0, 1\] and `"none"` leaves it.
@@ -36,7 +38,7 @@
 base_ridge <- function(kernel = "linear", penalty = NULL, scale = "sd", gamma = NULL,
                        landmarks = 500L) {
   params <- list(
-    kernel = check_choice(kernel, c("linear", "rbf")),
+    kernel = check_choice(kernel, c("linear", "rbf", "laplacian")),
     penalty = check_positive(penalty, null_ok = TRUE),
     scale = check_scale(scale),
     gamma = check_positive(gamma, null_ok = TRUE),

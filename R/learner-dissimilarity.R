@@ -19,6 +19,8 @@
 #' @inheritParams mi_miles
 #' @param prototypes Whole number, the most prototype bags to use. `NULL` follows the budget under
 #'   "Size", and `Inf` uses every training bag.
+#' @param symmetric Logical. `TRUE` averages over the instances of both bags, which is the average
+#'   Hausdorff distance of [bag_dist()].
 #' @return A bag learner.
 #' @references `r reference("cheplygina2015")`
 #' @family bag learners
@@ -27,9 +29,13 @@
 #' fit
 #' predict(fit, musk1[c(1, 92), ], type = "prob")
 #' @export
-mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NULL) {
+mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NULL,
+                             symmetric = FALSE) {
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
-  params <- list(base = check_base(base), scale = check_flag(scale), prototypes = prototypes)
+  params <- list(
+    base = check_base(base), scale = check_flag(scale), prototypes = prototypes,
+    symmetric = check_flag(symmetric)
+  )
   new_learner("mi_dissimilarity", params, base$can)
 }
 
@@ -37,7 +43,7 @@ mi_dissimilarity_method <- function() {
   bag_prototype_method("MInD", "prototype bag", function(params, x) {
     total <- length(x$sizes)
     count <- min(total, params$prototypes %||% max(50, ceiling(prototype_budget(x) / mean(x$sizes))))
-    metric <- bag_metric("directed_mean")
+    metric <- bag_metric(if (params$symmetric) "average" else "directed_mean")
     if (count == total) return(bag_prototypes(x, seq_len(total), metric, own_distances(x, metric)))
     chosen <- sort(sample.int(total, count))
     bag_prototypes(x, chosen, metric, bag_distances(x, subset_bags(x, chosen), metric))

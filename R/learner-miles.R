@@ -18,7 +18,8 @@
 #' Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
 #' instances) and bags times prototypes within 2e7. Beyond that the prototypes are a random subset,
 #' of the size that those budgets allow but at least 2,000, so the cost grows linearly with the
-#' data. [set.seed()] fixes the subset, and the fit prints its size.
+#' data. The subset is spread evenly over the bags. [set.seed()] fixes it, and the fit prints its
+#' size.
 #'
 #' @param base A base learner.
 #' @param sigma Positive number, the width \eqn{\sigma} (not its square), in the units of the
@@ -80,11 +81,16 @@ check_miles_memory <- function(x, prototypes) {
   )
 }
 
+# Every bag gives about as many, or all it has, so that a few huge bags do not crowd out the rest.
+sample_instances <- function(x, count) {
+  sort(order(stats::runif(sum(x$sizes)) * rep(x$sizes, x$sizes))[seq_len(count)])
+}
+
 learn_miles <- function(params, x) {
   total <- sum(x$sizes)
   count <- min(total, params$prototypes %||% prototype_budget(x))
   check_miles_memory(x, count)
-  instances <- if (count < total) sort(sample.int(total, count)) else seq_len(total)
+  instances <- if (count < total) sample_instances(x, count) else seq_len(total)
   sigma <- params$sigma %||% NA_real_
   embedded <- if (is.null(x$shared)) {
     cpp_miles_own(x, instances, sigma, runtime())

@@ -8,8 +8,8 @@
 #'
 #' @param base A base learner, such as [base_adaboost()].
 #' @param summary Character vector with one or more of `"mean"`, `"midrange"` (halfway between the
-#'   minimum and the maximum), `"minmax"` (both), `"min"`, `"max"`, `"median"` and `"quantiles"`.
-#'   Each adds one column per feature and statistic.
+#'   minimum and the maximum), `"minmax"` (both), `"min"`, `"max"`, `"median"` and `"quantiles"`, each
+#'   of which adds one column per feature and statistic; and `"size"`, the number of instances.
 #' @param probs Numeric vector: the probabilities of `"quantiles"`, as in [stats::quantile()].
 #'   `NULL` means 0.1, 0.25, 0.5, 0.75 and 0.9.
 #' @return A bag learner.
@@ -20,7 +20,7 @@
 #' @export
 mi_simple <- function(base = base_adaboost(), summary = "mean", probs = NULL) {
   check_base(base)
-  choices <- c("mean", "midrange", "minmax", "min", "max", "median", "quantiles")
+  choices <- c("mean", "midrange", "minmax", "min", "max", "median", "quantiles", "size")
   if (length(summary) == 0L) check_choice(summary, choices)
   for (each in summary) check_choice(each, choices, "summary")
   for (each in probs) check_number(each, 0, 1, name = "probs")
@@ -31,15 +31,22 @@ mi_simple_method <- function() {
   table_method(
     "SimpleMI",
     learn = function(params, x) {
-      map <- list(statistics = bag_statistics(params$summary, params$probs))
-      list(map = map, table = summarise_bags(x, map$statistics))
+      statistics <- bag_statistics(params$summary, params$probs)
+      map <- list(statistics = statistics, size = "size" %in% params$summary)
+      list(map = map, table = simple_table(map, x))
     },
-    apply = function(map, x) summarise_bags(x, map$statistics),
+    apply = simple_table,
     names = function(map, features) {
-      if (length(map$statistics) == 1L) return(features)
-      paste0(rep(names(map$statistics), each = length(features)), "(", features, ")")
+      statistics <- rep(names(map$statistics), each = length(features))
+      if (length(map$statistics) != 1L) features <- sprintf("%s(%s)", statistics, features)
+      c(features, if (map$size) "(size)")
     }
   )
+}
+
+simple_table <- function(map, x) {
+  table <- summarise_bags(x, map$statistics)
+  if (map$size) cbind(table, x$sizes) else table
 }
 
 # Statistics as src/bags/summary.h numbers them: a quantile's probability, or a negative code.
@@ -50,7 +57,7 @@ bag_statistics <- function(summary, probs = NULL) {
     min = c(min = 0), max = c(max = 1), median = c(median = 0.5),
     quantiles = stats::setNames(probs, paste0("q", 100 * probs))
   )
-  statistics <- unlist(unname(known[summary]))
+  statistics <- c(numeric(), unlist(unname(known[summary])))
   statistics[!duplicated(statistics)]
 }
 

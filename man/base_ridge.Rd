@@ -13,7 +13,9 @@ base_ridge(
 )
 }
 \arguments{
-\item{kernel}{String: \code{"linear"} or \code{"rbf"}, which is \eqn{\exp(-\gamma \|a - b\|^2)}.}
+\item{kernel}{String: \code{"linear"}; \code{"rbf"}, which is \eqn{\exp(-\gamma \|a - b\|^2)}; or
+\code{"laplacian"}, which is \eqn{\exp(-\sqrt{\gamma / 2} \|a - b\|)} and follows both fine and broad
+structure, so that its width matters less.}
 
 \item{penalty}{Positive number, \eqn{\lambda}; or \code{NULL} to choose it.}
 
@@ -29,7 +31,7 @@ columns.}
 A base learner.
 }
 \description{
-Fits linear or RBF kernel ridge regression to numeric labels or to any number of classes. It
+Fits linear or kernel ridge regression to numeric labels or to any number of classes. It
 needs no tuning and copes with far more columns than rows, so it is a good first choice under
 \code{\link[=mi_miles]{mi_miles()}}, and the natural one for numeric labels.
 }

@@ -4,7 +4,12 @@
 \alias{mi_dissimilarity}
 \title{MInD: describe a bag by its distances to the training bags}
 \usage{
-mi_dissimilarity(base = base_ridge(), scale = TRUE, prototypes = NULL)
+mi_dissimilarity(
+  base = base_ridge(),
+  scale = TRUE,
+  prototypes = NULL,
+  symmetric = FALSE
+)
 }
 \arguments{
 \item{base}{A base learner.}
@@ -14,6 +19,9 @@ training instances.}
 
 \item{prototypes}{Whole number, the most prototype bags to use. \code{NULL} follows the budget under
 "Size", and \code{Inf} uses every training bag.}
+
+\item{symmetric}{Logical. \code{TRUE} averages over the instances of both bags, which is the average
+Hausdorff distance of \code{\link[=bag_dist]{bag_dist()}}.}
 }
 \value{
 A bag learner.

@@ -43,7 +43,8 @@ Time grows with instances times prototypes times features, and memory with bags 
 Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
 instances) and bags times prototypes within 2e7. Beyond that the prototypes are a random subset,
 of the size that those budgets allow but at least 2,000, so the cost grows linearly with the
-data. \code{\link[=set.seed]{set.seed()}} fixes the subset, and the fit prints its size.
+data. The subset is spread evenly over the bags. \code{\link[=set.seed]{set.seed()}} fixes it, and the fit prints its
+size.
 }
 
 \examples{

@@ -12,11 +12,11 @@
 namespace multinst {
 namespace {
 
-constexpr const char* kNames[] = {"linear", "polynomial", "rbf"};
+constexpr const char* kNames[] = {"linear", "polynomial", "rbf", "laplacian"};
 
 Kernel::Type type_named(const std::string& name) {
-  for (const auto type : {Kernel::Type::linear, Kernel::Type::polynomial, Kernel::Type::rbf}) {
-    if (name == kNames[static_cast<int>(type)]) return type;
+  for (std::size_t type = 0; type < std::size(kNames); ++type) {
+    if (name == kNames[type]) return static_cast<Kernel::Type>(type);
   }
   throw std::invalid_argument("There is no kernel '" + name + "'.");
 }
@@ -145,13 +145,17 @@ void Kernel::fill_rows(const Points& rows, std::size_t begin, std::size_t end, c
 }
 
 double Kernel::own_value(const double* point, Simd simd) const {
-  double sum = type == Type::rbf ? 0.0 : dot(point, point, scaling.size(), simd);
+  double sum = is_radial() ? 0.0 : dot(point, point, scaling.size(), simd);
   finish(&sum, 1, simd);
   return sum;
 }
 
 void Kernel::finish(double* sums, std::size_t count, Simd simd) const {
   if (type == Type::rbf) scaled_exp(sums, count, -gamma, sums, simd);
+  if (type == Type::laplacian) {
+    std::transform(sums, sums + count, sums, [](double square) { return std::sqrt(square); });
+    scaled_exp(sums, count, -std::sqrt(gamma / 2), sums, simd);
+  }
   if (type == Type::polynomial) dispatch<Power>(simd, sums, count, gamma, offset, degree);
 }
 

@@ -14,9 +14,10 @@
 
 namespace multinst {
 
-// a.b, (gamma a.b + offset)^degree or exp(-gamma |a - b|^2), where a and b are rows after scaling.
+// a.b, (gamma a.b + offset)^degree, exp(-gamma |a - b|^2) or exp(-sqrt(gamma / 2) |a - b|), where a
+// and b are rows after scaling.
 struct Kernel {
-  enum class Type : std::uint8_t { linear, polynomial, rbf };
+  enum class Type : std::uint8_t { linear, polynomial, rbf, laplacian };
 
   // From a learner's `kernel`, `scale`, and optional `gamma`, `degree` and `offset`. Without
   // `gamma`, it is 1 over the rows' weighted mean squared length.
@@ -54,7 +55,8 @@ struct Kernel {
   Scaling scaling;
 
  private:
-  Term term() const { return type == Type::rbf ? Term::squared : Term::product; }
+  bool is_radial() const { return type == Type::rbf || type == Type::laplacian; }
+  Term term() const { return is_radial() ? Term::squared : Term::product; }
   // Turns sums of term() into values, in place.
   void finish(double* sums, std::size_t count, Simd simd) const;
   void finish(Matrix& sums, const Runtime& runtime) const;
