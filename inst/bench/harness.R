@@ -39,8 +39,8 @@ bench_splits <- function(data, count = 10) {
   weka_folds(data$label, 10L, ceiling(count / 10))[seq_len(count)]
 }
 
-# Mean elapsed and CPU seconds of f(), over as many calls as fill `at_least` seconds. A quick first
-# call is only a warm-up.
+# Mean elapsed and CPU seconds of f(), over as many calls as fill `at_least` seconds. The first two
+# calls are a warm-up, unless they are slow.
 time_call <- function(f, at_least = 0.25) {
   measure <- function(calls) {
     start <- proc.time()
@@ -50,13 +50,17 @@ time_call <- function(f, at_least = 0.25) {
   }
   first <- measure(1L)
   if (first[["elapsed"]] > 4 * at_least) return(first)
-  measure(ceiling(at_least / max(first[["elapsed"]], 1e-3)))
+  # R compiles a function on its second call.
+  second <- measure(1L)
+  measure(ceiling(at_least / max(min(first[["elapsed"]], second[["elapsed"]]), 1e-3)))
 }
 
 # Our side, in the shape of a result of weka_run(). Every split is charged an equal part of the
 # whole call of resample_bags(), so checks, metrics and shared work all count. `...` goes to it.
 run_ours <- function(learner, data, splits, share = FALSE, ...) {
-  control <- resample_control(index = lapply(splits, `[[`, "train"), share = share)
+  control <- resample_control(
+    index = lapply(splits, `[[`, "train"), index_out = lapply(splits, `[[`, "test"), share = share
+  )
   result <- NULL
   used <- time_call(function() {
     set.seed(1L)

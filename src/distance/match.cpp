@@ -78,8 +78,9 @@ template <Term kTerm, bool kBothWays>
 void Matcher::search(const Points& rows, std::size_t begin, std::size_t end, const Panels& cols) {
   check_match_count(std::max(end - begin, cols.count()));
   // Infinity has index 0, which is what a point gets if all its distances overflow.
-  columns_.assign(cols.padded_count(), kInfinity);
-  if (kBothWays) rows_.resize(end - begin);
+  columns_.resize(std::max(columns_.size(), cols.padded_count()));
+  std::fill_n(columns_.data(), cols.padded_count(), kInfinity);
+  if (kBothWays) rows_.resize(std::max(rows_.size(), end - begin));
   const MatchSink<kBothWays> sink{columns_.data(), rows_.data(), begin};
   const std::size_t step = rows_between_polls(cols);
   for (std::size_t row = begin; row < end; row += step) {

@@ -20,6 +20,13 @@ struct Link {
 };
 using Links = std::vector<std::vector<Link>>;
 
+// If so, how far away they are does not matter.
+bool all_are_neighbors(const Sample& sample, std::size_t neighbors) {
+  std::vector<std::size_t> sizes(sample.class_count, 0);
+  for (const int own : sample.classes) ++sizes[own];
+  return *std::max_element(sizes.begin(), sizes.end()) <= neighbors;
+}
+
 Matrix distances_to_sampled(const BagSet& bags, const PackedBags& packed, const Sample& sample,
                             const std::vector<int>& sampled, BagDistance method,
                             const Runtime& runtime) {
@@ -80,6 +87,7 @@ Links find_links(const BagSet& bags, const Sample& sample, const std::vector<int
   double sampled_total = 0;
   for (const int bag : sampled) sampled_total += sample.weights[bag];
   Links links(bags.count());
+  for (const int bag : sampled) links[bag].reserve(std::min(neighbors * classes, bags.count()));
   for (std::size_t i = 0; i < found.size(); ++i) {
     const std::size_t bag = sampled[i / classes];
     const std::size_t own = sample.classes[bag];
@@ -183,9 +191,11 @@ std::vector<double> relieff(const BagSet& bags, const Sample& sample,
                             std::size_t neighbors, const Runtime& runtime) {
   check_match_count(bags.count());
   const PackedBags packed(bags, runtime);
-  Links links = find_links(bags, sample, sampled,
-                           distances_to_sampled(bags, packed, sample, sampled, method, runtime),
-                           neighbors, runtime);
+  const Matrix distances =
+      all_are_neighbors(sample, neighbors)
+          ? Matrix(bags.count(), sampled.size())
+          : distances_to_sampled(bags, packed, sample, sampled, method, runtime);
+  Links links = find_links(bags, sample, sampled, distances, neighbors, runtime);
 
   // A column for each owner, so that the order of the additions does not depend on the threads.
   const std::size_t features = bags.features();
