@@ -1,0 +1,116 @@
+#' Rerun the study of Zafra, Pechenizkiy and Ventura
+#'
+#' Runs 17 learners (see [published_learners()]) on three image data sets, with all features and
+#' after selection by [relieff_mi()] with each of four distances, and repeats the authors'
+#' statistical analyses. `stored_study("zafra")` returns a finished run at once, and
+#' `vignette("zafra")` discusses it.
+#'
+#' The authors' slides give neither the folds, the learners' options, the details of ReliefF-MI nor
+#' the number of features kept, so their cells are not exact targets. Here the folds are WEKA's,
+#' ReliefF-MI has its defaults, and selection happens inside each training fold. The default of 46
+#' features, a fifth of the 230, was fixed before any result was seen; `curve` shows how much that
+#' choice matters.
+#'
+#' The analyses treat each pair of learner and data set as a block, as the authors do. Blocks that
+#' share a data set are not independent, so the p-values are too small.
+#'
+#' @param data_sets Character vector of names for [benchmark_data()], or a list of such names and of
+#'   data frames under the paper's names.
+#' @param learners Character vector of names from `published_learners("zafra")`, or `NULL` for all.
+#' @param features Whole number: how many features to keep.
+#' @param curve Integer vector: further numbers of features to try with the adapted distance, or
+#'   `NULL`.
+#' @param repeats Whole number: the repetitions of 10-fold cross-validation. The authors have 1.
+#' @inheritParams benchmark_learners
+#' @return A `zafra_study`, which prints and knits as its tables; `report_table(x, table =)` gives
+#'   one of them. It is a list of
+#'
+#'   * `tables`: a data frame for each data set, with our `mean` accuracy and the `published` one for
+#'     each `learner` and `selection`.
+#'   * `friedman`: [compare_friedman()] on the four distances, without correction for ties, and with
+#'     Bonferroni-Dunn against the adapted one.
+#'   * `rank_sum` and `signed_rank`: [compare_wilcoxon()] on the adapted distance against all
+#'     features, unpaired as the authors ran it and paired as it should be.
+#'   * `curve`: a data frame of the `mean` accuracy by number of `features`, where `NA` means all.
+#'   * `runs`: every fold, as a benchmark.
+#' @references `r reference("zafra2010")`
+#' @family studies
+#' @examples
+#' study <- stored_study("zafra")
+#' study$friedman
+#' \dontrun{
+#' # Downloads the data and takes some minutes.
+#' reproduce_zafra(folder = "zafra")
+#' }
+#' @export
+reproduce_zafra <- function(data_sets = c("elephant", "tiger", "fox"), learners = NULL,
+                            features = 46, curve = c(5, 10, 23, 92), repeats = 1, folder = NULL) {
+  plain <- published_learners("zafra")
+  for (each in learners) check_choice(each, names(plain), "learners")
+  plain <- plain[names(plain) %in% (learners %||% names(plain))]
+  features <- check_count(features)
+  curve <- setdiff(vapply(curve, check_count, 0L, name = "curve"), features)
+  data_sets <- study_data(data_sets, published_results("zafra_datasets")$dataset)
+  settings <- data.frame(
+    distance = c(zafra_distances, rep("adapted", length(curve))),
+    features = c(rep(features, length(zafra_distances)), curve)
+  )
+  # A cell is named "learner:selection:features".
+  cells <- do.call(c, Map(function(distance, features) {
+    selected <- lapply(plain, mi_selected, features = features, distance = distance)
+    stats::setNames(selected, paste(names(plain), distance, features, sep = ":"))
+  }, settings$distance, settings$features, USE.NAMES = FALSE))
+  cells <- c(cells, stats::setNames(plain, paste0(names(plain), ":full:NA")))
+  parts <- run_study(data_sets, cells, check_count(repeats), folder)
+  new_zafra_study(join_runs(parts, names(data_sets), names(cells)))
+}
+
+zafra_distances <- c("maximal", "minimal", "average", "adapted")
+
+zafra_published <- function() {
+  selected <- published_results("zafra_metrics")
+  full <- published_results("zafra_reduced_vs_full")
+  cells <- rbind(selected, stats::setNames(full[full$features == "full", ], names(selected)))
+  learner <- sub("_$", "", paste(cells$method, cells$variant, sep = "_"))
+  data.frame(
+    data_set = cells$dataset, learner = paste(learner, cells$distance), accuracy = cells$accuracy
+  )
+}
+
+new_zafra_study <- function(runs) {
+  scores <- summarise_cells(runs, "accuracy")
+  names <- utils::read.table(text = as.character(scores$learner), sep = ":")
+  cells <- data.frame(
+    data_set = scores$data_set, learner = in_order(names[[1L]]), selection = in_order(names[[2L]]),
+    features = names[[3L]], mean = scores$mean, failed = scores$failed
+  )
+  features <- cells$features[1L]
+  main <- cells[cells$features %in% c(features, NA), ]
+  main$published <- match_cells(
+    zafra_published(), main$data_set, paste(main$learner, main$selection)
+  )$accuracy
+  structure(
+    c(
+      list(tables = split(main, main$data_set), features = features), zafra_tests(main),
+      list(curve = cells[cells$selection %in% c("adapted", "full"), ], runs = runs)
+    ),
+    class = c("zafra_study", "bag_study")
+  )
+}
+
+zafra_tests <- function(cells) {
+  means <- replace(cells$mean, cells$failed > 0L, NA)
+  blocks <- tapply(means, list(paste(cells$data_set, cells$learner), cells$selection), identity)
+  complete <- stats::complete.cases(blocks)
+  if (sum(complete) < 2L) return(NULL)
+  reduced <- blocks[complete, "adapted"]
+  full <- blocks[complete, "full"]
+  tests <- list(
+    friedman = compare_friedman(
+      blocks[complete, zafra_distances], FALSE, baseline = "adapted", metric = "accuracy"
+    ),
+    rank_sum = compare_wilcoxon(reduced, full, paired = FALSE, metric = "accuracy"),
+    signed_rank = compare_wilcoxon(reduced, full, metric = "accuracy")
+  )
+  lapply(tests, replace, "left_out", list(rownames(blocks)[!complete]))
+}
