@@ -1,8 +1,8 @@
 #' Rerun the study of Zafra, Pechenizkiy and Ventura
 #'
 #' Runs 17 learners (see [published_learners()]) on three image data sets, with all features and
-#' after selection by [relieff_mi()] with each of four distances, and repeats the authors'
-#' statistical analyses. `stored_study("zafra")` returns a finished run at once, and
+#' after selection by [relieff_mi()] with each of four distances, and repeats the
+#' slides' statistical analyses. `stored_study("zafra")` returns a finished run at once, and
 #' `vignette("zafra")` discusses it.
 #'
 #' The authors' slides give neither the folds, the learners' options, the details of ReliefF-MI nor
@@ -25,8 +25,8 @@
 #' @return A `zafra_study`, which prints and knits as its tables; `report_table(x, table =)` gives
 #'   one of them. It is a list of
 #'
-#'   * `tables`: a data frame for each data set, with our `mean` accuracy and the `published` one for
-#'     each `learner` and `selection`.
+#'   * `tables`: a data frame for each data set, with our `mean` accuracy and the `published` one
+#'     for each `learner` and `selection`.
 #'   * `friedman`: [compare_friedman()] on the four distances, without correction for ties, and with
 #'     Bonferroni-Dunn against the adapted one.
 #'   * `rank_sum` and `signed_rank`: [compare_wilcoxon()] on the adapted distance against all
