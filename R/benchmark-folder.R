@@ -86,11 +86,12 @@ save_cell <- function(cell) {
   fresh <- !store$saved & vapply(cell$folds, function(fold) !is.null(fold$prediction), NA)
   if (!any(fresh)) return(cell)
   folds <- lapply(cell$folds[fresh], `[`, c("prediction", "seconds", "warnings"))
+  names(folds) <- store$folds[fresh]
   part <- list(
     format = benchmark_format, version = getNamespaceVersion("multinst")[[1L]], seed = cell$seed,
-    data_set = cell$data_set, learner = cell$name, folds = stats::setNames(folds, store$folds[fresh])
+    data_set = cell$data_set, learner = cell$name, folds = folds
   )
-  file <- file.path(store$folder, paste0(store$key, "-", hash(names(part$folds)), ".rds"))
+  file <- file.path(store$folder, paste0(store$key, "-", hash(names(folds)), ".rds"))
   write_atomically(file, function(path) saveRDS(part, path))
   cell$store$saved[fresh] <- TRUE
   cell

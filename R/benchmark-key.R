@@ -56,7 +56,8 @@ plain_reference <- function(x, seen) {
 
 # Without the comments and layout, which R keeps only in interactive use.
 code_text <- function(code) {
-  text <- deparse(code, width.cutoff = 500L, control = c("keepInteger", "keepNA", "niceNames", "digits17"))
+  control <- c("keepInteger", "keepNA", "niceNames", "digits17")
+  text <- deparse(code, width.cutoff = 500L, control = control)
   enc2utf8(paste(trimws(text), collapse = "\n"))
 }
 
@@ -85,6 +86,7 @@ captured_value <- function(name, env) {
 
 assigned_names <- function(code, operators) {
   if (!is.call(code)) return(NULL)
-  own <- if (is.name(code[[1L]]) && as.character(code[[1L]]) %in% operators) all.vars(code[[2L]])[1L]
+  assigns <- is.name(code[[1L]]) && as.character(code[[1L]]) %in% operators
+  own <- if (assigns) all.vars(code[[2L]])[1L]
   c(own, unlist(lapply(as.list(code), assigned_names, operators)))
 }

@@ -9,7 +9,8 @@ new_benchmark <- function(folds, ...) {
 
 # The rows of each cell, by data set and then learner. Codes, because names may hold any separator.
 split_cells <- function(table) {
-  unname(split(table, as.integer(table$data_set) * nlevels(table$learner) + as.integer(table$learner)))
+  cell <- as.integer(table$data_set) * nlevels(table$learner) + as.integer(table$learner)
+  unname(split(table, cell))
 }
 
 summarise_folds <- function(folds, metrics) {
@@ -35,7 +36,8 @@ stack_frames <- function(parts) {
   columns <- unique(unlist(lapply(parts, names)))
   new_frame(lapply(stats::setNames(nm = columns), function(name) {
     pieces <- lapply(parts, function(part) part[[name]] %||% rep(NA, length(part[[1L]])))
-    if (name == "id" && length(unique(lapply(pieces, class))) > 1L) pieces <- lapply(pieces, as_text)
+    mixed_ids <- name == "id" && length(unique(lapply(pieces, class))) > 1L
+    if (mixed_ids) pieces <- lapply(pieces, as_text)
     do.call(c, unname(pieces))
   }))
 }
@@ -86,9 +88,10 @@ collect_cell <- function(cell, control) {
   }
   messages <- as.character(unlist(field("warnings")))
   distinct <- unique(messages)
+  counts <- tabulate(match(messages, distinct), length(distinct))
   list(
     resample = c(resample, list(error = error)), results = run$results, pred = run[["pred"]],
-    warnings = list(message = distinct, folds = tabulate(match(messages, distinct), length(distinct)))
+    warnings = list(message = distinct, folds = counts)
   )
 }
 

@@ -161,7 +161,8 @@ missing_folds <- function(cell) which(lengths(cell$folds) == 0L)
 plan_jobs <- function(cells) {
   missing <- lapply(cells, missing_folds)
   workers <- worker_count()
-  parts <- if (workers == 0L) Inf else min(workers, ceiling(8 * workers / sum(lengths(missing) > 0L)))
+  unfinished <- sum(lengths(missing) > 0L)
+  parts <- if (workers == 0L) Inf else min(workers, ceiling(8 * workers / unfinished))
   jobs <- Map(function(folds, cell) {
     chunks <- split(folds, ceiling(seq_along(folds) * min(1, parts / length(folds))))
     lapply(unname(chunks), function(chunk) list(cell = cell, folds = chunk))

@@ -15,8 +15,9 @@
 #' Choose the baseline before you see the results.
 #'
 #' All p-values are large-sample approximations, which are rough with fewer than about ten data
-#' sets. Scores that differ only by rounding error are ties. A data set on which a learner failed in
-#' any fold is left out, with a warning.
+#' sets. If all data sets give the same order, \eqn{F} is infinite and its p-value is the exact
+#' chance of that. Scores that differ only by rounding error are ties. A data set on which a learner
+#' failed in any fold is left out, with a warning.
 #'
 #' @param x A result of [benchmark_learners()], or a numeric matrix or data frame with a row per
 #'   block (data set) and a column per treatment (learner).
@@ -90,13 +91,14 @@ friedman_tests <- function(ranks, correct_ties) {
   if (correct_ties && statistic > 0) statistic <- stats::friedman.test(unname(ranks))$statistic[[1]]
   f <- (n - 1) * statistic / abs(score_differences(n * (k - 1), statistic))
   df <- c(df1 = k - 1, df2 = (k - 1) * (n - 1))
+  # F is infinite if every data set gives the same order. The chance of that is known exactly.
+  orders <- lfactorial(k) - sum(lfactorial(table(ranks[1L, ])))
+  f_p <- stats::pf(f, df[[1L]], df[[2L]], lower.tail = FALSE)
+  if (is.infinite(f)) f_p <- exp((1 - n) * orders)
   list(
     statistic = c("Friedman chi-squared" = statistic), parameter = c(df = k - 1),
     p.value = stats::pchisq(statistic, k - 1, lower.tail = FALSE),
-    iman_davenport = list(
-      statistic = c("F" = f), parameter = df,
-      p.value = stats::pf(f, df[[1L]], df[[2L]], lower.tail = FALSE)
-    )
+    iman_davenport = list(statistic = c("F" = f), parameter = df, p.value = f_p)
   )
 }
 

@@ -138,7 +138,7 @@ plot_cells <- function(x, pred, type) {
   if (type == "roc") return(plot_curves(points, "learner") + ggplot2::facet_wrap("data_set"))
   panels <- ggplot2::facet_wrap(
     c("data_set", "learner"), scales = "free", ncol = min(length(unique(points$learner)), 4L),
-    labeller = function(labels) ggplot2::label_value(labels, multi_line = FALSE)
+    labeller = function(labels) list(paste(labels$data_set, labels$learner, sep = "\n"))
   )
   (if (type == "confusion") plot_confusion(points) else plot_predicted(points)) + panels
 }
@@ -208,7 +208,7 @@ plot_confusion <- function(shares) {
     ggplot2::geom_text(ggplot2::aes(label = .data$text), numbered, size = 3) +
     ggplot2::scale_fill_gradient(low = "grey97", high = "#3D9BD5", limits = c(0, 1)) +
     ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(check.overlap = TRUE)) +
-    ggplot2::scale_y_discrete(limits = rev) +
+    ggplot2::scale_y_discrete(limits = rev, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
     ggplot2::labs(x = "Predicted class", y = "True class", fill = "Share of\ntrue class") +
     theme_results() + ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }

@@ -41,7 +41,7 @@ report_table <- function(x, caption = NULL, digits = NULL, ...) {
   report
 }
 
-# `cells` is a character matrix with column names, whose first `labels` columns are set flush left.
+# `cells` is a character matrix with column names, whose columns `labels` hold words, not numbers.
 # Everything is plain text until format() escapes it.
 new_report <- function(cells, caption = NULL, notes = NULL, labels = 1L) {
   structure(
@@ -64,7 +64,7 @@ format.report_table <- function(x, format = "text", ...) {
   )
   write <- writers[[check_choice(format, names(writers))]]
   rows <- unname(rbind(colnames(x$cells), x$cells))
-  write(rows, seq_len(ncol(rows)) <= x$labels, x$caption, x$notes)
+  write(rows, seq_len(ncol(rows)) %in% x$labels, x$caption, x$notes)
 }
 
 #' @export
@@ -140,13 +140,14 @@ escape_html <- function(text) {
 html_lines <- function(rows, left, caption, notes) {
   tag <- ifelse(row(rows) == 1L, "th", "td")
   style <- ifelse(left, "text-align: left", "text-align: right")[col(rows)]
-  style <- paste0(style, ifelse(row(rows) == 1L, "", "; white-space: nowrap"))
+  unbroken <- row(rows) > 1L & !left[col(rows)]
+  style[unbroken] <- paste0(style[unbroken], "; white-space: nowrap")
   rows[] <- sprintf("<%s style=\"%s\">%s</%s>", tag, style, escape_html(rows), tag)
   lines <- paste0("<tr>", join_cells(rows, ""), "</tr>")
   c(
     # The classes keep MathJax from reading a name as a formula.
     "<div class=\"tex2jax_ignore mathjax_ignore\" style=\"overflow-x: auto\">",
-    "<table class=\"table table-condensed\">",
+    "<table class=\"table table-condensed\" style=\"min-width: 60%\">",
     sprintf("<caption>%s</caption>", escape_html(caption)),
     "<thead>", lines[1L], "</thead>", "<tbody>", lines[-1L], "</tbody>", "</table>",
     sprintf("<p><small>%s</small></p>", html_notes(notes)), "</div>"
@@ -173,9 +174,12 @@ escape_latex <- function(text) {
 
 latex_lines <- function(rows, left, caption, notes) {
   lines <- paste(join_cells(escape_latex(rows), " & "), "\\\\")
+  long <- left & apply(nchar(rows), 2L, max) > 40L
+  wrapped <- sprintf("p{%.2f\\linewidth}", 0.6 / sum(long))
+  columns <- ifelse(long, wrapped, ifelse(left, "l", "r"))
   c(
     "\\begin{table}[!ht]", "\\centering\\small", sprintf("\\caption{%s}", escape_latex(caption)),
-    paste0("\\begin{tabular}{", paste(ifelse(left, "l", "r"), collapse = ""), "}"),
+    paste0("\\begin{tabular}{", paste(columns, collapse = ""), "}"),
     "\\toprule", lines[1L], "\\midrule", lines[-1L], "\\bottomrule", "\\end{tabular}",
     sprintf("\\par\\smallskip{\\footnotesize %s\\par}", escape_latex(notes)), "\\end{table}"
   )
@@ -193,7 +197,8 @@ knit_report <- function(x, ...) {
   lines <- format(report_table(x), format)
   pandoc <- !is.null(knitr::pandoc_to())
   # Outside a raw block, pandoc would read the text of the cells as Markdown.
-  if (pandoc && format != "markdown") lines <- c(paste0("```{=", format, "}"), lines, "```")
+  # The fence is of tildes because knitr's `collapse` merges those of backticks.
+  if (pandoc && format != "markdown") lines <- c(paste0("~~~{=", format, "}"), lines, "~~~")
   needs <- if (pandoc && format == "latex") list(rmarkdown::latex_dependency("booktabs"))
   knitr::asis_output(paste(c("", "", lines, "", ""), collapse = "\n"), meta = needs)
 }

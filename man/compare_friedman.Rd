@@ -58,8 +58,9 @@ Bonferroni-Dunn for each learner against a baseline, and Holm's step-down method
 Choose the baseline before you see the results.
 
 All p-values are large-sample approximations, which are rough with fewer than about ten data
-sets. Scores that differ only by rounding error are ties. A data set on which a learner failed in
-any fold is left out, with a warning.
+sets. If all data sets give the same order, \eqn{F} is infinite and its p-value is the exact
+chance of that. Scores that differ only by rounding error are ties. A data set on which a learner
+failed in any fold is left out, with a warning.
 }
 \examples{
 scores <- xtabs(accuracy ~ dataset + base_learner, published_results("foulds_table1"))

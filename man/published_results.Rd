@@ -45,4 +45,11 @@ Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embed
 
 Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple instance learning with a filter method. \emph{Hybrid Artificial Intelligence Systems}, 35-44.
 }
+\seealso{
+Other studies: 
+\code{\link{published_learners}()},
+\code{\link{reproduce_foulds}()},
+\code{\link{reproduce_zafra}()},
+\code{\link{stored_study}()}
+}
 \concept{studies}

@@ -13,7 +13,7 @@ scored_benchmark <- function(scores, metric = "accuracy") {
   }), recursive = FALSE)
   folds <- do.call(rbind, cells)
   names(folds)[names(folds) == "score"] <- metric
-  for (name in c("data_set", "learner")) folds[[name]] <- factor(folds[[name]], unique(folds[[name]]))
+  folds[c("data_set", "learner")] <- lapply(folds[c("data_set", "learner")], in_order)
   new_benchmark(folds)
 }
 

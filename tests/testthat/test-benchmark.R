@@ -25,7 +25,9 @@ test_that("each cell is what resample_bags() gives with the same seed", {
 })
 
 test_that("set.seed() fixes a benchmark, and `seed` leaves the generator alone", {
-  run <- function(...) without_times(benchmark_learners(two_sets(), two_learners(), three_folds, ...))
+  run <- function(...) {
+    without_times(benchmark_learners(two_sets(), two_learners(), three_folds, ...))
+  }
   expect_identical(withr::with_seed(1L, run()), withr::with_seed(1L, run()))
   expect_false(identical(withr::with_seed(1L, run()), withr::with_seed(2L, run())))
   expect_identical(withr::with_seed(1L, list(run(seed = 3L), runif(1L))[[2L]]),

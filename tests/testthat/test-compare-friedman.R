@@ -45,8 +45,8 @@ test_that("it equals friedman.test() on exact ties, whatever noise and units are
 
 test_that("complete ties and complete agreement have definite answers", {
   expect_identical(compare_friedman(matrix(1, 4L, 3L))$p.value, 1)
-  agreed <- compare_friedman(matrix(1:7, 11L, 7L, byrow = TRUE))
-  expect_identical(agreed$iman_davenport$p.value, 0)
+  agreed <- compare_friedman(matrix(1:3, 3L, 3L, byrow = TRUE))
+  expect_equal(agreed$iman_davenport$p.value, 1 / 36)
 })
 
 test_that("a benchmark ranks errors upwards and leaves out failures aloud", {

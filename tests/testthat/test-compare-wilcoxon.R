@@ -1,4 +1,7 @@
-zafra_pairs <- function() with(published_results("zafra_reduced_vs_full"), split(accuracy, features))
+zafra_pairs <- function() {
+  cells <- published_results("zafra_reduced_vs_full")
+  split(cells$accuracy, cells$features)
+}
 
 test_that("the rank-sum test gives the slides' figures", {
   test <- compare_wilcoxon(zafra_pairs()$full, zafra_pairs()$reduced, paired = FALSE)
