@@ -56,6 +56,7 @@ Cheplygina, V., Tax, D. M. J. and Loog, M. (2015). Multiple instance learning wi
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_ball}()},
 \code{\link{mi_boost}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_forest}()},

@@ -54,6 +54,7 @@ Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in mu
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_ball}()},
 \code{\link{mi_boost}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dissimilarity}()},

@@ -1,0 +1,52 @@
+# The tree learners beside WEKA and ranger, per fold. --suite chooses the comparison:
+#   wrapper, simple  each base learner under MIWrapper or SimpleMI, against WEKA
+#   bags             MIBoost and the ball, against WEKA
+#   ranger           the forest under MIWrapper, against ranger with the same settings and threads
+source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+
+settings <- bench_options(suite = "wrapper")
+
+c45 <- base_c45(min_gap = 1e-5)
+bases <- list(
+  stump = list(base_stump(), "@trees.DecisionStump"),
+  stumps = list(base_adaboost(), "@meta.AdaBoostM1 -- -I 100 -W @trees.DecisionStump"),
+  c45 = list(c45, "@trees.J48"),
+  part = list(base_part(min_gap = 1e-5), "@rules.PART"),
+  boosted_c45 = list(base_adaboost(c45, 10), "@meta.AdaBoostM1 -- -I 10 -W @trees.J48"),
+  reptree = list(base_reptree(), "@trees.REPTree"),
+  bagged_c45 = list(base_bagging(c45), "@meta.Bagging -- -I 10 -W @trees.J48"),
+  forest = list(base_forest(), "@trees.RandomForest -- -I 100")
+)
+
+wrapped <- function(wrapper, scheme) {
+  lapply(bases, function(base) list(learner = wrapper(base[[1L]]), peer = paste(scheme, base[[2L]])))
+}
+
+ranger_wrapper <- function(train, test) {
+  sizes <- vapply(train$bag, nrow, 1L)
+  x <- do.call(rbind, train$bag)
+  threads <- multinst:::thread_count()
+  forest <- ranger::ranger(
+    x = x, y = rep(train$label, sizes), case.weights = rep(1 / sizes, sizes), num.trees = 100,
+    mtry = floor(log2(ncol(x))) + 1, min.node.size = 1, probability = TRUE, oob.error = FALSE,
+    num.threads = threads, verbose = FALSE
+  )
+  prob <- predict(forest, do.call(rbind, test$bag), num.threads = threads)$predictions
+  sizes <- vapply(test$bag, nrow, 1L)
+  rowsum(prob[, levels(train$label)], rep(seq_along(sizes), sizes)) / sizes
+}
+
+suites <- list(
+  wrapper = wrapped(mi_wrapper, "@mi.MIWrapper -P 1 -A 3 -W"),
+  simple = wrapped(mi_simple, "@mi.SimpleMI -M 1 -W"),
+  bags = list(
+    boost = list(learner = mi_boost(), peer = "@mi.MIBoost -R 10 -W @trees.REPTree -- -P -L 3"),
+    boost_stump = list(
+      learner = mi_boost(base_stump()), peer = "@mi.MIBoost -R 10 -W @trees.DecisionStump"
+    ),
+    ball = list(learner = mi_ball(), peer = "@mi.MIOptimalBall -N 0")
+  ),
+  ranger = list(forest = list(learner = mi_wrapper(base_forest()), peer = ranger_wrapper))
+)
+
+print_ratios(side_by_side(chosen(suites, settings$suite)[[1L]], settings))
