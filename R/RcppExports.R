@@ -41,6 +41,30 @@ cpp_parse_arff <- function(bytes, check_memory, settings) {
     .Call(`_multinst_cpp_parse_arff`, bytes, check_memory, settings)
 }
 
+cpp_fit_bag_logistic <- function(stack, sample, params, settings) {
+    .Call(`_multinst_cpp_fit_bag_logistic`, stack, sample, params, settings)
+}
+
+cpp_fit_diverse_density <- function(stack, sample, learner, settings) {
+    .Call(`_multinst_cpp_fit_diverse_density`, stack, sample, learner, settings)
+}
+
+cpp_diverse_density_scores <- function(model, stack, settings) {
+    .Call(`_multinst_cpp_diverse_density_scores`, model, stack, settings)
+}
+
+cpp_pool_scores <- function(scores, sizes, curve, pool, settings) {
+    .Call(`_multinst_cpp_pool_scores`, scores, sizes, curve, pool, settings)
+}
+
+cpp_bag_loss <- function(scores, sizes, sample, pool, settings) {
+    .Call(`_multinst_cpp_bag_loss`, scores, sizes, sample, pool, settings)
+}
+
+cpp_concept_loss <- function(point, stack, sample, pool, penalty, settings) {
+    .Call(`_multinst_cpp_concept_loss`, point, stack, sample, pool, penalty, settings)
+}
+
 cpp_miles_own <- function(stack, chosen, sigma, settings) {
     .Call(`_multinst_cpp_miles_own`, stack, chosen, sigma, settings)
 }

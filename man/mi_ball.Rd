@@ -40,8 +40,10 @@ Auer, P. and Ortner, R. (2004). A boosting approach to multiple instance learnin
 Other bag learners: 
 \code{\link{mi_boost}()},
 \code{\link{mi_citation_knn}()},
+\code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},

@@ -40,8 +40,10 @@ Xu, X. and Frank, E. (2004). Logistic regression and boosting for labeled bags o
 Other bag learners: 
 \code{\link{mi_ball}()},
 \code{\link{mi_citation_knn}()},
+\code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},

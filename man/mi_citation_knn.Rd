@@ -63,8 +63,10 @@ Wang, J. and Zucker, J.-D. (2000). Solving the multiple-instance problem: A lazy
 Other bag learners: 
 \code{\link{mi_ball}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},

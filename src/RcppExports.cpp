@@ -124,6 +124,87 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_bag_logistic
+Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_bag_logistic(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_logistic(stack, sample, params, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_diverse_density
+Rcpp::List cpp_fit_diverse_density(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& learner, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_diverse_density(SEXP stackSEXP, SEXP sampleSEXP, SEXP learnerSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type learner(learnerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_diverse_density(stack, sample, learner, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_diverse_density_scores
+std::vector<double> cpp_diverse_density_scores(const Rcpp::List& model, const Rcpp::List& stack, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_diverse_density_scores(SEXP modelSEXP, SEXP stackSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_diverse_density_scores(model, stack, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pool_scores
+Rcpp::List cpp_pool_scores(const std::vector<double>& scores, const std::vector<int>& sizes, const std::string& curve, const std::string& pool, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_pool_scores(SEXP scoresSEXP, SEXP sizesSEXP, SEXP curveSEXP, SEXP poolSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type curve(curveSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type pool(poolSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pool_scores(scores, sizes, curve, pool, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bag_loss
+Rcpp::List cpp_bag_loss(SEXP scores, const std::vector<int>& sizes, const Rcpp::List& sample, const std::string& pool, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_bag_loss(SEXP scoresSEXP, SEXP sizesSEXP, SEXP sampleSEXP, SEXP poolSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type pool(poolSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bag_loss(scores, sizes, sample, pool, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_concept_loss
+Rcpp::List cpp_concept_loss(const std::vector<double>& point, const Rcpp::List& stack, const Rcpp::List& sample, const std::string& pool, double penalty, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_concept_loss(SEXP pointSEXP, SEXP stackSEXP, SEXP sampleSEXP, SEXP poolSEXP, SEXP penaltySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type pool(poolSEXP);
+    Rcpp::traits::input_parameter< double >::type penalty(penaltySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_concept_loss(point, stack, sample, pool, penalty, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_miles_own
 Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_miles_own(SEXP stackSEXP, SEXP chosenSEXP, SEXP sigmaSEXP, SEXP settingsSEXP) {
@@ -395,6 +476,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_join_bags", (DL_FUNC) &_multinst_cpp_join_bags, 1},
     {"_multinst_cpp_format_numbers", (DL_FUNC) &_multinst_cpp_format_numbers, 1},
     {"_multinst_cpp_parse_arff", (DL_FUNC) &_multinst_cpp_parse_arff, 3},
+    {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},
+    {"_multinst_cpp_fit_diverse_density", (DL_FUNC) &_multinst_cpp_fit_diverse_density, 4},
+    {"_multinst_cpp_diverse_density_scores", (DL_FUNC) &_multinst_cpp_diverse_density_scores, 3},
+    {"_multinst_cpp_pool_scores", (DL_FUNC) &_multinst_cpp_pool_scores, 5},
+    {"_multinst_cpp_bag_loss", (DL_FUNC) &_multinst_cpp_bag_loss, 5},
+    {"_multinst_cpp_concept_loss", (DL_FUNC) &_multinst_cpp_concept_loss, 6},
     {"_multinst_cpp_miles_own", (DL_FUNC) &_multinst_cpp_miles_own, 4},
     {"_multinst_cpp_miles_slice", (DL_FUNC) &_multinst_cpp_miles_slice, 6},
     {"_multinst_cpp_miles_new", (DL_FUNC) &_multinst_cpp_miles_new, 4},

@@ -19,6 +19,11 @@ constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
 
 }  // namespace
 
+void warn_unconverged(const std::string& learner, int cap, const Runtime& runtime) {
+  runtime.warn(learner + " had not converged at `iterations = " + std::to_string(cap) +
+               "`. Raise that or `penalty`.");
+}
+
 Minimiser::Minimiser(std::unique_ptr<Objective> objective, std::vector<double> start,
                      double tolerance, const Runtime& runtime)
     : objective_(std::move(objective)),
@@ -36,9 +41,7 @@ bool Minimiser::advance(int steps) {
 }
 
 void Minimiser::finish(int cap, const std::string& learner) {
-  if (advance(cap - steps_)) return;
-  runtime_.warn(learner + " had not converged after " + std::to_string(cap) +
-                " iterations. Raise `penalty` or `iterations`.");
+  if (!advance(cap - steps_)) warn_unconverged(learner, cap, runtime_);
 }
 
 void Minimiser::take_step() {

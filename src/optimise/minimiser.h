@@ -28,6 +28,8 @@ class Objective {
   virtual void precondition(std::vector<double>& /*v*/) const {}
 };
 
+void warn_unconverged(const std::string& learner, int cap, const Runtime& runtime);
+
 // Limited-memory BFGS with a Wolfe line search. It can be advanced a few steps at a time, which is
 // how starts are raced against each other.
 class Minimiser {

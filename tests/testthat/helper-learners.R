@@ -6,6 +6,8 @@ learner_variants <- function() {
     mi_simple(summary = c("midrange", "minmax", "quantiles")),
     mi_wrapper(pool = "geometric"),
     mi_wrapper(pool = "max"),
+    mi_logistic("arithmetic"),
+    mi_logistic("geometric"),
     mi_citation_knn(2, 4, rank = 2),
     mi_selected(mi_citation_knn(), features = 3),
     mi_miles(base_adaboost(nearest_mean(), rounds = 3)),

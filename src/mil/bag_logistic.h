@@ -1,0 +1,14 @@
+// mi_logistic(): each instance has linear log-odds, and a bag pools them.
+#pragma once
+
+#include "core/learner.h"
+#include "linear/linear_model.h"
+
+namespace multinst {
+
+// `labels` has one entry per bag, of two classes and with weights above 0. The model scores
+// instances.
+LinearModel fit_bag_logistic(const BagSet& bags, const Sample& labels, const Record& params,
+                             const Runtime& runtime);
+
+}  // namespace multinst

@@ -1,0 +1,196 @@
+#include "mil/likelihood.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "distance/points.h"
+#include "linear/vector_ops.h"
+
+namespace multinst {
+namespace {
+
+// A bag's mass is a sum over its instances: of the hazards for noisy-or, and otherwise of the
+// probabilities of its own label. Below this it may have lost terms to underflow, and is worked
+// out from the scores, which then are the logarithms of the terms.
+constexpr double kLeastMass = 1e-140;
+
+const std::vector<double>& mass_terms(const Chances& chances, Pool pool, bool positive) {
+  if (pool == Pool::noisy_or) return chances.hazard;
+  return positive ? chances.yes : chances.no;
+}
+
+double bag_sum(const Membership& bags, std::size_t bag, const std::vector<double>& terms) {
+  double even = 0, odd = 0;
+  const Membership::Member *member = bags.begin(bag), *end = bags.end(bag);
+  for (; end - member > 1; member += 2) {
+    even += member[0].copies * terms[member[0].instance];
+    odd += member[1].copies * terms[member[1].instance];
+  }
+  return even + odd + (member < end ? member->copies * terms[member->instance] : 0);
+}
+
+// log(sum(exp(sign * score)))
+double log_tiny_mass(const Membership& bags, std::size_t bag, const double* scores, double sign) {
+  double highest = std::numeric_limits<double>::lowest() / 4, sum = 0;
+  for (const auto* member = bags.begin(bag); member != bags.end(bag); ++member) {
+    highest = std::max(highest, sign * scores[member->instance]);
+  }
+  for (const auto* member = bags.begin(bag); member != bags.end(bag); ++member) {
+    sum += member->copies * std::exp(sign * scores[member->instance] - highest);
+  }
+  return highest + std::log(std::max(sum, 1.0));
+}
+
+// The log-probability of a label, and its derivative by the bag's mass.
+struct LogChance {
+  double value, slope;
+};
+
+// For a positive label, or for either under Pool::mean. The slope is 0 for a tiny mass.
+LogChance log_chance(const Membership& bags, std::size_t bag, double mass, const double* scores,
+                     Pool pool, bool positive) {
+  const double size = pool == Pool::mean ? static_cast<double>(bags.sizes[bag]) : 1;
+  if (mass < kLeastMass) {
+    return {log_tiny_mass(bags, bag, scores, positive ? 1 : -1) - std::log(size), 0};
+  }
+  if (pool == Pool::mean) return {std::log(mass / size), 1 / mass};
+  if (mass < 0.5) {
+    const double chance = -std::expm1(-mass);
+    return {std::log(chance), (1 - chance) / chance};
+  }
+  const double miss = std::exp(-mass);
+  return {std::log1p(-miss), miss / (1 - miss)};
+}
+
+}  // namespace
+
+Membership Membership::each(const std::vector<std::size_t>& sizes) {
+  Membership bags{0, sizes, std::vector<std::size_t>(sizes.size() + 1, 0), {}};
+  std::partial_sum(sizes.begin(), sizes.end(), bags.offsets.begin() + 1);
+  bags.instance_count = bags.offsets.back();
+  bags.members.reserve(bags.instance_count);
+  for (std::size_t i = 0; i < bags.instance_count; ++i) bags.members.push_back({i, 1});
+  return bags;
+}
+
+Membership Membership::distinct(const BagSet& set, std::vector<std::size_t>& rows,
+                                const Runtime& runtime) {
+  const std::vector<std::size_t> all_rows = set.rows();
+  std::vector<std::size_t> index = Points(set.table, all_rows, runtime).first_copies();
+  std::vector<std::size_t> latest;  // each distinct instance's last place in `members`
+  Membership bags{0, set.sizes, {0}, {}};
+  rows.clear();
+  std::size_t i = 0;
+  for (const std::size_t size : set.sizes) {
+    for (const std::size_t end = i + size; i < end; ++i) {
+      const bool is_new = index[i] == i;
+      index[i] = is_new ? rows.size() : index[index[i]];
+      if (is_new) {
+        rows.push_back(all_rows[i]);
+        latest.emplace_back();
+      }
+      if (is_new || latest[index[i]] < bags.offsets.back()) {
+        latest[index[i]] = bags.members.size();
+        bags.members.push_back({index[i], 0});
+      }
+      ++bags.members[latest[index[i]]].copies;
+    }
+    bags.offsets.push_back(bags.members.size());
+  }
+  bags.instance_count = rows.size();
+  return bags;
+}
+
+BagLoss::BagLoss(const Membership& bags, const Sample& labels, Curve curve, Pool pool,
+                 const Runtime& runtime)
+    : bags_(bags),
+      labels_(labels),
+      curve_(curve),
+      pool_(pool),
+      runtime_(runtime),
+      negative_weights_(bags.instance_count, 0.0) {
+  for (std::size_t bag = 0; bag < bags.bag_count(); ++bag) {
+    if (pool == Pool::mean || labels.classes[bag] == 1) {
+      pooled_.push_back(bag);
+      continue;
+    }
+    for (const auto* member = bags.begin(bag); member != bags.end(bag); ++member) {
+      negative_weights_[member->instance] += labels.weights[bag] * member->copies;
+    }
+  }
+  masses_.resize(bags.bag_count());
+}
+
+double BagLoss::evaluate(const Matrix& score_matrix, Matrix& slope_matrix) {
+  const double* scores = score_matrix.values.data();
+  double* slopes = slope_matrix.values.data();
+  const std::size_t count = bags_.instance_count;
+  chances_.compute(curve_, scores, count, runtime_);
+  std::fill(slope_matrix.values.begin(), slope_matrix.values.end(), 0.0);
+  factors_ = negative_weights_;
+  double loss = dot(factors_.data(), chances_.hazard.data(), count, runtime_.simd());
+  for (const std::size_t bag : pooled_) {
+    const bool positive = labels_.classes[bag] == 1;
+    const double sign = positive ? 1 : -1, weight = labels_.weights[bag];
+    masses_[bag] = bag_sum(bags_, bag, mass_terms(chances_, pool_, positive));
+    const LogChance chance = log_chance(bags_, bag, masses_[bag], scores, pool_, positive);
+    loss -= weight * chance.value;
+    const Membership::Member *begin = bags_.begin(bag), *end = bags_.end(bag);
+    if (masses_[bag] >= kLeastMass) {
+      const double factor = -sign * weight * chance.slope;
+      for (auto* m = begin; m != end; ++m) factors_[m->instance] += factor * m->copies;
+      continue;
+    }
+    const double log_mass = log_tiny_mass(bags_, bag, scores, sign);
+    for (auto* m = begin; m != end; ++m) {
+      slopes[m->instance] -=
+          sign * weight * m->copies * std::exp(sign * scores[m->instance] - log_mass);
+    }
+  }
+  chances_.add_slopes(curve_, pool_ == Pool::noisy_or, factors_.data(), count, slopes,
+                      runtime_.simd());
+  return loss;
+}
+
+// A pooled bag adds to the Hessian a multiple of g t(g), where g is the gradient of its mass, and a
+// diagonal term. The former is at most sum(g) diag(g). Where the total is negative, its size still
+// says how long a step is safe.
+void BagLoss::curvature(Matrix& out) const {
+  const std::vector<double>&yes = chances_.yes, &no = chances_.no;
+  std::vector<double> rates(bags_.instance_count);
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    out.values[i] = negative_weights_[i] * yes[i] * no[i];
+    rates[i] = pool_ == Pool::noisy_or ? yes[i] : yes[i] * no[i];
+  }
+  for (const std::size_t bag : pooled_) {
+    if (masses_[bag] < kLeastMass) continue;
+    const double sign = labels_.classes[bag] == 1 ? 1 : -1;
+    const double slope = 1 / (pool_ == Pool::noisy_or ? std::expm1(masses_[bag]) : masses_[bag]);
+    const double bound = (pool_ == Pool::noisy_or ? 1 + slope : slope) * bag_sum(bags_, bag, rates);
+    for (const auto* member = bags_.begin(bag); member != bags_.end(bag); ++member) {
+      const std::size_t i = member->instance;
+      const double bend = pool_ == Pool::noisy_or ? no[i] : sign * (no[i] - yes[i]);
+      out.values[i] +=
+          labels_.weights[bag] * member->copies * slope * rates[i] * std::abs(bound - bend);
+    }
+  }
+}
+
+std::vector<double> pool_scores(const Membership& bags, const double* scores, Curve curve,
+                                Pool pool, const Runtime& runtime) {
+  Chances chances;
+  chances.compute(curve, scores, bags.instance_count, runtime);
+  std::vector<double> margins(bags.bag_count());
+  for (std::size_t bag = 0; bag < bags.bag_count(); ++bag) {
+    const double yes = bag_sum(bags, bag, mass_terms(chances, pool, true));
+    const double no = bag_sum(bags, bag, mass_terms(chances, pool, false));
+    const double log_no =
+        pool == Pool::noisy_or ? -no : log_chance(bags, bag, no, scores, pool, false).value;
+    margins[bag] = log_chance(bags, bag, yes, scores, pool, true).value - log_no;
+  }
+  return margins;
+}
+
+}  // namespace multinst
