@@ -15,10 +15,10 @@ constexpr std::size_t kPanel = GainScreen::kPanel;
 constexpr std::uint16_t kCutBit = 0x8000;
 // Weights become integers that add up to this, so that their running sums are exact.
 constexpr double kWhole = 0x1p30;
-// Added to s (1 - s) below, which rounding could otherwise bring to 0.
-constexpr float kFloor = 1e-6F;
+// Added to a divisor that rounding could otherwise bring to 0.
+constexpr float kFloor = 2e-6F;
 // With a rarer class than this the bound is too loose to help.
-constexpr double kLeastShare = 1e-3;
+constexpr double kLeastShare = 0.01;
 // AVX-512 picks from 32 numbers in one instruction, so up to 256 weights stay in registers.
 constexpr std::size_t kPage = 32;
 constexpr std::size_t kMostPages = 8;
@@ -29,29 +29,48 @@ template <int Width>
 using Ints = typename VectorOf<std::int32_t, Width>::type;
 
 // A cut's gain is the mean over its two sides of KL(q + d, q), where q is the node's positive share
-// and q + d the side's. That divergence is at most d^2 (g0 + g1 d + g2 d^2): g0 and g1 are Taylor's
-// coefficients, and the remainder is convex in d, so g2 is its value for one of the two pure sides.
-// With s the share of the weight that lies left, e = s d_left, m = s (1 - s) and t = e / m,
-//   gain <= e t (g0 + g1 (1 - 2 s) t + g2 (1 - 3 m) t^2),
-// which needs no logarithm and is seldom more than a few percent too high.
-struct Bound {
-  explicit Bound(double q) : tilt(static_cast<float>(1 - 2 * q)) {
-    const double first = 1 / (2 * q * (1 - q));
-    const double second = (1 / ((1 - q) * (1 - q)) - 1 / (q * q)) / 6;
-    const auto remainder = [&](double d, double divergence) {
-      return (divergence / (d * d) - first - second * d) / (d * d);
-    };
-    const double third = std::max(remainder(1 - q, -std::log(q)), remainder(-q, -std::log1p(-q)));
-    // The kernel works with 2 e and 2 t.
-    g0 = static_cast<float>(first / 4);
-    g1 = static_cast<float>(second / 8);
-    g2 = static_cast<float>(third / 16);
-    rounding = 8 * kFloor * (first + std::abs(second) + third);
+// and q + d the side's. That divergence is d^2 (g0 + g1 d + r(d) d^2), where g0 and g1 are Taylor's
+// coefficients and the remainder r is convex. Between d = 0 and a pure side, r therefore lies under
+// its chord. That gives a polynomial with no logarithm, which is some 3% too high at worst unless
+// the classes are very uneven.
+struct SideBound {
+  // For the side that has more than its share `q` of one class.
+  explicit SideBound(double q) {
+    const double p = 1 - q;
+    const double g0 = 1 / (2 * q * p);
+    const double g1 = (1 / (p * p) - 1 / (q * q)) / 6;
+    const double at_zero = (1 / (p * p * p) + 1 / (q * q * q)) / 12;
+    const double at_pure = (-std::log(q) / (p * p) - g0 - g1 * p) / (p * p);
+    const double terms[] = {g0, g1, at_zero, (at_pure - at_zero) / p};
+    // The kernel works with 2 e and d, where e is d times the side's share of the weight.
+    for (int i = 0; i < 4; ++i) {
+      coefficients[i] = static_cast<float>(terms[i] / 2);
+      size += std::abs(terms[i]) * std::pow(p, i);
+    }
   }
 
+  template <class Float>
+  MULTINST_INLINE void add(Float& sum, const Float& d) const {
+    const float* g = coefficients;
+    sum += d * (g[0] + d * (g[1] + d * (g[2] + d * g[3])));
+  }
+
+  float coefficients[4] = {};
+  double size = 0;  // of the terms, which rounding errors are in proportion to
+};
+
+struct Bound {
+  Bound(double q, std::size_t rows)
+      : positive(q), negative(1 - q), tilt(static_cast<float>(0.5 - q)) {
+    // Truncation moves at most this share of the weight, and a gain is made of three entropies.
+    const double moved = 2 * static_cast<double>(rows) / kWhole;
+    slack = static_cast<float>(3 * moved * (2 - std::log(moved)) +
+                               2 * kFloor * (positive.size + negative.size));
+  }
+
+  SideBound positive, negative;
   float tilt;
-  float g0, g1, g2;
-  double rounding;  // the most that kFloor and single precision take off a bound
+  float slack;  // for all that rounding and kFloor can take off a bound
 };
 
 // The steps that have an instruction of their own in AVX-512 or AVX2 but none in vector types.
@@ -123,7 +142,7 @@ struct BoundPanel {
     constexpr auto kUnit = static_cast<float>(1 / kWhole);
     for (std::size_t first = 0; first < kPanel; first += kWidth) {
       Int lead = {};
-      Int left = {};
+      Int left = Int{} - static_cast<std::int32_t>(kWhole / 2);
       Float most = {};
       for (std::size_t i = 0; i + 1 < rows; ++i) {
         Int entries = {};
@@ -131,19 +150,24 @@ struct BoundPanel {
         Steps<kWidth, Pages>::read(panel + i * kPanel + first, weights, entries, found);
         lead += found;
         left += found < 0 ? -found : found;
-        const Float s = __builtin_convertvector(left, Float) * kUnit;
-        const Float e = __builtin_convertvector(lead, Float) * kUnit + bound.tilt * s;
-        const Float m = s * (1.0F - s) + kFloor;
-        Float t = m;
+        // The left side has (1 + h) / 2 of the weight, and e / 2 more of class 1 than its share.
+        const Float h = __builtin_convertvector(left, Float) * (2 * kUnit);
+        const Float e =
+            __builtin_convertvector(lead, Float) * kUnit + (bound.tilt * h + bound.tilt);
+        // The same from the side that has more of class 1, by moving the sign bit.
+        const Int sign = reinterpret_cast<Int>(e) & std::numeric_limits<std::int32_t>::min();
+        const auto excess = reinterpret_cast<Float>(reinterpret_cast<Int>(e) ^ sign);
+        const auto surplus = reinterpret_cast<Float>(reinterpret_cast<Int>(h) ^ sign);
+        Float t = (1.0F + kFloor) - h * h;
         Steps<kWidth, Pages>::invert(t);
-        t *= e;
-        const Float linear = bound.g1 - 2 * bound.g1 * s;
-        const Float square = bound.g2 - 3 * bound.g2 * m;
-        Float gain = e * t * (bound.g0 + t * (linear + t * square));
-        gain = entries < 0 ? gain : Float{};
+        t *= excess;
+        Float gain = {};
+        bound.positive.add(gain, t - t * surplus);
+        bound.negative.add(gain, t + t * surplus);
+        gain = entries < 0 ? gain * excess : Float{};
         keep_max(most, gain);
       }
-      store(out + first, most);
+      store(out + first, most * 1.002F + bound.slack);
     }
   }
 };
@@ -190,37 +214,56 @@ GainScreen::GainScreen(const Table& x, const std::vector<std::size_t>& columns,
                           sort_panels);
 }
 
-std::vector<float> GainScreen::bounds(const Sample& sample, const Tally& tally,
+GainScreen::Bounds GainScreen::bounds(const Sample& sample, const Tally& tally,
                                       const Runtime& runtime) const {
+  const std::size_t panels = round_up(count_, kPanel) / kPanel;
+  Bounds result{count_, AlignedVector<float>(panels * kPanel), AlignedVector<float>(panels)};
   const double q = sample.class_count == 2 ? tally.classes()[1] / tally.weight() : 0;
   if (std::min(q, 1 - q) < kLeastShare) {
-    std::vector<float> unbounded(count_, std::numeric_limits<float>::infinity());
-    return unbounded;
+    std::fill(result.columns.begin(), result.columns.end(), std::numeric_limits<float>::max());
+    std::fill(result.panels.begin(), result.panels.end(), std::numeric_limits<float>::max());
+    return result;
   }
   AlignedVector<std::int32_t> weights(round_up(rows_, kPage));
   const double unit = kWhole / tally.weight();
-  for (std::size_t row = 0; row < weights.size(); ++row) {
-    const double sign = row < rows_ ? 2 * sample.classes[row] - 1 : 0;
-    weights[row] = row < rows_ ? static_cast<std::int32_t>(sign * sample.weights[row] * unit) : 0;
+  for (std::size_t row = 0; row < rows_; ++row) {
+    weights[row] =
+        static_cast<std::int32_t>(sample.weights[row] * unit) * (2 * sample.classes[row] - 1);
   }
-  const Bound bound(q);
-  // Truncation moves at most this share of the weight, and a gain is made of three entropies.
-  const double moved = 2 * static_cast<double>(rows_) / kWhole;
-  const auto slack = static_cast<float>(bound.rounding + 3 * moved * (2 - std::log(moved)));
+  std::fill(weights.data() + rows_, weights.data() + weights.size(), 0);
+  const Bound bound(q, rows_);
   const std::size_t pages = weights.size() / kPage;
-  std::vector<float> result(round_up(count_, kPanel));
   const auto bound_panels = [&](std::size_t begin, std::size_t end) {
-    for (std::size_t first = begin * kPanel; first < end * kPanel; first += kPanel) {
-      float* out = result.data() + first;
-      bound_panel(pages, runtime.simd(), orders_.data() + start(first), rows_, weights.data(),
-                  bound, out);
-      for (std::size_t lane = 0; lane < kPanel; ++lane) out[lane] = out[lane] * 1.001F + slack;
+    for (std::size_t panel = begin; panel < end; ++panel) {
+      float* out = result.columns.data() + panel * kPanel;
+      bound_panel(pages, runtime.simd(), orders_.data() + start(panel * kPanel), rows_,
+                  weights.data(), bound, out);
+      float most = 0;
+      for (std::size_t lane = 0; lane < kPanel; ++lane) most = std::max(most, out[lane]);
+      result.panels[panel] = most;
     }
   };
-  const double cell_cost = runtime.simd() == Simd::avx512 && pages <= kMostPages ? 0.12 : 0.4;
-  runtime.parallel_ranges(result.size() / kPanel, cell_cost * kPanel * rows_, bound_panels);
-  result.resize(count_);
+  const double cell_cost = runtime.simd() == Simd::avx512 && pages <= kMostPages ? 0.15 : 0.5;
+  runtime.parallel_ranges(panels, cell_cost * kPanel * rows_, bound_panels);
   return result;
+}
+
+std::size_t GainScreen::Bounds::highest() const {
+  const std::size_t first =
+      (std::max_element(panels.begin(), panels.end()) - panels.begin()) * kPanel;
+  const float* all = columns.data();
+  return std::max_element(all + first, all + std::min(first + kPanel, count)) - all;
+}
+
+std::vector<std::size_t> GainScreen::Bounds::reaching(double gain) const {
+  std::vector<std::size_t> found;
+  for (std::size_t panel = 0; panel < panels.size(); ++panel) {
+    if (panels[panel] < gain) continue;
+    for (std::size_t i = panel * kPanel; i < std::min((panel + 1) * kPanel, count); ++i) {
+      if (columns[i] >= gain) found.push_back(i);
+    }
+  }
+  return found;
 }
 
 RankedColumn GainScreen::rank(std::size_t index, Rank* ranks) const {

@@ -21,9 +21,18 @@ class GainScreen {
 
   GainScreen(const Table& x, const std::vector<std::size_t>& columns, const Runtime& runtime);
 
-  // For each column, a number that no cut's gain per unit of weight exceeds. `tally` is that of the
-  // whole sample. Only two classes have useful bounds.
-  std::vector<float> bounds(const Sample& sample, const Tally& tally, const Runtime& runtime) const;
+  // For each column, a number that no cut's gain per unit of weight exceeds.
+  struct Bounds {
+    std::size_t highest() const;
+    std::vector<std::size_t> reaching(double gain) const;
+
+    std::size_t count;
+    AlignedVector<float> columns;
+    AlignedVector<float> panels;  // the highest in each
+  };
+
+  // `tally` is that of the whole sample. Only two classes have useful bounds.
+  Bounds bounds(const Sample& sample, const Tally& tally, const Runtime& runtime) const;
 
   // Recovers the ranks of a column from its order.
   RankedColumn rank(std::size_t index, Rank* ranks) const;

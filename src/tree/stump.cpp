@@ -81,13 +81,10 @@ class StumpTrainer : public Trainer {
     std::size_t top = columns_.size();
     Cut top_cut;
     if (screen_) {
-      const std::vector<float> bounds = screen_->bounds(sample, node.tally, runtime);
-      top = std::max_element(bounds.begin(), bounds.end()) - bounds.begin();
+      const GainScreen::Bounds bounds = screen_->bounds(sample, node.tally, runtime);
+      top = bounds.highest();
       top_cut = scratch.scanner.best(node, column(top, scratch));
-      const double least = top_cut.gain / node.scale;
-      for (std::size_t index = 0; index < bounds.size(); ++index) {
-        if (bounds[index] >= least) searched.push_back(index);
-      }
+      searched = bounds.reaching(top_cut.gain / node.scale);
     } else {
       searched.resize(columns_.size());
       std::iota(searched.begin(), searched.end(), 0);
