@@ -12,26 +12,27 @@
 #' * `"minimal"`: the smallest, which is 0 for any two bags that share an instance.
 #' * `"average"`: the mean.
 #' * `"adapted"`: the minimal distance between two positive bags, the average between two negative
-#'   ones, and the maximal between one of each. It reads the labels, so it is for training bags only:
-#'   a classifier tested on it would be handed the answers.
+#'   ones, and the maximal between one of each. It reads the labels, so it is for training bags
+#'   only: a classifier tested on it would be handed the answers.
 #'
-#' The `"euclidean"` and `"manhattan"` metrics take the features as they are. `"relief"` is Manhattan
-#' distance after dividing each feature by its range over the instances of `x`, and ignores the
-#' features that are constant there. In all three, a factor adds 1 to the sum if its levels differ.
-#' Missing values get the mean or commonest level in `x`, with a message.
+#' The `"euclidean"` and `"manhattan"` metrics take the features as they are. `"relief"` is
+#' Manhattan distance after dividing each feature by its range over the instances of `x`, and
+#' ignores the features that are constant there. In all three, a factor adds 1 to the sum if its
+#' levels differ. Missing values get the mean or commonest level in `x`, with a message.
 #'
 #' @section Size:
 #' Time grows with the square of the number of instances, times the features. Beyond copies of the
 #' data, memory is 8 bytes for each pair of bags.
 #'
 #' @param x A [bags()] column, a list of numeric matrices, or a data frame with the column `bag`.
-#' @param y `NULL`, or other bags in one of those forms. Features are matched to those of `x` by name.
+#' @param y `NULL`, or other bags in one of those forms. Features are matched to those of `x` by
+#'   name.
 #' @param method String: `"maximal"`, `"minimal"`, `"average"` or `"adapted"`.
 #' @param metric String, the distance between instances: `"euclidean"`, `"manhattan"` or `"relief"`.
 #' @param labels For `"adapted"`: a vector with the class of each bag of `x`, of two classes in all.
 #' @param positive For `"adapted"`: the positive class, unless the labels are logical, 0/1 or -1/1.
-#' @return A `dist` object, or with `y` a matrix with a row for each bag of `x` and a column for each
-#'   of `y`. Both are labelled with a data frame's ids or a list's names.
+#' @return A `dist` object, or with `y` a matrix with a row for each bag of `x` and a column for
+#'   each of `y`. Both are labelled with a data frame's ids or a list's names.
 #' @references `r reference("wang2000", "zafra2010")`
 #' @seealso [relieff_mi()], [mi_citation_knn()] and [mi_bartmip()], which use these distances.
 #' @examples

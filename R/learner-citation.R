@@ -8,16 +8,18 @@
 #' The references of a bag \eqn{Q} are the `references` nearest training bags and any tied with the
 #' last. A training bag cites \eqn{Q} if it is no farther from \eqn{Q} than from the last of its
 #' `citers` nearest training bags. With \eqn{B} training bags, a class's probability is proportional
-#' to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight. A
-#' tied vote goes to the negative class, or the first. Instances are compared by Euclidean distance.
+#' to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight.
+#' A tied vote goes to the negative class, or the first. Instances are compared by Euclidean
+#' distance.
 #'
 #' Training time grows with the square of the number of instances, and memory with the square of the
 #' number of bags. The fit keeps the training bags, and prediction time grows with their instances.
 #'
 #' @section Departures from WEKA:
-#' `scale = "weka"` gives WEKA's divisor, which changes when a feature is shifted. Even then, constant
-#' features are ignored (one that is always 0 makes every distance in WEKA undefined), the bags being
-#' predicted never change the scaling, and with `rank` above 1 a citer measures from its own side.
+#' `scale = "weka"` gives WEKA's divisor, which changes when a feature is shifted. Even then,
+#' constant features are ignored (one that is always 0 makes every distance in WEKA undefined), the
+#' bags being predicted never change the scaling, and with `rank` above 1 a citer measures from its
+#' own side.
 #'
 #' @param references Whole number of references, \eqn{R}.
 #' @param citers Whole number \eqn{C}, the neighbours that each training bag cites; 0 gives ordinary
@@ -71,12 +73,13 @@ fit_citations <- function(grid, x) {
   recipe <- if (params$scale == "weka") weka_divisors(x)
   if (!is.null(recipe)) x <- apply_recipe(recipe, x)
   count <- length(x$sizes)
-  metric <- bag_metric(if (params$rank > 1L) "directed_rank" else params$distance, rank = params$rank)
+  directed <- params$rank > 1L
+  metric <- bag_metric(if (directed) "directed_rank" else params$distance, rank = params$rank)
   votes <- matrix(0, count, nlevels(x$label))
   votes[cbind(seq_len(count), as.integer(x$label))] <- x$weights
   common <- list(recipe = recipe, metric = metric, bags = copy_bags(x), votes = votes)
   distances <- if (any(vapply(grid, `[[`, 1L, "citers") > 0L)) own_distances(x, metric)
-  if (params$rank > 1L && !is.null(distances)) distances <- t(distances)
+  if (directed && !is.null(distances)) distances <- t(distances)
   lapply(grid, function(params) {
     # Each bag is its own nearest.
     reach <- if (params$citers > 0L) nearest_radius(distances, params$citers + 1) else -Inf
@@ -100,9 +103,9 @@ nearest_radius <- function(distances, k) {
 # Two training-by-query tables: the distances measured from either side.
 query_distances <- function(model, x) {
   if (!is.null(model$recipe)) x <- apply_recipe(model$recipe, x)
-  to_query <- bag_distances(model$bags, x, model$metric)
+  to <- bag_distances(model$bags, x, model$metric)
   directed <- model$metric$rank > 1L
-  list(to = to_query, from = if (directed) t(bag_distances(x, model$bags, model$metric)) else to_query)
+  list(to = to, from = if (directed) t(bag_distances(x, model$bags, model$metric)) else to)
 }
 
 count_votes <- function(model, distances) {

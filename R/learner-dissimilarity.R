@@ -12,9 +12,9 @@
 #'
 #' @section Size:
 #' Time grows with instances times the prototypes' instances times features. Every training bag is a
-#' prototype up to about 31,000 instances, the budget of [mi_miles()]. Beyond it the prototypes are a
-#' random subset of at least 50 bags, so the cost grows linearly with the data. The fit prints their
-#' number, and keeps those that its model reads.
+#' prototype up to about 31,000 instances, the budget of [mi_miles()]. Beyond it the prototypes are
+#' a random subset of at least 50 bags, so the cost grows linearly with the data. The fit prints
+#' their number, and keeps those that its model reads.
 #'
 #' @inheritParams mi_miles
 #' @param prototypes Whole number, the most prototype bags to use. `NULL` follows the budget under
@@ -42,7 +42,8 @@ mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NUL
 mi_dissimilarity_method <- function() {
   bag_prototype_method("MInD", "prototype bag", function(params, x) {
     total <- length(x$sizes)
-    count <- min(total, params$prototypes %||% max(50, ceiling(prototype_budget(x) / mean(x$sizes))))
+    budget <- max(50, ceiling(prototype_budget(x) / mean(x$sizes)))
+    count <- min(total, params$prototypes %||% budget)
     metric <- bag_metric(if (params$symmetric) "average" else "directed_mean")
     if (count == total) return(bag_prototypes(x, seq_len(total), metric, own_distances(x, metric)))
     chosen <- sort(sample.int(total, count))

@@ -5,11 +5,12 @@
 #' of the fit, so [resample_bags()] repeats it inside each training fold; selecting on all the data
 #' first would make even pure noise look predictive.
 #'
-#' [mi_tuned()] can choose `features`, and then ranks once for all candidates in each inner fold. The
-#' cost is that of [relieff_mi()] plus that of `learner`; with thousands of bags, give `samples`.
+#' [mi_tuned()] can choose `features`, and then ranks once for all candidates in each inner fold.
+#' The cost is that of [relieff_mi()] plus that of `learner`; with thousands of bags, give
+#' `samples`.
 #'
-#' A factor is kept or dropped whole, and bag-level covariates are always kept. Weights of bags count
-#' in the ranking too. New bags must still have every feature of the training data.
+#' A factor is kept or dropped whole, and bag-level covariates are always kept. Weights of bags
+#' count in the ranking too. New bags must still have every feature of the training data.
 #'
 #' @inheritParams relieff_mi
 #' @param learner A bag learner for classes.

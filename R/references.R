@@ -109,8 +109,8 @@ reference <- function(...) {
       "multi-instance prediction. *Applied Intelligence* 31, 47-68."
     ),
     zhou2007 = paste(
-      "Zhou, Z.-H. and Zhang, M.-L. (2007). Solving multi-instance problems with classifier ensemble",
-      "based on constructive clustering. *Knowledge and Information Systems* 11, 155-170."
+      "Zhou, Z.-H. and Zhang, M.-L. (2007). Solving multi-instance problems with classifier",
+      "ensemble based on constructive clustering. *Knowledge and Information Systems* 11, 155-170."
     ),
     zafra2010 = paste(
       "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",

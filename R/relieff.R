@@ -8,7 +8,7 @@
 #' For each of \eqn{m} sampled bags \eqn{R}, take the \eqn{k} nearest bags of its own class (hits)
 #' and of the other (misses), by [bag_dist()] with `metric = "relief"`. Then
 #' \deqn{W_f = \frac{1}{mk} \sum_R \left( \sum_{M} \mathrm{diff}(f, R, M) -
-#'   \sum_{H} \mathrm{diff}(f, R, H) \right).}{W_f = sum(diff(f, R, miss) - diff(f, R, hit)) / (m k).}
+#'   \sum_{H} \mathrm{diff}(f, R, H) \right).}{W_f = sum(diff(miss) - diff(hit)) / (m k).}
 #' Between instances, diff is the absolute difference over the feature's range, or for a factor
 #' whether the levels differ. With more classes there are \eqn{k} misses from each, weighted by its
 #' share of the bags outside the class of \eqn{R}. On bags of one instance this is ordinary ReliefF.
@@ -31,13 +31,13 @@
 #' * Missing values get the mean or commonest level, with a message.
 #'
 #' @section Size:
-#' With every bag sampled, time grows with the square of the number of instances, and memory with the
-#' square of the number of bags. With a fixed number of `samples`, both grow linearly.
+#' With every bag sampled, time grows with the square of the number of instances, and memory with
+#' the square of the number of bags. With a fixed number of `samples`, both grow linearly.
 #'
 #' @inheritParams fit_bags
 #' @param formula A formula as for [fit_bags()], with classes as labels and no bag-level covariates.
-#' @param distance String: `"adapted"`, `"average"`, `"minimal"` or `"maximal"`. `NULL` means adapted
-#'   for two classes and average for more.
+#' @param distance String: `"adapted"`, `"average"`, `"minimal"` or `"maximal"`. `NULL` means
+#'   adapted for two classes and average for more.
 #' @param neighbors Whole number \eqn{k}: the hits, and the misses from each other class.
 #' @param samples Whole number \eqn{m}: how many bags to draw, without replacement. Neighbours are
 #'   still sought among all bags. `NULL` takes each bag once, so that nothing is random.

@@ -16,7 +16,8 @@ bag_dist(
 \arguments{
 \item{x}{A \code{\link[=bags]{bags()}} column, a list of numeric matrices, or a data frame with the column \code{bag}.}
 
-\item{y}{\code{NULL}, or other bags in one of those forms. Features are matched to those of \code{x} by name.}
+\item{y}{\code{NULL}, or other bags in one of those forms. Features are matched to those of \code{x} by
+name.}
 
 \item{method}{String: \code{"maximal"}, \code{"minimal"}, \code{"average"} or \code{"adapted"}.}
 
@@ -27,8 +28,8 @@ bag_dist(
 \item{positive}{For \code{"adapted"}: the positive class, unless the labels are logical, 0/1 or -1/1.}
 }
 \value{
-A \code{dist} object, or with \code{y} a matrix with a row for each bag of \code{x} and a column for each
-of \code{y}. Both are labelled with a data frame's ids or a list's names.
+A \code{dist} object, or with \code{y} a matrix with a row for each bag of \code{x} and a column for
+each of \code{y}. Both are labelled with a data frame's ids or a list's names.
 }
 \description{
 Measures how far apart whole bags are, for \code{\link[stats:hclust]{stats::hclust()}}, \code{\link[stats:cmdscale]{stats::cmdscale()}},
@@ -45,14 +46,14 @@ obeys the triangle inequality.
 \item \code{"minimal"}: the smallest, which is 0 for any two bags that share an instance.
 \item \code{"average"}: the mean.
 \item \code{"adapted"}: the minimal distance between two positive bags, the average between two negative
-ones, and the maximal between one of each. It reads the labels, so it is for training bags only:
-a classifier tested on it would be handed the answers.
+ones, and the maximal between one of each. It reads the labels, so it is for training bags
+only: a classifier tested on it would be handed the answers.
 }
 
-The \code{"euclidean"} and \code{"manhattan"} metrics take the features as they are. \code{"relief"} is Manhattan
-distance after dividing each feature by its range over the instances of \code{x}, and ignores the
-features that are constant there. In all three, a factor adds 1 to the sum if its levels differ.
-Missing values get the mean or commonest level in \code{x}, with a message.
+The \code{"euclidean"} and \code{"manhattan"} metrics take the features as they are. \code{"relief"} is
+Manhattan distance after dividing each feature by its range over the instances of \code{x}, and
+ignores the features that are constant there. In all three, a factor adds 1 to the sum if its
+levels differ. Missing values get the mean or commonest level in \code{x}, with a message.
 }
 \section{Size}{
 

@@ -39,17 +39,19 @@ features hurt it, so try it with \code{\link[=mi_selected]{mi_selected()}}.
 The references of a bag \eqn{Q} are the \code{references} nearest training bags and any tied with the
 last. A training bag cites \eqn{Q} if it is no farther from \eqn{Q} than from the last of its
 \code{citers} nearest training bags. With \eqn{B} training bags, a class's probability is proportional
-to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight. A
-tied vote goes to the negative class, or the first. Instances are compared by Euclidean distance.
+to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight.
+A tied vote goes to the negative class, or the first. Instances are compared by Euclidean
+distance.
 
 Training time grows with the square of the number of instances, and memory with the square of the
 number of bags. The fit keeps the training bags, and prediction time grows with their instances.
 }
 \section{Departures from WEKA}{
 
-\code{scale = "weka"} gives WEKA's divisor, which changes when a feature is shifted. Even then, constant
-features are ignored (one that is always 0 makes every distance in WEKA undefined), the bags being
-predicted never change the scaling, and with \code{rank} above 1 a citer measures from its own side.
+\code{scale = "weka"} gives WEKA's divisor, which changes when a feature is shifted. Even then,
+constant features are ignored (one that is always 0 makes every distance in WEKA undefined), the
+bags being predicted never change the scaling, and with \code{rank} above 1 a citer measures from its
+own side.
 }
 
 \examples{

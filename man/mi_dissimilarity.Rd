@@ -41,9 +41,9 @@ Euclidean distances. Labels may be numeric if the base learner takes them.
 \section{Size}{
 
 Time grows with instances times the prototypes' instances times features. Every training bag is a
-prototype up to about 31,000 instances, the budget of \code{\link[=mi_miles]{mi_miles()}}. Beyond it the prototypes are a
-random subset of at least 50 bags, so the cost grows linearly with the data. The fit prints their
-number, and keeps those that its model reads.
+prototype up to about 31,000 instances, the budget of \code{\link[=mi_miles]{mi_miles()}}. Beyond it the prototypes are
+a random subset of at least 50 bags, so the cost grows linearly with the data. The fit prints
+their number, and keeps those that its model reads.
 }
 
 \examples{

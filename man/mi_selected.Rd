@@ -37,11 +37,12 @@ of the fit, so \code{\link[=resample_bags]{resample_bags()}} repeats it inside e
 first would make even pure noise look predictive.
 }
 \details{
-\code{\link[=mi_tuned]{mi_tuned()}} can choose \code{features}, and then ranks once for all candidates in each inner fold. The
-cost is that of \code{\link[=relieff_mi]{relieff_mi()}} plus that of \code{learner}; with thousands of bags, give \code{samples}.
+\code{\link[=mi_tuned]{mi_tuned()}} can choose \code{features}, and then ranks once for all candidates in each inner fold.
+The cost is that of \code{\link[=relieff_mi]{relieff_mi()}} plus that of \code{learner}; with thousands of bags, give
+\code{samples}.
 
-A factor is kept or dropped whole, and bag-level covariates are always kept. Weights of bags count
-in the ranking too. New bags must still have every feature of the training data.
+A factor is kept or dropped whole, and bag-level covariates are always kept. Weights of bags
+count in the ranking too. New bags must still have every feature of the training data.
 }
 \examples{
 set.seed(1)

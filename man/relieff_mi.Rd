@@ -24,8 +24,8 @@ relieff_mi(
 
 \item{data}{A data frame, tibble or data.table.}
 
-\item{distance}{String: \code{"adapted"}, \code{"average"}, \code{"minimal"} or \code{"maximal"}. \code{NULL} means adapted
-for two classes and average for more.}
+\item{distance}{String: \code{"adapted"}, \code{"average"}, \code{"minimal"} or \code{"maximal"}. \code{NULL} means
+adapted for two classes and average for more.}
 
 \item{neighbors}{Whole number \eqn{k}: the hits, and the misses from each other class.}
 
@@ -56,7 +56,7 @@ the best of them, use \code{\link[=mi_selected]{mi_selected()}}, which repeats t
 For each of \eqn{m} sampled bags \eqn{R}, take the \eqn{k} nearest bags of its own class (hits)
 and of the other (misses), by \code{\link[=bag_dist]{bag_dist()}} with \code{metric = "relief"}. Then
 \deqn{W_f = \frac{1}{mk} \sum_R \left( \sum_{M} \mathrm{diff}(f, R, M) -
-  \sum_{H} \mathrm{diff}(f, R, H) \right).}{W_f = sum(diff(f, R, miss) - diff(f, R, hit)) / (m k).}
+  \sum_{H} \mathrm{diff}(f, R, H) \right).}{W_f = sum(diff(miss) - diff(hit)) / (m k).}
 Between instances, diff is the absolute difference over the feature's range, or for a factor
 whether the levels differ. With more classes there are \eqn{k} misses from each, weighted by its
 share of the bags outside the class of \eqn{R}. On bags of one instance this is ordinary ReliefF.
@@ -86,8 +86,8 @@ weights rank in feature order. A class with fewer than \eqn{k} candidates gives 
 
 \section{Size}{
 
-With every bag sampled, time grows with the square of the number of instances, and memory with the
-square of the number of bags. With a fixed number of \code{samples}, both grow linearly.
+With every bag sampled, time grows with the square of the number of instances, and memory with
+the square of the number of bags. With a fixed number of \code{samples}, both grow linearly.
 }
 
 \examples{

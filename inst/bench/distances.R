@@ -1,8 +1,8 @@
 # Bag distances and what is built on them. --parts chooses among:
 #   citation  Citation-kNN against WEKA's
 #   dist      bag_dist() against R: matrix products on its BLAS, a bag at a time
-#   relieff   relieff_mi() against the bag_dist() that it needs, and against WEKA on single instances
-#   clusters  MInD, BARTMIP and CCE against the same steps in R, with stats::kmeans() and cluster::pam()
+#   relieff   relieff_mi() against the bag_dist() that it needs, and WEKA on single instances
+#   clusters  MInD, BARTMIP and CCE against the same steps in R, with kmeans() and pam()
 #   growth    1,000 bags against 10,000, each of 100 instances by 64 features
 source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
 
@@ -30,10 +30,8 @@ citation_part <- function() {
     })
     extremes <- apply(do.call(rbind, data$bag), 2L, range)
     varies <- extremes[2L, ] > extremes[1L, ]
-    data <- data.frame(
-      bag = bags(lapply(c(as.list(data$bag), list(extremes)), function(x) x[, varies, drop = FALSE])),
-      label = data$label[c(seq_len(nrow(data)), 1L)]
-    )
+    all <- lapply(c(unclass(data$bag), list(extremes)), function(x) x[, varies, drop = FALSE])
+    data <- data.frame(bag = bags(all), label = data$label[c(seq_len(nrow(data)), 1L)])
     weka <- weka_run("@mi.CitationKNN -R 1 -C 1 -H 1", data, splits, settings$cap)[[1L]]
     ours <- run_ours(mi_citation_knn(1, 1, scale = "weka"), data, splits)
     cbind(learner = "citation", compare_runs(ours, weka, data$label, splits))

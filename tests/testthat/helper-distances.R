@@ -23,7 +23,8 @@ plain_hausdorff <- function(a, z, method, metric = "euclidean") {
 }
 
 plain_adapt <- function(method, a, z) {
-  if (method != "adapted") method else if (a != z) "maximal" else if (a == "1") "minimal" else "average"
+  if (method != "adapted") return(method)
+  if (a != z) "maximal" else if (a == "1") "minimal" else "average"
 }
 
 over_pairs <- function(x, y, f) {

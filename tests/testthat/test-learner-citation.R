@@ -6,15 +6,15 @@ plain_citation <- function(train, label, test, references, citers, rank) {
   reach <- vapply(seq_along(train), function(i) c(-1, sort(among[i, -i]))[citers + 1L], 0)
   t(vapply(test, function(query) {
     away <- vapply(train, function(bag) from(query, bag), 0)
-    voters <- c(which(away <= sort(away)[references]), which(vapply(train, from, 0, query) <= reach))
+    citing <- which(vapply(train, from, 0, query) <= reach)
+    voters <- c(which(away <= sort(away)[references]), citing)
     votes <- tabulate(label[voters], nlevels(label)) + 1 / length(train)
     votes / sum(votes)
   }, numeric(nlevels(label))))
 }
 
 citation_prob <- function(train, test, ...) {
-  fit <- fit_bags(label ~ bag, train, mi_citation_knn(...))
-  unname(as.matrix(predict(fit, test, "prob")[-1L]))
+  probabilities(fit_bags(label ~ bag, train, mi_citation_knn(...)), test)
 }
 
 test_that("votes equal plain R, with ties, ranks and three classes", {

@@ -15,7 +15,7 @@ test_that("the fit is that of the learner on the best features", {
 })
 
 test_that("on 2,000 features of noise it stays at chance, where selecting first does not", {
-  accuracy <- function(data, learner) mean(resample_bags(label ~ bag, data, learner)$resample$accuracy)
+  accuracy <- function(...) mean(resample_bags(label ~ bag, ...)$resample$accuracy)
   learner <- mi_citation_knn(3, 5)
   scores <- rowMeans(vapply(1:4, function(seed) {
     set.seed(seed)
@@ -33,9 +33,8 @@ test_that("a grid shares one ranking and predicts as separate fits do", {
   task <- new_task(label ~ bag, simulate_bags(50, features = 20))
   train <- subset_bags(task, 1:35)
   test <- subset_bags(task, 36:50)
-  learners <- candidate_learners(
-    mi_selected(mi_citation_knn()), all_candidates(list(features = c(2, 5, 20), references = c(1, 4)))
-  )
+  grid <- list(features = c(2, 5, 20), references = c(1, 4))
+  learners <- candidate_learners(mi_selected(mi_citation_knn()), all_candidates(grid))
   separate <- lapply(learners, function(each) predict_learner(train_learner(each, train), test))
   rankings <- 0L
   counting <- try_selections

@@ -106,7 +106,8 @@ test_that("units and threads do not change the weights", {
 })
 
 test_that("constant features rank below negative weights", {
-  long <- data.frame(id = 1:4, label = c(0, 0, 1, 1), flat = 7, bad = c(0, 1, 0, 1), good = c(0, 0, 1, 1))
+  label <- c(0, 0, 1, 1)
+  long <- data.frame(id = 1:4, label = label, flat = 7, bad = c(0, 1, 0, 1), good = 5 * label)
   ranking <- relieff_mi(mi(label, id) ~ flat + bad + good, long, neighbors = 1)
   expect_equal(ranking$weights, c(flat = 0, bad = -1, good = 1))
   expect_identical(ranking$ranking, c("good", "bad", "flat"))
