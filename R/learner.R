@@ -4,9 +4,10 @@ all_abilities <- c("two_classes", "many_classes", "numeric_labels", "weights")
 classifier_abilities <- setdiff(all_abilities, "numeric_labels")
 
 # `name` is the constructor's and `params` are its arguments. `needs_positive` marks a method that
-# treats the two classes differently.
+# treats the two classes differently, and passes to any learner that holds it.
 new_learner <- function(name, params = list(), can = classifier_abilities, needs_positive = FALSE) {
   family <- if (startsWith(name, "base_")) "base_learner" else "bag_learner"
+  for (inner in Filter(is_learner, params)) needs_positive <- needs_positive || inner$needs_positive
   structure(
     list(name = name, params = params, can = can, needs_positive = needs_positive),
     class = c(family, "multinst_learner")
