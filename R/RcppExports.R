@@ -137,6 +137,22 @@ cpp_weka_folds <- function(classes, count, seed) {
     .Call(`_multinst_cpp_weka_folds`, classes, count, seed)
 }
 
+cpp_fit_set_svm <- function(stack, sample, params, costs, settings) {
+    .Call(`_multinst_cpp_fit_set_svm`, stack, sample, params, costs, settings)
+}
+
+cpp_fit_max_svm <- function(stack, sample, params, settings) {
+    .Call(`_multinst_cpp_fit_max_svm`, stack, sample, params, settings)
+}
+
+cpp_predict_bag_svm <- function(model, stack, settings) {
+    .Call(`_multinst_cpp_predict_bag_svm`, model, stack, settings)
+}
+
+cpp_instance_scores <- function(model, instances, settings) {
+    .Call(`_multinst_cpp_instance_scores`, model, instances, settings)
+}
+
 cpp_fit_bag_forest <- function(stack, sample, params, seed, settings) {
     .Call(`_multinst_cpp_fit_bag_forest`, stack, sample, params, seed, settings)
 }

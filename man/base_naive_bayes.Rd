@@ -43,6 +43,8 @@ Other base learners:
 \code{\link{base_reptree}()},
 \code{\link{base_ridge}()},
 \code{\link{base_simple_logistic}()},
-\code{\link{base_stump}()}
+\code{\link{base_stump}()},
+\code{\link{base_svm_l1}()},
+\code{\link{base_svm}()}
 }
 \concept{base learners}

@@ -426,6 +426,57 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_set_svm
+Rcpp::List cpp_fit_set_svm(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const std::vector<double>& costs, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_set_svm(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP costsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type costs(costsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_set_svm(stack, sample, params, costs, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_max_svm
+Rcpp::List cpp_fit_max_svm(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_max_svm(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_max_svm(stack, sample, params, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_predict_bag_svm
+Rcpp::List cpp_predict_bag_svm(const Rcpp::List& model, const Rcpp::List& stack, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_predict_bag_svm(SEXP modelSEXP, SEXP stackSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_bag_svm(model, stack, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_instance_scores
+Rcpp::NumericMatrix cpp_instance_scores(const Rcpp::List& model, SEXP instances, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_instance_scores(SEXP modelSEXP, SEXP instancesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type instances(instancesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_instance_scores(model, instances, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_bag_forest
 Rcpp::List cpp_fit_bag_forest(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, int seed, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_fit_bag_forest(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
@@ -500,6 +551,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_gather_instances", (DL_FUNC) &_multinst_cpp_gather_instances, 2},
     {"_multinst_cpp_summarise_bags", (DL_FUNC) &_multinst_cpp_summarise_bags, 3},
     {"_multinst_cpp_weka_folds", (DL_FUNC) &_multinst_cpp_weka_folds, 3},
+    {"_multinst_cpp_fit_set_svm", (DL_FUNC) &_multinst_cpp_fit_set_svm, 5},
+    {"_multinst_cpp_fit_max_svm", (DL_FUNC) &_multinst_cpp_fit_max_svm, 4},
+    {"_multinst_cpp_predict_bag_svm", (DL_FUNC) &_multinst_cpp_predict_bag_svm, 3},
+    {"_multinst_cpp_instance_scores", (DL_FUNC) &_multinst_cpp_instance_scores, 3},
     {"_multinst_cpp_fit_bag_forest", (DL_FUNC) &_multinst_cpp_fit_bag_forest, 5},
     {"_multinst_cpp_predict_bag_forest", (DL_FUNC) &_multinst_cpp_predict_bag_forest, 3},
     {"_multinst_cpp_count_at_nodes", (DL_FUNC) &_multinst_cpp_count_at_nodes, 3},

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "bayes/naive_bayes.h"
+#include "bind_svm.h"
 #include "bind_user.h"
 #include "core/learner.h"
 #include "ensemble/learners.h"
@@ -11,6 +12,7 @@
 #include "linear/linear_model.h"
 #include "linear/logistic.h"
 #include "mil/learners.h"
+#include "svm/svm.h"
 #include "tree/learners.h"
 
 namespace multinst {
@@ -27,6 +29,8 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
       {"mi_ball", prepare_ball},
       {"mi_boost", prepare_bag_boost},
       {"base_ridge", prepare_ridge},
+      {"base_svm", prepare_svm},
+      {"base_svm_l1", prepare_svm_l1},
       {"base_stump", prepare_stump},
       {"base_adaboost", prepare_adaboost},
       {"base_logistic", prepare_logistic},
@@ -44,9 +48,9 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
 ModelPtr load_model(const Record& saved) {
   using Load = ModelPtr (*)(const Record& saved);
   static const std::map<std::string, Load> models = {
-      {"linear", load_linear_model}, {"trees", load_trees},     {"naive_bayes", load_naive_bayes},
-      {"ridge", load_ridge},         {"bagging", load_bagging}, {"boosted", load_boosted},
-      {"rules", load_rules},         {"user", load_user_model},
+      {"linear", load_linear_model}, {"trees", load_trees}, {"naive_bayes", load_naive_bayes},
+      {"ridge", load_ridge},         {"svm", load_svm},     {"bagging", load_bagging},
+      {"boosted", load_boosted},     {"rules", load_rules}, {"user", load_user_model},
   };
   const auto found = models.find(saved.text("kind"));
   if (found == models.end()) {

@@ -1,0 +1,194 @@
+#include "svm/gram.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <utility>
+
+#include "linear/vector_ops.h"
+
+namespace multinst {
+namespace {
+
+constexpr std::size_t kAlwaysStored = 512;
+constexpr std::size_t kMostExactColumns = 1024;
+// In nanoseconds per value. Fresh memory costs more than a value of a narrow table does.
+constexpr double kCostOfCaching = 2.5;
+constexpr double kLeastCostCached = 1.0;
+
+}  // namespace
+
+DistinctRows DistinctRows::unmerged(const std::vector<std::size_t>& rows) {
+  DistinctRows result{rows, std::vector<std::size_t>(rows.size())};
+  std::iota(result.points.begin(), result.points.end(), 0);
+  return result;
+}
+
+DistinctRows DistinctRows::find(const Table& x, const std::vector<std::size_t>& rows,
+                                const Runtime& runtime) {
+  if (x.cols() > rows.size()) return unmerged(rows);
+  DistinctRows result{{}, Points(x, rows, runtime).first_copies()};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::size_t first = result.points[i];
+    result.points[i] = first == i ? result.rows.size() : result.points[first];
+    if (first == i) result.rows.push_back(rows[i]);
+  }
+  return result;
+}
+
+Gram::Gram(Matrix whole) : diagonal_(whole.rows), whole_(std::move(whole)) {
+  for (std::size_t i = 0; i < count(); ++i) diagonal_[i] = whole_(i, i);
+  check_diagonal();
+}
+
+Gram::Gram(const Kernel& kernel, const Table& x, const std::vector<std::size_t>& rows,
+           const Runtime& runtime) {
+  const std::size_t size = rows.size();
+  const std::size_t width = kernel.scaling.size();
+  const bool narrow = kernel.is_linear() && width <= std::min(kMostExactColumns, size / 4);
+  const bool wide = size <= width && 8.0 * size * size <= kCacheBytes;
+  if (!narrow && (size <= kAlwaysStored || wide)) {
+    *this = Gram(kernel.gram(x, rows, runtime));
+    return;
+  }
+  kernel_ = &kernel;
+  exact_root_ = narrow;
+  scaled_ = kernel.scaling.apply(x, rows, runtime);
+  const Points points(scaled_.view(), runtime);
+  diagonal_.resize(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    diagonal_[i] = kernel.own_value(points.point(i), runtime.simd());
+  }
+  check_diagonal();
+  if (narrow) return;
+  panels_.emplace(points);
+  cache_.resize(size);
+  uses_.assign(size, 0);
+}
+
+void Gram::check_diagonal() const {
+  for (const double value : diagonal_) {
+    if (value < 1e150) continue;
+    throw std::domain_error("The SVM's kernel overflowed. Scale the features or lower `degree`.");
+  }
+}
+
+const double* Gram::stored_row(std::size_t point) const {
+  if (whole_.rows > 0) return whole_.column(point);
+  return cache_.empty() || cache_[point].empty() ? nullptr : cache_[point].data();
+}
+
+void Gram::fill_block(const std::vector<std::size_t>& points, double* out, std::size_t stride,
+                      const Runtime& runtime) const {
+  std::optional<Points> chosen;
+  std::optional<Panels> panels;
+  for (std::size_t i = 0; i < points.size();) {
+    if (const double* row = stored_row(points[i])) {
+      for (std::size_t j = 0; j < points.size(); ++j) out[i * stride + j] = row[points[j]];
+      ++i;
+      continue;
+    }
+    if (!chosen) chosen.emplace(scaled_.view(), points, runtime);
+    if (!panels) panels.emplace(*chosen);
+    // The distance kernel is fastest on several rows at once.
+    const std::size_t end = std::min(points.size(), i + 4);
+    kernel_->fill_rows(*chosen, i, end, *panels, out + i * stride, stride, runtime.simd());
+    i = end;
+  }
+}
+
+void Gram::add_products(const std::vector<std::size_t>& points, const std::vector<double>& weights,
+                        double* out, const Runtime& runtime) {
+  if (exact_root_) {
+    std::vector<double> dense(count(), 0.0), slopes(scaled_.cols);
+    for (std::size_t i = 0; i < points.size(); ++i) dense[points[i]] = weights[i];
+    column_dots(scaled_.view(), dense.data(), slopes.data(), runtime.simd());
+    add_columns(scaled_.view(), slopes.data(), out, runtime.simd());
+    return;
+  }
+  std::vector<const double*> rows;
+  std::vector<std::size_t> others;
+  std::vector<double> row_weights, other_weights;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double* row = stored_row(points[i]);
+    (row != nullptr ? row_weights : other_weights).push_back(weights[i]);
+    if (row != nullptr) rows.push_back(row);
+    if (row == nullptr) others.push_back(points[i]);
+  }
+  add_columns(Table(count(), std::move(rows)), row_weights.data(), out, runtime.simd());
+  if (!others.empty()) add_computed(others, other_weights, out, runtime);
+}
+
+// A row is cached once computing it has cost as much as caching it would, and then stays. The
+// solver sweeps its rows in cycles, on which evicting the least recently used would always miss.
+void Gram::add_computed(const std::vector<std::size_t>& points, const std::vector<double>& weights,
+                        double* out, const Runtime& runtime) {
+  constexpr std::size_t kStrip = 8;
+  constexpr std::size_t kLength = PanelRuns::kLength;
+  const double row_bytes = 8.0 * count();
+  for (const std::size_t point : points) {
+    if (cost() < kLeastCostCached || cache_room_ < row_bytes) break;
+    if (++uses_[point] * cost() < kCostOfCaching) continue;
+    cache_[point].resize(count());
+    cache_room_ -= row_bytes;
+  }
+  const Points chosen(scaled_.view(), points, runtime);
+  const std::vector<Panels>& runs = panels_.value().runs;
+  const double run_cost = cost() * static_cast<double>(kLength * points.size());
+  runtime.parallel_ranges(runs.size(), run_cost, [&](std::size_t begin, std::size_t end) {
+    AlignedVector<double> values(kStrip * kLength);
+    std::vector<const double*> lines(kStrip);
+    for (std::size_t r = 0; r < kStrip; ++r) lines[r] = values.data() + r * kLength;
+    for (std::size_t run = begin; run < end; ++run) {
+      const Table strip(runs[run].count(), lines);
+      for (std::size_t first = 0; first < points.size(); first += kStrip) {
+        const std::size_t size = std::min(kStrip, points.size() - first);
+        kernel_->fill_rows(chosen, first, first + size, runs[run], values.data(), kLength,
+                           runtime.simd());
+        double factors[kStrip] = {};
+        std::copy_n(weights.data() + first, size, factors);
+        add_columns(strip, factors, out + run * kLength, runtime.simd());
+        for (std::size_t r = 0; r < size; ++r) {
+          AlignedVector<double>& row = cache_[points[first + r]];
+          if (!row.empty()) std::copy_n(lines[r], strip.rows(), row.data() + run * kLength);
+        }
+      }
+    }
+  });
+}
+
+std::size_t Gram::most_root_columns() const {
+  if (exact_root_) return scaled_.cols;
+  if (count() <= kAlwaysStored) return count();
+  return std::min<std::size_t>(256, static_cast<std::size_t>(kCacheBytes / 8 / count()));
+}
+
+Table Gram::root(double accuracy, const Runtime& runtime) {
+  if (exact_root_) return scaled_.view();
+  if (remainder_.empty()) remainder_ = diagonal_;
+  accuracy = std::max(accuracy, 1e-14 * *std::max_element(diagonal_.begin(), diagonal_.end()));
+  std::vector<const double*> columns;
+  while (columns.size() < root_.size() && pivots_[columns.size()] > accuracy) {
+    columns.push_back(root_[columns.size()].data());
+  }
+  while (columns.size() == root_.size() && root_.size() < most_root_columns()) {
+    runtime.poll();
+    const std::size_t pivot =
+        std::max_element(remainder_.begin(), remainder_.end()) - remainder_.begin();
+    if (remainder_[pivot] <= accuracy) break;
+    const double shrink = 1 / std::sqrt(remainder_[pivot]);
+    std::vector<double> column(count(), 0.0), earlier(columns.size());
+    add_products({pivot}, {shrink}, column.data(), runtime);
+    for (std::size_t k = 0; k < columns.size(); ++k) earlier[k] = -shrink * columns[k][pivot];
+    add_columns(Table(count(), columns), earlier.data(), column.data(), runtime.simd());
+    pivots_.push_back(remainder_[pivot]);
+    for (std::size_t i = 0; i < count(); ++i) remainder_[i] -= column[i] * column[i];
+    remainder_[pivot] = 0;
+    root_.push_back(std::move(column));
+    columns.push_back(root_.back().data());
+  }
+  return {count(), std::move(columns)};
+}
+
+}  // namespace multinst

@@ -1,0 +1,81 @@
+// The kernel matrix of an SVM's training points, in the forms that the solvers ask for.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "core/table.h"
+#include "distance/points.h"
+#include "kernel/kernel.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// Rows of a table with the exact duplicates merged.
+struct DistinctRows {
+  // A table with more columns than rows is left as it is: the search would cost more than it saves.
+  static DistinctRows find(const Table& x, const std::vector<std::size_t>& rows,
+                           const Runtime& runtime);
+  static DistinctRows unmerged(const std::vector<std::size_t>& rows);
+
+  std::vector<std::size_t> rows;    // the table row of each point
+  std::vector<std::size_t> points;  // the point of each row given
+};
+
+// A small matrix is stored whole. Otherwise values are computed when they are needed, and the rows
+// that are needed often are cached, up to kCacheBytes. Not thread-safe.
+class Gram {
+ public:
+  static constexpr double kCacheBytes = 256e6;
+
+  explicit Gram(Matrix whole);
+  // `kernel` must outlive it.
+  Gram(const Kernel& kernel, const Table& x, const std::vector<std::size_t>& rows,
+       const Runtime& runtime);
+
+  std::size_t count() const { return diagonal_.size(); }
+  const std::vector<double>& diagonal() const { return diagonal_; }
+
+  // The values between the given points, which may repeat. `stride` is a multiple of kMaxLanes.
+  void fill_block(const std::vector<std::size_t>& points, double* out, std::size_t stride,
+                  const Runtime& runtime) const;
+
+  // out += K[, points] %*% weights, for distinct `points`.
+  void add_products(const std::vector<std::size_t>& points, const std::vector<double>& weights,
+                    double* out, const Runtime& runtime);
+
+  // A rough time in nanoseconds for each value that fill_block() and add_products() use.
+  double cost() const { return whole_.rows > 0 ? 0.3 : kernel_->cost(); }
+
+  // Whether root() is exact and free: a linear kernel on few columns.
+  bool has_exact_root() const { return exact_root_; }
+
+  // R with R t(R) near K: within `accuracy` in every value, unless that takes more columns than
+  // most_root_columns(). Valid until the next call.
+  Table root(double accuracy, const Runtime& runtime);
+  std::size_t most_root_columns() const;
+
+ private:
+  void check_diagonal() const;
+  const double* stored_row(std::size_t point) const;
+  void add_computed(const std::vector<std::size_t>& points, const std::vector<double>& weights,
+                    double* out, const Runtime& runtime);
+
+  std::vector<double> diagonal_;
+  Matrix whole_;
+
+  const Kernel* kernel_ = nullptr;
+  Matrix scaled_;
+  std::optional<PanelRuns> panels_;
+  std::vector<AlignedVector<double>> cache_;  // by point; empty if its row is not cached
+  std::vector<int> uses_;
+  double cache_room_ = kCacheBytes;
+
+  bool exact_root_ = false;
+  std::vector<std::vector<double>> root_;  // columns of a pivoted Cholesky factor
+  std::vector<double> pivots_;             // the largest value that was left before each
+  std::vector<double> remainder_;          // the diagonal of K - R t(R)
+};
+
+}  // namespace multinst

@@ -1,0 +1,201 @@
+#include "svm/pairs.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "core/folds.h"
+#include "linear/calibration.h"
+
+namespace multinst {
+namespace {
+
+constexpr int kFolds = 5;
+
+// Whether `calibrate` is "training", as against a flag.
+bool names_a_method(const Record& params) {
+  return std::any_of(
+      params.fields().begin(), params.fields().end(), [](const Record::Field& field) {
+        return field.first == "calibrate" && std::holds_alternative<std::string>(field.second);
+      });
+}
+
+ClassPair rows_of_pair(const Sample& sample, int first, int second) {
+  ClassPair pair;
+  pair.sample.class_count = 2;
+  for (std::size_t row = 0; row < sample.weights.size(); ++row) {
+    const int label = sample.classes[row];
+    if (!(sample.weights[row] > 0) || (label != first && label != second)) continue;
+    pair.rows.push_back(row);
+    pair.sample.classes.push_back(label == second ? 1 : 0);
+    pair.sample.weights.push_back(sample.weights[row]);
+    pair.sample.groups.push_back(sample.groups[row]);
+  }
+  return pair;
+}
+
+std::array<double, 2> class_weights(const Sample& sample, const std::vector<double>& weights) {
+  std::array<double, 2> totals{};
+  for (std::size_t row = 0; row < weights.size(); ++row)
+    totals[sample.classes[row]] += weights[row];
+  return totals;
+}
+
+// Replaces the machines' margins by held-out ones, and returns the weights of the rows that got
+// one. With too few groups to hold out both classes, the training margins stay.
+std::vector<double> hold_out(const Sample& sample, const PathSolver& solve,
+                             std::vector<Machine>& machines) {
+  const std::vector<int> folds = deal_folds(sample, kFolds);
+  const std::array<double, 2> totals = class_weights(sample, sample.weights);
+  std::vector<double> scored(folds.size(), 0.0);
+  for (int fold = 0; fold < kFolds; ++fold) {
+    std::vector<double> weights = sample.weights;
+    for (std::size_t row = 0; row < folds.size(); ++row) {
+      if (folds[row] == fold) weights[row] = 0;
+    }
+    const std::array<double, 2> left = class_weights(sample, weights);
+    if (left[0] == 0 || left[1] == 0 || weights == sample.weights) continue;
+    // Each class keeps its total weight. Otherwise the folds' intercepts, which follow the balance
+    // of the classes, would vary against the held-out labels.
+    for (std::size_t row = 0; row < folds.size(); ++row) {
+      weights[row] *= totals[sample.classes[row]] / left[sample.classes[row]];
+    }
+    const std::vector<Machine> fitted = solve(weights);
+    for (std::size_t row = 0; row < folds.size(); ++row) {
+      if (folds[row] != fold) continue;
+      scored[row] = sample.weights[row];
+      for (std::size_t k = 0; k < fitted.size(); ++k) {
+        machines[k].margins[row] = fitted[k].margins[row];
+      }
+    }
+  }
+  const std::array<double, 2> covered = class_weights(sample, scored);
+  return covered[0] > 0 && covered[1] > 0 ? scored : sample.weights;
+}
+
+struct PairFit {
+  std::vector<Machine> machines;
+  std::vector<Calibration> calibrations;
+};
+
+PairFit fit_pair(const ClassPair& pair, const PathSolver& solve, const PairOptions& options,
+                 const Runtime& runtime) {
+  const Sample& sample = pair.sample;
+  PairFit fit{solve(sample.weights), {}};
+  const std::vector<double> weights =
+      options.hold_out ? hold_out(sample, solve, fit.machines) : sample.weights;
+  for (Machine& machine : fit.machines) {
+    Matrix margins(weights.size(), 1);
+    margins.values = std::move(machine.margins);
+    if (!options.calibrate) continue;
+    fit.calibrations.push_back(
+        options.hold_out ? calibrate(margins, sample.classes, weights, options.noise, runtime)
+                         : calibrate_exactly(margins, sample.classes, weights, runtime));
+  }
+  return fit;
+}
+
+// Price, Knerr, Personnaz and Dreyfus (1995): a class's probability is 1 over 1 plus its rivals'
+// odds against it. That is exact if the pairs agree, and otherwise needs rescaling.
+Matrix couple(const Voting& voting, const Matrix& margins) {
+  const std::size_t count = voting.classes.present.size();
+  const bool votes = voting.slopes.empty();
+  Matrix values(margins.rows, count);
+  std::vector<double> sums(count);
+  for (std::size_t row = 0; row < margins.rows; ++row) {
+    std::fill(sums.begin(), sums.end(), 0.0);
+    for (std::size_t first = 0, k = 0; first < count; ++first) {
+      for (std::size_t second = first + 1; second < count; ++second, ++k) {
+        if (votes) {
+          sums[margins(row, k) > 0 ? second : first] += 1;
+          continue;
+        }
+        const double log_odds = voting.slopes[k] * margins(row, k) + voting.offsets[k];
+        const double odds = std::exp(std::clamp(log_odds, -500.0, 500.0));
+        sums[first] += odds;
+        sums[second] += 1 / odds;
+      }
+    }
+    for (double& sum : sums) sum = votes ? sum : 1 / (1 + sum);
+    const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+    for (std::size_t k = 0; k < count; ++k) values(row, k) = sums[k] / total;
+  }
+  return values;
+}
+
+}  // namespace
+
+Voting Voting::load(const Record& saved) {
+  return {PresentClasses::load(saved), saved.doubles("slopes"), saved.doubles("offsets")};
+}
+
+void Voting::save(Record& saved) const {
+  classes.save(saved);
+  saved.set("slopes", slopes).set("offsets", offsets);
+}
+
+Prediction Voting::predict(Matrix margins) const {
+  const std::size_t count = classes.present.size();
+  if (margins.cols != std::max<std::size_t>(1, count * (count - 1) / 2) ||
+      (!slopes.empty() && slopes.size() != margins.cols) || offsets.size() != slopes.size()) {
+    throw std::invalid_argument("The parts of an SVM differ in size.");
+  }
+  Prediction prediction{classes.widen(couple(*this, margins)), {}};
+  if (classes.total == 2) prediction.margin = std::move(margins.values);
+  return prediction;
+}
+
+PairOptions::PairOptions(const Record& params, std::size_t path_size, double noise)
+    : calibrate(names_a_method(params) || params.flag("calibrate")),
+      hold_out(calibrate && !names_a_method(params)),
+      path_size(path_size),
+      noise(noise) {}
+
+std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options,
+                                const std::function<PathSolver(const ClassPair&)>& make_solver,
+                                const Runtime& runtime) {
+  const PresentClasses classes = PresentClasses::find(sample);
+  const std::vector<int>& present = classes.present;
+  std::vector<std::pair<int, int>> pairs;
+  for (std::size_t i = 0; i < present.size(); ++i) {
+    for (std::size_t j = i + 1; j < present.size(); ++j) pairs.emplace_back(present[i], present[j]);
+  }
+  std::vector<PairFit> fits(pairs.size());
+  const auto fit_one = [&](std::size_t k) {
+    const ClassPair pair = rows_of_pair(sample, pairs[k].first, pairs[k].second);
+    fits[k] = fit_pair(pair, make_solver(pair), options, runtime);
+  };
+  if (options.thread_safe) {
+    runtime.parallel_for(pairs.size(), fit_one);
+  } else {
+    for (std::size_t k = 0; k < pairs.size(); ++k) fit_one(k);
+  }
+  std::vector<Machines> results(options.path_size, {{}, {classes, {}, {}}});
+  for (std::size_t step = 0; step < results.size(); ++step) {
+    Machines& result = results[step];
+    if (pairs.empty()) result.sums.push_back({{}, {}, present.at(0) == 1 ? 1.0 : -1.0});
+    for (PairFit& fit : fits) {
+      result.sums.push_back(std::move(fit.machines[step].sum));
+      result.gap = std::max(result.gap, fit.machines[step].gap);
+      if (!options.calibrate) continue;
+      result.voting.slopes.push_back(fit.calibrations[step].slope);
+      result.voting.offsets.push_back(fit.calibrations[step].offsets[0]);
+    }
+  }
+  return results;
+}
+
+std::vector<std::size_t> ascending_order(const std::vector<double>& path) {
+  std::vector<std::size_t> order(path.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return path[a] < path[b]; });
+  return order;
+}
+
+}  // namespace multinst
