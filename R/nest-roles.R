@@ -62,24 +62,31 @@ report_set_aside <- function(names, as) {
 }
 
 guess_role <- function(x, name, groups) {
-  if (!is_feature_type(x) || is_instance_name(x, name, groups)) return("annotations")
+  if (!is_feature_type(x) || is_date_text(x) || is_instance_name(x, name, groups)) {
+    return("annotations")
+  }
   is_bag_text <- is.character(x) && max(groups$sizes) > 1L && is.na(first_disagreement(x, groups))
   if (is_bag_text) "keep" else "features"
 }
 
+is_date_text <- function(x) is.character(x) && all(is_date_cell(unique(x[!is.na(x)])))
+
+is_date_cell <- function(x) {
+  grepl("^([0-9]{4}|[0-9]{1,2})([-/.])[0-9]{1,2}\\2[0-9]{1,4}\\b", x, perl = TRUE)
+}
+
 is_instance_name <- function(x, name, groups) {
-  if (is.factor(x) || is.character(x)) {
-    # Among bags of one or two instances, a true category often happens not to repeat.
-    if (is.factor(x) || max(groups$sizes) < 3L) return(length(x) > 2L && anyDuplicated(x) == 0L)
-  } else if (!is_counter(x, name)) {
-    return(FALSE)
-  }
+  is_text <- is.factor(x) || is.character(x)
+  # Among bags of one or two instances, a true category often happens not to repeat.
+  is_candidate <- is_named_as_instance(name) || (is.character(x) && max(groups$sizes) > 2L)
+  if (!is_candidate) return(is_text && length(x) > 2L && anyDuplicated(x) == 0L)
+  if (!is_text && !isTRUE(all(x == round(x)))) return(FALSE)
   anyDuplicated(match(x, x) + as.double(length(x)) * groups$bag) == 0L
 }
 
-# Values alone cannot tell: a position within the bag is a real feature of trains and proteins.
-is_counter <- function(x, name) {
+# Numbers alone cannot tell: a position within the bag is a real feature of trains and proteins.
+is_named_as_instance <- function(name) {
   noun <- "inst|instance|conf|conformer|conformation|pose|patch|tile|segment|row|index"
   pattern <- paste0("^(", noun, ")([._ -]?(id|name|no|nr|num|number|index|idx))?$|(^|[._ -])id$")
-  grepl(pattern, name, ignore.case = TRUE) && isTRUE(all(x == round(x)))
+  grepl(pattern, name, ignore.case = TRUE)
 }

@@ -21,7 +21,8 @@
 #' regression. A missing id, two labels in one bag and an infinite feature value are errors.
 #'
 #' @param data A data frame: one row per instance for `nest_bags()`, one row per bag for
-#'   `unnest_bags()`.
+#'   `unnest_bags()`. An `mi_df` from the package mildsvm needs no `id` or `label`, and its
+#'   instance labels become an annotation.
 #' @param id String or integer, the name or position of the column that says which bag a row is in.
 #' @param label String or integer, the name or position of the column of labels. By default the
 #'   column `label` if there is one. `FALSE` for bags without labels.
@@ -53,6 +54,12 @@ nest_bags <- function(data, id = "id", label = NULL, ..., features = NULL, annot
                       keep = NULL) {
   check_dots_empty(...)
   check_class(data, "data.frame", "a data frame")
+  if (inherits(data, "mi_df")) {
+    if (missing(id)) id <- "bag_name"
+    label <- label %||% "bag_label"
+    annotations <- c(annotations, if (!is.null(attr(data, "instance_label"))) "instance_label")
+    data <- new_frame(c(as.list(data), attributes(data)[intersect("instance_label", annotations)]))
+  }
   check_column_names(names(data), "The table")
   if (nrow(data) == 0L) abort("data", "The table has no rows.")
   roles <- stated_roles(data, id, label, features, annotations, keep)
@@ -143,17 +150,19 @@ split_annotations <- function(columns, groups) {
 
 #' @rdname nest_bags
 #' @export
-unnest_bags <- function(data) {
-  parts <- instance_columns(data)
-  outer <- lapply(parts$outer, `[`, rep.int(seq_along(parts$sizes), parts$sizes))
+unnest_bags <- function(data) do.call(flatten_parts, instance_columns(data))
+
+# The table of instances, which remembers its columns' roles for nest_bags().
+flatten_parts <- function(outer, sizes, features, annotations) {
+  outer <- lapply(outer, `[`, rep.int(seq_along(sizes), sizes))
   # Features keep their names, because fits find them by name.
-  names <- make.unique(c(names(parts$features), names(outer), names(parts$annotations)), "_")
-  names(outer) <- names[length(parts$features) + seq_along(outer)]
-  names(parts$annotations) <- utils::tail(names, length(parts$annotations))
+  names <- make.unique(c(names(features), names(outer), names(annotations)), "_")
+  names(outer) <- names[length(features) + seq_along(outer)]
+  names(annotations) <- utils::tail(names, length(annotations))
   structure(
-    new_frame(c(outer, parts$annotations, parts$features)),
+    new_frame(c(outer, annotations, features)),
     bag_roles = list(
-      keep = names(outer), annotations = names(parts$annotations), features = names(parts$features)
+      keep = names(outer), annotations = names(annotations), features = names(features)
     )
   )
 }

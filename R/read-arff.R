@@ -8,10 +8,8 @@ read_arff <- function(file, options) {
   names <- names(outer)
   label <- c(intersect(arff$outputs, names), names[length(names)])[1L]
   unused <- if (length(arff$inputs) > 0L) setdiff(names, arff$inputs)
-  instance_table(
-    c(outer, weight_column(arff$outer_weights)), names[1L], label,
-    annotations = c(unused, names(weight_column(arff$outer_weights)))
-  )
+  weights <- c(instance = weight_column(arff$outer_weights))
+  instance_table(c(outer, weights), 1L, label, annotations = c(unused, names(weights)))
 }
 
 arff_columns <- function(parsed, file) {
@@ -33,17 +31,23 @@ weight_column <- function(weights) if (any(weights != 1)) list(weight = weights)
 relational_table <- function(arff, outer, file) {
   place <- match("relational", arff$outer$kinds)
   sizes <- as.integer(outer[[place]])
-  inner <- arff_columns(arff$inner, file)
-  label <- if (place < length(outer)) names(outer)[length(outer)] else FALSE
+  has_label <- place < length(outer) && !startsWith(names(outer)[length(outer)], "bag:")
   outer <- outer[-place]
   if (place == 1L) outer <- c(list(id = seq_along(sizes)), outer)
+  check_distinct_ids(outer[[1L]])
   if (any(sizes == 0L)) abort_empty_bag(as_text(outer[[1L]][sizes == 0L][1L]))
-  outer <- c(outer, weight_column(arff$outer_weights))
-  notes <- c(Filter(is.character, inner), instance_weight = weight_column(arff$inner_weights))
-  features <- Filter(Negate(is.character), inner)
-  rows <- rep.int(seq_along(sizes), sizes)
-  instance_table(
-    c(lapply(outer, `[`, rows), notes, features), names(outer)[1L], label,
-    keep = names(outer), annotations = names(notes), features = names(features)
-  )
+  names(outer) <- strip_markers(names(outer))
+
+  inner <- arff_columns(arff$inner, file)
+  is_note <- arff$inner$kinds == "text"
+  notes <- stats::setNames(inner[is_note], strip_markers(names(inner)[is_note]))
+  notes <- c(lapply(notes, read_if_numbers), instance = weight_column(arff$inner_weights))
+  data <- flatten_parts(c(outer, weight_column(arff$outer_weights)), sizes, inner[!is_note], notes)
+  list(data = data, id = 1L, label = if (has_label) length(outer))
+}
+
+check_distinct_ids <- function(ids) {
+  if (anyDuplicated(ids) > 0L) {
+    abort("data", "Two bags have the id '", as_text(ids[anyDuplicated(ids)]), "'.")
+  }
 }

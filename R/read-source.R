@@ -20,25 +20,36 @@ file_memory_check <- function(file) {
 # The contents of a plain, gzip, bzip2 or xz file. Large contents are measured before they are kept,
 # so that a file that expands hugely is refused without filling the memory.
 read_bytes <- function(file) {
+  stated <- with_file_errors(file, gzip_stated_size(file))
   check_memory(file.size(file), paste0("Reading '", file, "'"))
-  with_file_errors(file, {
-    chunks <- list(raw())
-    size <- 0
-    most_kept <- 2^27
-    connection <- gzfile(file, "rb")
-    on.exit(close(connection))
-    repeat {
-      chunk <- readBin(connection, "raw", 2^22)
-      if (length(chunk) == 0L) break
-      size <- size + length(chunk)
-      check_memory(size, paste0("The part of '", file, "' that is unpacked so far"))
-      chunks <- if (size <= most_kept) c(chunks, list(chunk))
-    }
-    if (size <= most_kept) unlist(chunks) else read_known_bytes(file, size)
-  })
+  connection <- with_file_errors(file, gzfile(file, "rb"))
+  on.exit(close(connection))
+  chunks <- list(raw())
+  size <- 0
+  repeat {
+    chunk <- with_file_errors(file, readBin(connection, "raw", 2^20))
+    if (length(chunk) == 0L) break
+    size <- size + length(chunk)
+    # The stated size is believed only once the contents prove large: in a cut-off file it is noise.
+    at_least <- if (size > 2^25) max(size, stated) else size
+    check_memory(at_least, paste0("Unpacking '", file, "', or even a part of it,"))
+    chunks <- if (size <= 2^27) c(chunks, list(chunk))
+  }
+  # R reads a gzip file that ends early without complaint.
+  if (size < stated) abort_file(file, "It is cut off or damaged.")
+  if (is.null(chunks)) read_first_bytes(file, size) else unlist(chunks)
 }
 
-read_known_bytes <- function(file, size) {
+# A gzip file ends with the size of its last member modulo 2^32. Other files give 0.
+gzip_stated_size <- function(file) {
+  connection <- file(file, "rb", raw = TRUE)
+  on.exit(close(connection))
+  if (!identical(readBin(connection, "raw", 2L), as.raw(c(0x1f, 0x8b)))) return(0)
+  seek(connection, max(0, file.size(file) - 4))
+  sum(as.integer(readBin(connection, "raw", 4L))[1:4] * 256^(0:3), na.rm = TRUE)
+}
+
+read_first_bytes <- function(file, size) {
   connection <- gzfile(file, "rb")
   on.exit(close(connection))
   readBin(connection, "raw", size)
@@ -50,10 +61,25 @@ read_text_bytes <- function(file, encoding) {
     bytes <- with_file_errors(file, iconv(list(bytes), encoding, "UTF-8", toRaw = TRUE)[[1L]])
     if (is.null(bytes)) abort_file(file, "It is not text in the encoding '", encoding, "'.")
   }
-  if (identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) bytes <- bytes[-(1:3)]
+  bytes <- drop_byte_order_mark(bytes)
   if (length(bytes) == 0L) abort_file(file, "It is empty.")
   if (length(grepRaw(as.raw(0L), bytes, fixed = TRUE)) > 0L) abort_encoding(file)
   bytes
+}
+
+drop_byte_order_mark <- function(bytes) {
+  if (!identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) return(bytes)
+  # Indexing would build an integer for every byte.
+  connection <- rawConnection(bytes)
+  on.exit(close(connection))
+  seek(connection, 3L)
+  readBin(connection, "raw", length(bytes) - 3L)
+}
+
+read_lines <- function(bytes, n = -1L) {
+  connection <- rawConnection(bytes)
+  on.exit(close(connection))
+  readLines(connection, n, warn = FALSE, encoding = "UTF-8")
 }
 
 abort_encoding <- function(file) {

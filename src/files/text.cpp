@@ -45,6 +45,14 @@ void append_digits(std::string& text, double value, int digits) {
 }
 #endif
 
+// R and data.table read numbers in extended precision and then round again, which goes wrong for
+// digits that lie almost half-way between two doubles.
+bool survives_double_rounding(const char* digits, double value) {
+  const long double read = std::strtold(digits, nullptr);
+  const long double margin = read * 0x1p-61L;
+  return static_cast<double>(read - margin) == value && static_cast<double>(read + margin) == value;
+}
+
 }  // namespace
 
 Lines::Lines(std::string_view text, char comment)
@@ -85,7 +93,9 @@ std::optional<double> parse_number(std::string_view text) {
 void append_number(std::string& text, double value) {
   const std::size_t start = text.size();
   append_digits(text, value, 15);
-  if (convert(std::string_view(text).substr(start)) == value) return;
+  if (std::fabs(value) < 1e15 && value == std::trunc(value)) return;
+  const char* digits = text.c_str() + start;
+  if (convert(digits) == value && survives_double_rounding(digits, value)) return;
   text.resize(start);
   append_digits(text, value, 17);
 }

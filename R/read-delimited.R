@@ -1,0 +1,182 @@
+# Delimited text. data.table parses it, but is told the layout: left to itself it would pass over
+# irregular lines at the start without a word.
+
+separators <- function() c("\t", ";", ",", "|", " ")
+
+read_delimited <- function(file, options) sheet_table(delimited_sheet(file, options), options)
+
+delimited_sheet <- function(file, options) {
+  source <- tempfile()
+  on.exit(unlink(source))
+  start <- unpack_text(file, source, options)
+  sep <- options$sep %||% guess_separator(start)
+  counts <- count_cells(start, sep)
+  grid <- cell_grid(start, counts, sep, file)
+  at <- find_header(grid$cells, file, options)
+  if (at$data > nrow(grid$cells)) abort_file(file, "It has no rows of data.")
+  data <- grid$cells[at$data:nrow(grid$cells), , drop = FALSE]
+  skip <- (options$skip %||% 0L) + c(0L, grid$lines)[at$data]
+  layout <- list(file = file, sep = sep, skip = skip, encoding = options$encoding)
+  width <- check_cell_counts(counts, c(0L, grid$lines)[at$data], layout, skip)
+
+  names <- if (!is.na(at$header)) header_names(grid, at$header, counts, data, width)
+  check_memory(8 * width * file.size(source) / mean(nchar(start, "bytes") + 1), "The table")
+  dec <- options$dec %||% guess_decimal_mark(data)
+  columns <- parse_delimited(source, layout, dec, text_columns(names, data, width, options), options)
+  sheet <- new_sheet(columns, names, file, function(row) locate_line(row, layout))
+  if (dec == ",") sheet$dec <- dec
+  if (sep == ";" && is.null(options$dec)) check_points(data, dec, file)
+  sheet
+}
+
+# Writes the file's text to `target` and returns the first lines after `skip`.
+unpack_text <- function(file, target, options) {
+  bytes <- read_text_bytes(file, options$encoding)
+  if (length(grepRaw("\n", bytes, fixed = TRUE)) == 0L) bytes[bytes == 13L] <- as.raw(10L)
+  writeBin(bytes, target)
+  skip <- options$skip %||% 0L
+  # data.table looks for the table's start in the first 100 lines.
+  lines <- check_utf8(readLines(target, skip + 200L, warn = FALSE, encoding = "UTF-8"), file)
+  lines[seq_along(lines) > skip]
+}
+
+# The number of cells in each line: 0 if it is blank, NA if a quoted cell runs on to the next.
+count_cells <- function(lines, sep) {
+  lines[grepl("^[ \t]*$", lines, useBytes = TRUE)] <- ""
+  # A quote inside a word, as in 5", opens nothing.
+  lines <- gsub(paste0("(?<=[^\"", sep, " ])\"(?=[^\"", sep, "])"), "", lines, perl = TRUE)
+  connection <- textConnection(lines, encoding = "bytes")
+  on.exit(close(connection))
+  counts <- utils::count.fields(connection, sub(" ", "", sep), "\"", 0L, FALSE, "")
+  as.integer(counts)[seq_along(lines)]
+}
+
+most_common <- function(x) unique(x)[which.max(tabulate(match(x, unique(x))))]
+
+# The separator that splits the most lines alike. A tie goes to the rarer character, since commas
+# and spaces also occur within cells.
+guess_separator <- function(lines) {
+  lines <- utils::head(lines, 40L)
+  agreement <- vapply(separators(), function(sep) {
+    counts <- if (any(grepl(sep, lines, fixed = TRUE))) count_cells(lines, sep)
+    counts <- counts[!is.na(counts) & counts > 1L]
+    max(0L, tabulate(as.integer(counts))) * if (sep == " ") 0.5 else 1
+  }, 0)
+  if (max(agreement) <= 1 && sum(nzchar(lines)) > 2L) "," else separators()[which.max(agreement)]
+}
+
+# The first records as a character matrix, and the line on which each ends.
+cell_grid <- function(lines, counts, sep, file) {
+  ends <- utils::head(which(counts > 0L), 40L)
+  if (length(ends) == 0L) abort_file(file, "It has no table, or a quote that is never closed.")
+  cells <- matrix("", length(ends), max(counts[ends]))
+  for (i in seq_along(ends)) {
+    record <- paste(lines[(c(0L, ends)[i] + 1L):ends[i]], collapse = "\n")
+    row <- suppressWarnings(scan(
+      text = trimws(record, "left", "[ \n]"), what = "", sep = sub(" ", "", sep), quote = "\"",
+      na.strings = character(), quiet = TRUE, blank.lines.skip = FALSE
+    ))
+    row <- utils::head(row, ncol(cells))
+    cells[i, seq_along(row)] <- row
+  }
+  cells[] <- trim_cells(cells)
+  list(cells = cells, lines = ends)
+}
+
+# Returns the number of cells that the lines after the first `from` have. `skip` is the number in
+# the file of line `from`.
+check_cell_counts <- function(counts, from, layout, skip = from) {
+  counts <- counts[seq_along(counts) > from]
+  width <- most_common(counts[which(counts > 0L)])
+  line <- match(TRUE, counts > 0L & counts != width)
+  if (!is.na(line)) {
+    abort_file(
+      layout$file, "Line ", skip + line, " has ", count_of(counts[line], "cell"),
+      ", but most lines have ", width, ".",
+      if (line == max(which(counts > 0L))) " Is the file cut off, or is that a note under the table?"
+    )
+  }
+  width
+}
+
+# write.table() leaves the column of row names out of the header.
+header_names <- function(grid, row, counts, data, width) {
+  count <- counts[grid$lines[row]]
+  names <- grid$cells[row, seq_len(count)]
+  if (count == width - 1L && any(data[, width] != "")) names <- c("", names)
+  names
+}
+
+# Columns whose spelling matters. Without a header the id is among the first two unless it is given.
+text_columns <- function(names, data, width, options) {
+  plain <- strip_markers(names)
+  given <- options[c("id", "factors", "keep", "annotations")]
+  positions <- unlist(Filter(is.numeric, given))
+  columns <- c(
+    1:2, positions, positions + match(TRUE, colSums(data != "") > 0L) - 1L, which(plain != names),
+    which(plain %in% unlist(Filter(is.character, given)) | tolower(plain) %in% usual_id_names())
+  )
+  intersect(seq_len(width), columns)
+}
+
+parse_delimited <- function(source, layout, dec, text, options) {
+  read <- function(na, ...) {
+    as.list(call_fread(source, layout, dec = if (dec == layout$sep) "." else dec, na.strings = na, ...))
+  }
+  missing <- options$na[is.na(parse_numbers(options$na)) & options$na == trimws(options$na)]
+  columns <- unname(read(c("", missing), colClasses = list(character = text)))
+  # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's
+  # #DIV/0! and the like, which data.table takes for missing values.
+  has_errors <- length(grepRaw("#", readBin(source, "raw", file.size(source)), fixed = TRUE)) > 0L
+  doubtful <- which(vapply(columns, anyNA, TRUE) & (has_errors | seq_along(columns) %in% text))
+  if (any(!is.na(parse_numbers(options$na)))) doubtful <- seq_along(columns)
+  if (length(doubtful) > 0L) {
+    columns[doubtful] <- read(NULL, select = doubtful, colClasses = "character")
+  }
+  lapply(columns, function(x) {
+    if (is.character(x)) gsub("\"\"", "\"", check_utf8(x, layout$file), fixed = TRUE) else x
+  })
+}
+
+call_fread <- function(source, layout, ...) {
+  problem <- NULL
+  # Leaving fread() at a warning would skip its clean-up.
+  result <- with_file_errors(layout$file, withCallingHandlers(
+    data.table::fread(
+      file = source, sep = layout$sep, skip = layout$skip, header = FALSE, blank.lines.skip = TRUE,
+      integer64 = "double", encoding = "UTF-8", logical01 = FALSE, keepLeadingZeros = FALSE,
+      data.table = FALSE, showProgress = FALSE, nThread = thread_count(), ...
+    ),
+    warning = function(warning) {
+      problem <<- warning
+      invokeRestart("muffleWarning")
+    }
+  ))
+  if (!is.null(problem)) {
+    check_cell_counts(all_cell_counts(layout), layout$skip, layout)
+    with_file_errors(layout$file, stop(problem))
+  }
+  result
+}
+
+# Slow, so only for explaining an error.
+all_cell_counts <- function(layout) {
+  lines <- read_lines(read_text_bytes(layout$file, layout$encoding))
+  count_cells(check_utf8(lines, layout$file), layout$sep)
+}
+
+locate_line <- function(row, layout) {
+  lines <- which(all_cell_counts(layout) > 0L)
+  paste("line", lines[lines > layout$skip][row])
+}
+
+# Where semicolons separate cells, a point often separates thousands.
+check_points <- function(cells, dec, file) {
+  pointed <- cells[grepl("^[-+]?[0-9]*[.][0-9]+$", cells)]
+  if (dec == "." && length(pointed) > 0L && all(could_group_thousands(pointed, "."))) {
+    abort_file(
+      file, "In '", pointed[1L], "' the point could be a decimal mark or group thousands. If it ",
+      "is a decimal mark, say so with `dec = \".\"`; otherwise save the numbers without it."
+    )
+  }
+}

@@ -1,0 +1,97 @@
+# The three layouts in which multiple-instance data is published for MATLAB.
+read_mat <- function(file, options) {
+  check_installed("R.matlab", "to read MATLAB files")
+  file_memory_check(file)(file.size(file))
+  with_file_errors(file, mat_table(R.matlab::readMat(file, fixNames = FALSE), file))
+}
+
+mat_table <- function(variables, file) {
+  if (all(c("features", "labels", "bag_ids") %in% names(variables))) {
+    return(andrews_table(variables, file))
+  }
+  prtools <- Filter(function(x) all(c("data", "nlab", "ident") %in% names(x)), variables)
+  cells <- Filter(function(x) is.list(x) && length(dim(x)) == 2L && ncol(x) == 2L, variables)
+  if (length(prtools) + length(cells) != 1L) {
+    abort_file(
+      file, "It must hold one PRTools data set, one cell array of bags and labels, or 'features', ",
+      "'labels' and 'bag_ids'. Its variables are ", enumerate(names(variables)), "."
+    )
+  }
+  if (length(prtools) == 1L) prtools_table(prtools[[1L]], file) else cell_table(cells[[1L]], file)
+}
+
+# R.matlab wraps each cell's contents in a list, and gives sparse matrices in Matrix's classes.
+mat_matrix <- function(x, file) {
+  while (is.list(x) && length(x) == 1L) x <- x[[1L]]
+  file_memory_check(file)(8 * prod(dim(x)))
+  as.matrix(x)
+}
+
+mat_features <- function(x, instances, file) {
+  x <- mat_matrix(x, file)
+  if (!is.numeric(x) || any(instances != nrow(x))) {
+    abort_file(file, "It must have a row of numbers, a label and a bag for every instance.")
+  }
+  cpp_join_bags(list(x + 0))
+}
+
+andrews_table <- function(variables, file) {
+  id <- as.vector(mat_matrix(variables$bag_ids, file))
+  labels <- as.double(mat_matrix(variables$labels, file))
+  features <- mat_features(variables$features, c(length(id), length(labels)), file)
+  set_label_column_aside(labelled_instances(id, labels, features))
+}
+
+prtools_table <- function(x, file) {
+  if (!"milbag" %in% rownames(x$ident)) abort_file(file, "Its data set has no 'ident.milbag'.")
+  id <- as.vector(mat_matrix(x$ident[[match("milbag", rownames(x$ident))]], file))
+  codes <- mat_matrix(x$nlab, file)[, 1L]
+  classes <- trimws(mat_matrix(if (is.list(x$lablist)) x$lablist[[1L]] else x$lablist, file))
+  labels <- c(NA, if (setequal(classes, c("negative", "positive"))) {
+    as.double(classes == "positive")
+  } else {
+    classes
+  })[codes + 1L]
+  features <- mat_features(x$data, c(length(id), length(labels)), file)
+  build <- if (is.numeric(labels)) labelled_instances else matrix_table
+  set_label_column_aside(build(if (is.character(id)) trimws(id) else id, labels, features))
+}
+
+cell_table <- function(cells, file) {
+  x <- unclass(bags(lapply(cells[, 1L], mat_matrix, file)))
+  labels <- lapply(cells[, 2L], mat_matrix, file)
+  if (any(lengths(labels) != 1L)) {
+    abort_file(file, "Bag ", which(lengths(labels) != 1L)[1L], " does not have exactly one label.")
+  }
+  bag <- rep.int(seq_along(x), bag_sizes(x))
+  set_label_column_aside(matrix_table(bag, unlist(labels)[bag], cpp_join_bags(x)))
+}
+
+# Some files append the label to each bag's matrix, where it would give the answer away.
+set_label_column_aside <- function(table) {
+  data <- table$data
+  roles <- attr(data, "bag_roles")
+  last <- names(data)[ncol(data)]
+  if (length(roles$features) == 1L || !encodes_label(data[[last]], data$label, data$id)) {
+    return(table)
+  }
+  name <- utils::tail(make.unique(c(names(data), "instance_label"), "_"), 1L)
+  inform(
+    "columns", "The last column of each bag gives its label, so it is set aside as the annotation '",
+    name, "' and is not a feature."
+  )
+  names(data)[ncol(data)] <- name
+  instance_table(
+    as.list(data), 1L, 2L,
+    annotations = c(roles$annotations, name), features = setdiff(roles$features, last)
+  )
+}
+
+# The column may code the classes differently, as -1 and 1 for 0 and 1.
+encodes_label <- function(x, label, id) {
+  largest <- stats::ave(x, match(id, id), FUN = max)
+  classes <- length(unique(label))
+  if (identical(largest, as.vector(label))) return(TRUE)
+  classes < length(unique(id)) && length(unique(x)) == classes &&
+    identical(match(largest, largest), match(label, label))
+}

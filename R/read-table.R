@@ -1,0 +1,195 @@
+# Tables as people save them: where the header is, and what the columns are called. Delimited files
+# and Excel sheets both arrive here as a sheet, which is a list of:
+#
+#   file      the path, for messages
+#   columns   a named list with a vector per column; what is not plainly a number is still text
+#   header    whether the names came from the file
+#   dec       the decimal mark, or NULL if it is still open
+#   locate    function(row), giving for example "line 7"
+
+usual_id_names <- function() c("id", "bag_id", "bag_name", "bag")
+
+usual_label_names <- function() c("label", "bag_label", "class")
+
+trim_cells <- function(x) gsub("(*UCP)^[\\s\u200b]+|[\\s\u200b]+$", "", x, perl = TRUE)
+
+# `grid` is the start of the table as a character matrix with "" for empty cells. Returns the row of
+# the header (NA without one) and the first row of data.
+find_header <- function(grid, file, options) {
+  named <- Filter(is.character, options[c("id", "label")])
+  has_name <- rowSums(array(grid %in% unlist(named), dim(grid))) > 0L
+  filled <- rowSums(grid != "")
+  is_wide <- filled > max(filled) / 2
+  first <- if (!is.null(options$skip)) {
+    match(TRUE, filled > 0L)
+  } else {
+    c(which(has_name & is_wide), which(is_wide & !startsWith(grid[, 1L], "# ")))[1L]
+  }
+  if (is.na(first)) abort_file(file, "It has no table.")
+  title <- sum(filled[seq_len(first - 1L)] > 0L)
+  if (title > 0L) {
+    inform("file", "Skipped ", count_of(title, "line"), " above the table in '", file, "'.")
+  }
+  rest <- grid[seq_len(nrow(grid)) > first, , drop = FALSE]
+  header <- options$header %||% (has_name[first] || is_header(grid[first, ], rest, file, options))
+  list(header = if (header) first else NA_integer_, data = first + header)
+}
+
+is_header <- function(first, rest, file, options) {
+  if (any(tolower(strip_markers(first)) %in% c(usual_id_names(), usual_label_names()))) return(TRUE)
+  is_word <- function(x) !x %in% c("", options$na) & !looks_numeric(x)
+  has_words <- colSums(array(is_word(rest), dim(rest))) > nrow(rest) / 2
+  telling <- if (nrow(rest) > 0L) first[!has_words & first != ""] else first[first != ""]
+  if (all(is_word(telling))) return(TRUE)
+  if (!any(is_word(telling))) return(FALSE)
+  abort_file(
+    file, "Its first row mixes numbers and words such as ",
+    enumerate(telling[is_word(telling)], 3L), ". Say what it is with `header = TRUE` or `FALSE`."
+  )
+}
+
+# write_bags() starts a column's name with these to say what it is.
+strip_markers <- function(names) sub("^(annotation:|bag:|feature:)?(factor:)?", "", names)
+
+marked_roles <- function(names) {
+  with_marker <- function(pattern) strip_markers(names[grepl(pattern, names)])
+  list(
+    annotations = with_marker("^annotation:"), keep = with_marker("^bag:"),
+    features = with_marker("^feature:"), factors = with_marker("^(annotation:|bag:|feature:)?factor:")
+  )
+}
+
+# Tidies the cells, drops empty rows and nameless empty columns, and names the columns.
+new_sheet <- function(columns, names, file, locate, dec = NULL) {
+  is_text <- vapply(columns, is.character, TRUE)
+  columns[is_text] <- lapply(columns[is_text], tidy_text, file)
+  header <- !is.null(names)
+  names <- c(tidy_text(as.character(names), file), rep(NA, length(columns)))[seq_along(columns)]
+  names[grepl("^Unnamed: [0-9]+$", names)] <- NA
+  used <- !is.na(names) | !vapply(columns, function(x) all(is.na(x)), TRUE)
+  # Without a header a column is known by its position, so only those at the edges can go.
+  if (!header) used <- cumsum(used) > 0L & rev(cumsum(rev(used))) > 0L
+  columns <- columns[used]
+  names <- names[used]
+  rows <- filled_rows(columns)
+  if (length(rows) == 0L) abort_file(file, "It has no rows of data.")
+  if (length(rows) < length(columns[[1L]])) columns <- lapply(columns, `[`, rows)
+
+  nameless <- which(is.na(names))
+  names[nameless] <- paste0("column", nameless)
+  marked <- marked_roles(names)
+  marked$nameless <- if (header) names[nameless]
+  names(columns) <- strip_markers(names)
+  check_column_names(names(columns), paste0("'", file, "'"))
+  list(
+    file = file, columns = columns, header = header, dec = dec, marked = marked,
+    locate = function(row) locate(rows[row])
+  )
+}
+
+tidy_text <- function(x, file) {
+  values <- check_utf8(unique(x), file)
+  tidy <- sub("^'(?='*[-=+@\t\r])", "", trim_cells(values), perl = TRUE)
+  tidy[tidy == ""] <- NA
+  tidy[match(x, values)]
+}
+
+filled_rows <- function(columns) {
+  if (length(columns) == 0L) return(integer())
+  empty <- seq_along(columns[[1L]])
+  for (x in columns) empty <- empty[is.na(x[empty])]
+  setdiff(seq_along(columns[[1L]]), empty)
+}
+
+find_column <- function(names, usual) {
+  found <- names[match(usual, tolower(names), 0L)]
+  if (length(found) > 0L) found[1L]
+}
+
+# The instance table of a sheet that holds all the bags.
+sheet_table <- function(sheet, options) {
+  key <- key_columns(sheet, options)
+  columns <- read_cells(sheet, options, key$id)
+  check_instance_rows(columns, key, sheet)
+  label <- if (!is.null(key$label)) match(key$label, names(columns))
+  id <- match(key$id, names(columns))
+  if (!sheet$header) columns <- number_features(columns, c(id, label), options)
+  known_table(columns, id, label, sheet$marked)
+}
+
+known_table <- function(columns, id, label, marked) {
+  report_set_aside(setdiff(marked$nameless, names(columns)[id]), "annotations without a name")
+  instance_table(
+    columns, id, label,
+    annotations = c(marked$annotations, marked$nameless), keep = marked$keep,
+    features = marked$features
+  )
+}
+
+number_features <- function(columns, taken, options) {
+  others <- unlist(Filter(is.numeric, options[c("annotations", "keep")]))
+  is_feature <- !seq_along(columns) %in% c(taken, others) & !vapply(columns, is.character, TRUE)
+  names(columns)[is_feature] <- default_feature_names(sum(is_feature))
+  columns
+}
+
+# The names of the id and label columns; the label may be NULL.
+key_columns <- function(sheet, options) {
+  names <- names(sheet$columns)
+  label <- if (!isFALSE(options[["label"]])) options[["label"]]
+  if (!sheet$header && is.null(options$id) && is.null(label)) return(guess_layout(sheet))
+  free <- setdiff(names, unlist(sheet$marked[c("annotations", "keep", "features")]))
+  id <- options$id %||% find_column(free, usual_id_names())
+  if (is.null(id)) {
+    abort_file(
+      sheet$file, "Say which column holds the bags' ids with `id`. The columns are ",
+      enumerate(names, 8L), "."
+    )
+  }
+  id <- select_column(id, names, "id")
+  label <- label %||% find_column(setdiff(free, id), usual_label_names())
+  list(id = id, label = if (!is.null(label)) select_column(label, names, "label"))
+}
+
+# Accepts one of the field's usual layouts only if no other fits.
+guess_layout <- function(sheet) {
+  columns <- sheet$columns
+  layouts <- list(c(2L, 1L), c(1L, 2L), c(2L, 3L), c(1L, length(columns)))
+  fitting <- Filter(function(at) length(columns) > 2L && fits_layout(columns[at]), layouts)
+  if (length(fitting) != 1L) {
+    abort_file(
+      sheet$file, "It has no header, so give the positions of the columns `id` and `label`."
+    )
+  }
+  at <- fitting[[1L]]
+  inform("columns", "Took column ", at[1L], " as the id and column ", at[2L], " as the label.")
+  list(id = names(columns)[at[1L]], label = names(columns)[at[2L]])
+}
+
+fits_layout <- function(columns) {
+  if (anyNA(columns, recursive = TRUE)) return(FALSE)
+  groups <- group_instances(columns[[1L]], "id")
+  classes <- length(unique(columns[[2L]]))
+  all(
+    !is.unsorted(groups$bag), max(groups$sizes) > 1L, classes > 1L, classes < length(groups$ids),
+    is.na(first_disagreement(columns[[2L]], groups))
+  )
+}
+
+# A note or a row of totals under the table would otherwise become a bag.
+check_instance_rows <- function(columns, key, sheet) {
+  id <- columns[[key$id]]
+  if (anyNA(id)) {
+    abort_file(sheet$file, "There is no id in ", sheet$locate(which(is.na(id))[1L]), ".")
+  }
+  is_note <- !seq_along(id) %in% filled_rows(columns[names(columns) != key$id])
+  is_total <- grepl("^(grand )?(totals?|sum|mean|average):?$", id, ignore.case = TRUE) &
+    if (is.null(key$label)) seq_along(id) == length(id) else is.na(columns[[key$label]])
+  row <- match(TRUE, is_total | (is_note & length(columns) > 2L))
+  if (!is.na(row)) {
+    abort_file(
+      sheet$file, "'", id[row], "' in ", sheet$locate(row), " looks like a note or a total, not ",
+      "an instance. Remove that row."
+    )
+  }
+}

@@ -1,0 +1,154 @@
+#' Write bags to a file
+#'
+#' Writes relational ARFF for WEKA, or CSV with one row per instance. [read_bags()] reads either
+#' back without further arguments, and every number comes back exactly.
+#'
+#' The file is written under a temporary name and then renamed, so a failure leaves the old file or
+#' none. It is UTF-8, and is compressed if its name ends in `.gz`, `.bz2` or `.xz`.
+#'
+#' The name of an annotation is written as `annotation:name`, and that of a bag-level column as
+#' `bag:name`, so that neither comes back as a feature.
+#'
+#' In ARFF, a numeric column `weight` becomes the bags' weights and annotations are string
+#' attributes. WEKA loads all of these, but its learners take only an id, a bag and a class: for
+#' them, write `data[c("id", "bag", "label")]` with `annotations = FALSE`.
+#'
+#' In CSV, categories that could be taken for numbers are marked `factor:name`. Text that a
+#' spreadsheet would run as a formula gets an apostrophe in front, which [read_bags()] removes. CSV
+#' does not record the order of a factor's levels, or spaces at the ends of a text.
+#'
+#' @param data A data frame with a column of [bags()], and ids that do not repeat.
+#' @param file String, the path to write to.
+#' @param format String, `"arff"` or `"csv"`. By default the file's extension.
+#' @param annotations Logical, whether to write the instances' annotations.
+#' @return `data`, invisibly.
+#' @family data functions
+#' @examples
+#' file <- tempfile(fileext = ".arff.gz")
+#' write_bags(musk1, file)
+#' identical(read_bags(file), musk1)
+#' unlink(file)
+#' @export
+write_bags <- function(data, file, format = NULL, annotations = TRUE) {
+  check_string(file)
+  if (is.null(format) && !file_extension(file) %in% c("arff", "csv")) {
+    abort("argument", "`file` must end in .arff or .csv, unless you give `format`.")
+  }
+  format <- check_choice(format %||% file_extension(file), c("arff", "csv"), "format")
+  parts <- instance_columns(data)
+  if (!check_flag(annotations)) parts$annotations <- list()
+  if (anyNA(parts$outer[["id"]])) abort("data", "Every bag needs an id.")
+  check_distinct_ids(parts$outer[["id"]])
+  parts$outer <- c(list(id = as_text(parts$outer[["id"]])), parts$outer[names(parts$outer) != "id"])
+  write_atomically(file, function(path) {
+    open <- switch(tolower(tools::file_ext(file)), gz = gzfile, bz2 = bzfile, xz = xzfile, base::file)
+    connection <- open(path, "wb")
+    on.exit(close(connection))
+    write <- function(lines) writeLines(enc2utf8(lines), connection, useBytes = TRUE)
+    if (format == "csv") write_csv(parts, write) else write_arff(parts, basename(file), write)
+  })
+  invisible(data)
+}
+
+# Numbers stay numbers; everything else becomes text and is quoted.
+as_cells <- function(columns, quote) {
+  Map(function(x, name) {
+    if (!is.atomic(x) || !is.null(dim(x))) {
+      abort("data", "The column '", name, "' cannot be written, because it is not a plain vector.")
+    }
+    if (is.numeric(x)) return(as.double(x))
+    x <- enc2utf8(as.character(x))
+    values <- unique(x[!is.na(x)])
+    quote(values)[match(x, values)]
+  }, columns, names(columns))
+}
+
+# Groups of consecutive items that hold about a million cells each.
+cell_blocks <- function(cells) split(seq_along(cells), as.integer(cumsum(cells) %/% 1e6))
+
+quote_csv <- function(x) {
+  is_formula <- grepl("^'*[-=+@\t\r]", x) & !is.finite(parse_numbers(x))
+  paste0("\"", ifelse(is_formula, "'", ""), gsub("\"", "\"\"", x, fixed = TRUE), "\"")
+}
+
+write_csv <- function(parts, write) {
+  table <- do.call(flatten_parts, parts)
+  roles <- attr(table, "bag_roles")
+  names <- names(table)
+  is_key <- names %in% c("id", "label")
+  if (any(is_key & names %in% roles$features)) {
+    abort("data", "A feature named 'id' or 'label' cannot be written to CSV. Use ARFF.")
+  }
+  marker <- ifelse(names %in% roles$annotations, "annotation:", "")
+  marker[names %in% roles$keep & !is_key] <- "bag:"
+  marker[names %in% roles$features & could_lose_feature_role(table)] <- "feature:"
+  is_factor <- vapply(table, could_pass_for_numbers, TRUE) & names != "id"
+  # The labels 0 and 1 become a factor in any case.
+  is_factor[names == "label" & identical(levels(table[["label"]]), c("0", "1"))] <- FALSE
+  write(paste(quote_csv(paste0(marker, ifelse(is_factor, "factor:", ""), names)), collapse = ","))
+  cells <- as_cells(table, quote_csv)
+  for (rows in cell_blocks(rep(as.double(length(cells)), nrow(table)))) {
+    write(cpp_format_rows(cells, rows, ""))
+  }
+}
+
+could_lose_feature_role <- function(table) {
+  names <- names(table)
+  vapply(table, is.factor, TRUE) | is_named_as_instance(names) | names != strip_markers(names) |
+    tolower(names) %in% c(usual_id_names(), usual_label_names())
+}
+
+could_pass_for_numbers <- function(x) {
+  (is.factor(x) || is.character(x)) && any(looks_numeric(unique(as.character(x))))
+}
+
+quote_arff <- function(x) {
+  needs_quotes <- !grepl("^[A-Za-z0-9_.+=:/-]+$", x, perl = TRUE)
+  x[needs_quotes] <- paste0("'", escape_arff(x[needs_quotes], "'"), "'")
+  x
+}
+
+escape_arff <- function(x, quote) {
+  x <- gsub("\\", "\\\\", x, fixed = TRUE)
+  x <- gsub(quote, paste0("\\", quote), x, fixed = TRUE)
+  gsub("\r", "\\r", gsub("\n", "\\n", x, fixed = TRUE), fixed = TRUE)
+}
+
+declare_arff <- function(columns) {
+  types <- vapply(columns, function(x) {
+    if (!is.factor(x)) return(if (is.numeric(x)) "numeric" else "string")
+    paste0("{", paste(quote_arff(enc2utf8(levels(x))), collapse = ","), "}")
+  }, "")
+  sprintf("@attribute %s %s", quote_arff(enc2utf8(as.character(names(columns)))), types)
+}
+
+with_prefix <- function(columns, prefix) {
+  stats::setNames(columns, paste0(prefix, names(columns), recycle0 = TRUE))
+}
+
+write_arff <- function(parts, name, write) {
+  outer <- parts$outer
+  weight <- outer[["weight"]]
+  has_weights <- is.numeric(weight) && all(is.finite(weight) & weight >= 0) && any(weight != 1)
+  id <- list(id = factor(outer[["id"]], outer[["id"]]))
+  after <- with_prefix(outer[setdiff(names(outer), c("id", "label", "weight"[has_weights]))], "bag:")
+  if (!is.null(outer[["label"]])) after$class <- suppressMessages(as_label(outer[["label"]]))
+  inner <- c(parts$features, with_prefix(lapply(parts$annotations, as_text), "annotation:"))
+  write(c(
+    paste("@relation", quote_arff(file_stem(name))), "", declare_arff(id),
+    "@attribute bag relational", paste0("  ", declare_arff(inner)), "@end bag", declare_arff(after),
+    "", "@data"
+  ))
+
+  inner <- as_cells(inner, quote_arff)
+  first <- as_cells(id, quote_arff)[[1L]]
+  last <- c(as_cells(after, quote_arff), if (has_weights) list(paste0("{", as_text(weight), "}")))
+  ends <- cumsum(parts$sizes)
+  for (block in cell_blocks(as.double(parts$sizes) * length(inner))) {
+    bag <- rep.int(block, parts$sizes[block])
+    rows <- cpp_format_rows(inner, ends[max(block)] - rev(seq_along(bag)) + 1L, "?")
+    text <- vapply(split(escape_arff(rows, "\""), bag), paste, "", collapse = "\\n")
+    cells <- c(list(first[block], paste0("\"", text, "\"")), lapply(last, `[`, block))
+    write(cpp_format_rows(cells, seq_along(block), "?"))
+  }
+}

@@ -1,0 +1,36 @@
+// Text with one instance per line: its name, its bag, its label, then its features.
+//
+//   Andrews:  name:bag:label 1:0.5 4:2
+//   MILL:     name,bag,label,1:0.5,4:2   or   name,bag,label,0.5,0,0,2
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "files/text.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+struct SparseFile {
+  struct Entry {
+    std::size_t row;
+    std::size_t column;
+    double value;
+  };
+
+  std::vector<std::string> instances;
+  std::vector<std::string> bags;
+  std::vector<double> labels;
+  // Rows and columns count from 0. What is not listed is zero.
+  std::vector<Entry> entries;
+  std::size_t width = 0;
+};
+
+// Throws ParseError. `check_memory` is told the size of the dense table.
+SparseFile parse_sparse(std::string_view text, const MemoryCheck& check_memory,
+                        const Runtime& runtime);
+
+}  // namespace multinst
