@@ -41,6 +41,18 @@ cpp_parse_arff <- function(bytes, check_memory, settings) {
     .Call(`_multinst_cpp_parse_arff`, bytes, check_memory, settings)
 }
 
+cpp_parse_sparse <- function(bytes, check_memory, settings) {
+    .Call(`_multinst_cpp_parse_sparse`, bytes, check_memory, settings)
+}
+
+cpp_parse_numbers <- function(text) {
+    .Call(`_multinst_cpp_parse_numbers`, text)
+}
+
+cpp_format_rows <- function(columns, rows, missing) {
+    .Call(`_multinst_cpp_format_rows`, columns, rows, missing)
+}
+
 cpp_fit_bag_logistic <- function(stack, sample, params, settings) {
     .Call(`_multinst_cpp_fit_bag_logistic`, stack, sample, params, settings)
 }

@@ -68,7 +68,8 @@ cached_benchmark <- function(source) {
   mirror <- getOption("multinst.mirror")
   url <- source$url
   if (!is.null(mirror)) {
-    url <- paste0(sub("/$", "", check_string(mirror, "multinst.mirror")), sub("^.+?//[^/]+", "", url))
+    mirror <- sub("/$", "", check_string(mirror, "multinst.mirror"))
+    url <- paste0(mirror, sub("^https://[^/]+", "", url))
   }
   fail <- function(problem) {
     abort(
@@ -80,11 +81,18 @@ cached_benchmark <- function(source) {
   inform("download", "Downloading '", source$name, "' to '", folder, "'.")
   dir.create(folder, showWarnings = FALSE, recursive = TRUE)
   write_atomically(file, function(path) {
-    status <- tryCatch(
-      utils::download.file(url, path, mode = "wb", quiet = TRUE),
-      error = identity, warning = identity
+    # The cause is in the last warning, not in the error.
+    cause <- NULL
+    tryCatch(
+      withCallingHandlers(
+        utils::download.file(url, path, mode = "wb", quiet = TRUE),
+        warning = function(warning) {
+          cause <<- warning
+          invokeRestart("muffleWarning")
+        }
+      ),
+      error = function(error) fail(conditionMessage(cause %||% error))
     )
-    if (inherits(status, "condition")) fail(conditionMessage(status))
     if (!has_checksum(path, source$md5)) fail("what arrived has the wrong checksum")
   })
   file

@@ -24,7 +24,7 @@ read_c45 <- function(file, options) {
 
 # Each column's declaration, by name, with the classes last.
 read_c45_names <- function(file, encoding) {
-  lines <- check_utf8(read_lines(read_text_bytes(file, encoding)), file)
+  lines <- read_lines(file, encoding)
   text <- paste0(sub("[|].*", "", lines), "\n", collapse = "")
   # An entry ends at a full stop that ends a line, or where the next starts.
   entries <- trimws(strsplit(text, "[.][ \t]*\n|\n(?=[^:\n]+:)", perl = TRUE)[[1L]])

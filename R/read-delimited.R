@@ -47,7 +47,10 @@ count_cells <- function(lines, sep) {
   lines <- gsub(paste0("(?<=[^\"", sep, " ])\"(?=[^\"", sep, "])"), "", lines, perl = TRUE)
   connection <- textConnection(lines, encoding = "bytes")
   on.exit(close(connection))
-  counts <- utils::count.fields(connection, sub(" ", "", sep), "\"", 0L, FALSE, "")
+  counts <- tryCatch(
+    utils::count.fields(connection, sub(" ", "", sep), "\"", 0L, FALSE, ""),
+    error = function(unclosed_quote) NA
+  )
   as.integer(counts)[seq_along(lines)]
 }
 
@@ -120,19 +123,19 @@ text_columns <- function(names, data, width, options) {
 }
 
 parse_delimited <- function(source, layout, dec, text, options) {
-  read <- function(na, ...) {
-    as.list(call_fread(source, layout, dec = if (dec == layout$sep) "." else dec, na.strings = na, ...))
+  if (dec == layout$sep) dec <- "."
+  read <- function(na, text) {
+    table <- call_fread(source, layout, dec = dec, na.strings = na, colClasses = list(character = text))
+    unname(as.list(table))
   }
   missing <- options$na[is.na(parse_numbers(options$na)) & options$na == trimws(options$na)]
-  columns <- unname(read(c("", missing), colClasses = list(character = text)))
+  columns <- read(c("", missing), text)
   # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's
   # #DIV/0! and the like, which data.table takes for missing values.
   has_errors <- length(grepRaw("#", readBin(source, "raw", file.size(source)), fixed = TRUE)) > 0L
   doubtful <- which(vapply(columns, anyNA, TRUE) & (has_errors | seq_along(columns) %in% text))
   if (any(!is.na(parse_numbers(options$na)))) doubtful <- seq_along(columns)
-  if (length(doubtful) > 0L) {
-    columns[doubtful] <- read(NULL, select = doubtful, colClasses = "character")
-  }
+  if (length(doubtful) > 0L) columns[doubtful] <- read(NULL, doubtful)[doubtful]
   lapply(columns, function(x) {
     if (is.character(x)) gsub("\"\"", "\"", check_utf8(x, layout$file), fixed = TRUE) else x
   })
@@ -152,21 +155,19 @@ call_fread <- function(source, layout, ...) {
       invokeRestart("muffleWarning")
     }
   ))
-  if (!is.null(problem)) {
-    check_cell_counts(all_cell_counts(layout), layout$skip, layout)
-    with_file_errors(layout$file, stop(problem))
-  }
-  result
-}
-
-# Slow, so only for explaining an error.
-all_cell_counts <- function(layout) {
-  lines <- read_lines(read_text_bytes(layout$file, layout$encoding))
-  count_cells(check_utf8(lines, layout$file), layout$sep)
+  if (is.null(problem)) return(result)
+  lines <- readLines(source, warn = FALSE, encoding = "UTF-8")
+  counts <- count_cells(check_utf8(lines, layout$file), layout$sep)
+  check_cell_counts(counts, layout$skip, layout)
+  # data.table stops at some blank lines, such as those that hold spaces.
+  is_blank <- counts %in% 0L & seq_along(lines) > layout$skip
+  if (!any(is_blank)) with_file_errors(layout$file, stop(problem))
+  writeLines(lines[!is_blank], source, useBytes = TRUE)
+  call_fread(source, layout, ...)
 }
 
 locate_line <- function(row, layout) {
-  lines <- which(all_cell_counts(layout) > 0L)
+  lines <- which(count_cells(read_lines(layout$file, layout$encoding), layout$sep) > 0L)
   paste("line", lines[lines > layout$skip][row])
 }
 

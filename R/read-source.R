@@ -76,10 +76,10 @@ drop_byte_order_mark <- function(bytes) {
   readBin(connection, "raw", length(bytes) - 3L)
 }
 
-read_lines <- function(bytes, n = -1L) {
-  connection <- rawConnection(bytes)
+read_lines <- function(file, encoding = "UTF-8") {
+  connection <- rawConnection(read_text_bytes(file, encoding))
   on.exit(close(connection))
-  readLines(connection, n, warn = FALSE, encoding = "UTF-8")
+  check_utf8(readLines(connection, warn = FALSE, encoding = "UTF-8"), file)
 }
 
 abort_encoding <- function(file) {

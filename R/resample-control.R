@@ -66,7 +66,8 @@ check_index <- function(x, name = deparse(substitute(x))) {
 }
 
 as_control <- function(control) {
-  check_class(control, "resample_control", "the result of resample_control()")
+  if (inherits(control, c("rset", "rsplit"))) return(rsample_control(control))
+  check_class(control, "resample_control", "the result of resample_control(), or rsample's splits")
 }
 
 #' @export

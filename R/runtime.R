@@ -2,6 +2,7 @@ state <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
   state$process <- Sys.getpid()
+  register_parsnip_when_loaded()
   state$simd_paths <- cpp_simd_paths()
 }
 

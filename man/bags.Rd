@@ -53,6 +53,7 @@ Other data functions:
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},
-\code{\link{simulate_bags}()}
+\code{\link{simulate_bags}()},
+\code{\link{write_bags}()}
 }
 \concept{data functions}

@@ -43,6 +43,7 @@ Freund, Y. and Schapire, R. E. (1996). Experiments with a new boosting algorithm
 Other base learners: 
 \code{\link{base_bagging}()},
 \code{\link{base_c45}()},
+\code{\link{base_caret}()},
 \code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},

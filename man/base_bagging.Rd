@@ -33,6 +33,7 @@ Breiman, L. (1996). Bagging predictors. \emph{Machine Learning} 24, 123-140.
 Other base learners: 
 \code{\link{base_adaboost}()},
 \code{\link{base_c45}()},
+\code{\link{base_caret}()},
 \code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},

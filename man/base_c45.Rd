@@ -56,6 +56,7 @@ Frank, E. and Witten, I. H. (1998). Generating accurate rule sets without global
 Other base learners: 
 \code{\link{base_adaboost}()},
 \code{\link{base_bagging}()},
+\code{\link{base_caret}()},
 \code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},

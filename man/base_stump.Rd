@@ -35,6 +35,7 @@ Other base learners:
 \code{\link{base_adaboost}()},
 \code{\link{base_bagging}()},
 \code{\link{base_c45}()},
+\code{\link{base_caret}()},
 \code{\link{base_forest}()},
 \code{\link{base_learner}()},
 \code{\link{base_logistic}()},

@@ -10,10 +10,45 @@ benchmark_data(name)
 \item{name}{String, the data set's name.}
 }
 \value{
-A data frame with one row per bag: \code{id}, \code{bag} and \code{label}.
+A data frame with one row per bag: \code{id}, \code{bag} and \code{label}, a factor whose level \code{1} is
+the positive class.
 }
 \description{
-Reads a data set from the folder in the environment variable \code{MULTINST_DATA}.
+Returns one of the twelve public data sets on which multiple-instance learners are usually
+compared. Use them to reproduce a paper or to set a new learner beside known ones.
+}
+\details{
+The data is taken from the first of these that has it:
+\enumerate{
+\item The folder in the environment variable \code{MULTINST_DATA}, as \code{name.arff.gz} or \code{name.arff}. Any
+other ARFF file there can be read by its name too.
+\item Your cache, \code{tools::R_user_dir("multinst", "cache")}, which you may delete at any time.
+\item A download into the cache, from a fixed commit of a public repository on GitHub. The file is
+kept only if it is complete and has the expected MD5 checksum. \code{options(multinst.mirror =)}
+replaces \verb{https://raw.githubusercontent.com} with another address.
+}\tabular{lrrrrl}{
+   \code{name} \tab Bags \tab Positive \tab Instances \tab Features \tab Made by \cr
+   \code{musk1} \tab 92 \tab 47 \tab 476 \tab 166 \tab Chapman and Jain; Dietterich et al. (1997) \cr
+   \code{musk2} \tab 102 \tab 39 \tab 6,598 \tab 166 \tab The same \cr
+   \code{muta_atoms} \tab 188 \tab 125 \tab 1,618 \tab 10 \tab Srinivasan et al. (1994); bags by Reutemann (2004) \cr
+   \code{muta_bonds} \tab 188 \tab 125 \tab 3,995 \tab 16 \tab The same \cr
+   \code{muta_chains} \tab 188 \tab 125 \tab 5,349 \tab 24 \tab The same \cr
+   \code{suramin} \tab 11 \tab 7 \tab 2,378 \tab 20 \tab Braddock et al. (1994) \cr
+   \code{thioredoxin} \tab 193 \tab 25 \tab 26,611 \tab 8 \tab Wang et al. (2004) \cr
+   \code{elephant} \tab 200 \tab 100 \tab 1,391 \tab 230 \tab Andrews, Tsochantaridis and Hofmann (2002) \cr
+   \code{fox} \tab 200 \tab 100 \tab 1,320 \tab 230 \tab The same \cr
+   \code{tiger} \tab 200 \tab 100 \tab 1,220 \tab 230 \tab The same \cr
+   \code{eastwest} \tab 20 \tab 10 \tab 213 \tab 24 \tab Michie et al. (1994) \cr
+   \code{westeast} \tab 20 \tab 10 \tab 213 \tab 24 \tab The same bags with the labels swapped \cr
+}
+
+
+The musk sets are under the licence CC BY 4.0. The others state none, so cite their makers and
+ask before you pass them on. Bags from KEEL files are put in order of their ids, and two bags
+that the source of \code{suramin} repeats are left out.
+}
+\examples{
+if (dir.exists(Sys.getenv("MULTINST_DATA"))) summary(benchmark_data("fox"))
 }
 \seealso{
 Other data functions: 
@@ -21,6 +56,7 @@ Other data functions:
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},
-\code{\link{simulate_bags}()}
+\code{\link{simulate_bags}()},
+\code{\link{write_bags}()}
 }
 \concept{data functions}

@@ -41,7 +41,8 @@ Other data functions:
 \code{\link{benchmark_data}()},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},
-\code{\link{simulate_bags}()}
+\code{\link{simulate_bags}()},
+\code{\link{write_bags}()}
 }
 \concept{data functions}
 \keyword{datasets}

@@ -19,7 +19,8 @@ unnest_bags(data)
 }
 \arguments{
 \item{data}{A data frame: one row per instance for \code{nest_bags()}, one row per bag for
-\code{unnest_bags()}.}
+\code{unnest_bags()}. An \code{mi_df} from the package mildsvm needs no \code{id} or \code{label}, and its
+instance labels become an annotation.}
 
 \item{id}{String or integer, the name or position of the column that says which bag a row is in.}
 
@@ -84,6 +85,7 @@ Other data functions:
 \code{\link{benchmark_data}()},
 \code{\link{musk1}},
 \code{\link{read_bags}()},
-\code{\link{simulate_bags}()}
+\code{\link{simulate_bags}()},
+\code{\link{write_bags}()}
 }
 \concept{data functions}

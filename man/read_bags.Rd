@@ -2,21 +2,134 @@
 % Please edit documentation in R/read.R
 \name{read_bags}
 \alias{read_bags}
-\title{Read bags from a file}
+\title{Read bags from a file or a folder}
 \usage{
-read_bags(file, id = NULL, label = NULL)
+read_bags(
+  file,
+  id = NULL,
+  label = NULL,
+  ...,
+  labels = NULL,
+  features = NULL,
+  annotations = NULL,
+  keep = NULL,
+  factors = NULL,
+  format = NULL,
+  sheet = NULL,
+  header = NULL,
+  skip = NULL,
+  sep = NULL,
+  dec = NULL,
+  na = c("NA", "NaN", "N/A", "n/a", "#N/A", "?"),
+  encoding = "UTF-8"
+)
 }
 \arguments{
-\item{file}{String, the path of the file.}
+\item{file}{String, the path of a file or a folder.}
 
-\item{id, label}{String or integer, the name or position of a column, where the format does not
-say which it is.}
+\item{id, label}{String or integer, the name or position of the column of bag ids and of labels,
+where the format does not say. \code{label = FALSE} reads no labels.}
+
+\item{...}{Must be empty.}
+
+\item{labels}{A data frame, or the path of a delimited or Excel file, with one row per bag: the
+id (named as in \code{file}, or else first), the label (which \code{label} then names) and any other
+bag-level columns. An id that is in only one of \code{file} and \code{labels} is an error.}
+
+\item{features}{Character or integer vector, the feature columns. Columns that are then left
+without a role are not used.}
+
+\item{annotations}{Character or integer vector, columns that describe an instance but are not
+features, such as its name or coordinates.}
+
+\item{keep}{Character or integer vector, bag-level columns such as a group, a weight or a
+covariate. Each must have one value per bag.}
+
+\item{factors}{Character or integer vector, columns of a table that are categories even though
+some or all of their cells are numbers.}
+
+\item{format}{String, one of the formats below.}
+
+\item{sheet}{String or integer, the sheet of an Excel file. By default the first.}
+
+\item{header}{Logical, whether a table starts with column names.}
+
+\item{skip}{Integer, the number of lines above the table.}
+
+\item{sep}{String, the separator of a delimited file: \code{","}, \code{";"}, \code{"\\t"}, \code{"|"} or \code{" "}.}
+
+\item{dec}{String, the decimal mark: \code{"."} or \code{","}.}
+
+\item{na}{Character vector, the cells that mean a missing value, besides empty ones.}
+
+\item{encoding}{String, the encoding of a text file, as \code{\link[=iconv]{iconv()}} names it.}
 }
 \value{
-A data frame with one row per bag: \code{id}, \code{bag} and \code{label}.
+A data frame with one row per bag, in order of first appearance: \code{id} (character), \code{bag}
+(see \code{\link[=bags]{bags()}}), \code{label} if there are labels, and any other bag-level columns.
 }
 \description{
-Reads relational ARFF, flat ARFF and KEEL files, plain or compressed.
+Reads the formats in which multiple-instance data is published, your own spreadsheets and their
+exports, and folders with one file per bag. Text files may be compressed with gzip, bzip2 or xz.
+}
+\section{Formats}{
+
+The format follows from the file's extension and first lines, unless you give it.\tabular{lll}{
+   \code{format} \tab Files \tab Id and label \cr
+   \code{"arff"} \tab WEKA's \code{.arff}, relational or flat; KEEL's \code{.dat} \tab The first and last attributes \cr
+   \code{"c45"} \tab \code{.data} with a \code{.names} beside it (C4.5, UCI) \tab The first and last columns \cr
+   \code{"sparse"} \tab Andrews' \code{.svm}; MILL's text \tab The second and third fields \cr
+   \code{"mat"} \tab MATLAB version 5 to 7; needs R.matlab \tab From the layout \cr
+   \code{"delimited"} \tab \code{.csv}, \code{.tsv}, \code{.txt} \tab \code{id} and \code{label} \cr
+   \code{"excel"} \tab \code{.xlsx}, \code{.xls}; needs readxl \tab \code{id} and \code{label} \cr
+   \code{"folder"} \tab A delimited or Excel file per bag \tab The file's name, and \code{labels} \cr
+}
+
+
+ARFF may have nominal, missing and sparse values. Bag weights become the column \code{weight}, and
+string attributes within a bag become annotations. C4.5's \code{scale} is not applied.
+
+The MATLAB layouts are a PRTools data set with \code{ident.milbag}; the variables \code{features}, \code{labels}
+and \code{bag_ids}; and a cell array with a bag and its label in each row. A last column that repeats
+the bag's label, or holds instance labels whose maximum is the bag's, becomes the annotation
+\code{instance_label}. So do the instance labels of a sparse file, if they vary within a bag.
+}
+
+\section{Tables}{
+
+A delimited file or a sheet has one row per instance. Its columns get their roles as in
+\code{\link[=nest_bags]{nest_bags()}}, so an instance name is set aside as an annotation. Without \code{id} and \code{label},
+columns named \code{id}, \code{bag}, \code{bag_id} or \code{bag_name} and \code{label}, \code{bag_label} or \code{class} are used.
+A table without a header is recognised if it starts with label and bag, with bag and label, or
+with instance, bag and label, or if it starts with the bag and ends with the label. Its features
+are named \code{f1}, \code{f2} and so on.
+
+The separator, a decimal comma, a title above the header, empty rows, a byte-order mark and
+spaces around cells need no argument. What is ambiguous is an error that names the cell: a word
+among numbers, \verb{1,234} where the comma could group thousands, a row with too few cells. Ids are
+text, so \code{007} and \code{7} are two bags. readxl gives Excel's error values, such as \verb{#DIV/0!}, as
+missing.
+}
+
+\section{Cost}{
+
+Time is linear in the size of the file, and the peak memory is about the unpacked file plus twice
+the bags. A file that would need more than \code{options(multinst.max_memory)} is refused.
+}
+
+\examples{
+file <- tempfile(fileext = ".csv")
+writeLines(c(
+  "Conformer search, batch 2",
+  "molecule;conformer;energy;volume;active",
+  "007;a;-3,1;210,5;1",
+  "007;b;-2,8;214,0;1",
+  "7;a;-1,2;180,2;0"
+), file)
+molecules <- read_bags(file, id = "molecule", label = "active")
+molecules
+molecules$bag[[1]]
+unlink(file)
 }
 \seealso{
 Other data functions: 
@@ -24,6 +137,7 @@ Other data functions:
 \code{\link{benchmark_data}()},
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
-\code{\link{simulate_bags}()}
+\code{\link{simulate_bags}()},
+\code{\link{write_bags}()}
 }
 \concept{data functions}

@@ -67,6 +67,7 @@ Other data functions:
 \code{\link{benchmark_data}()},
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
-\code{\link{read_bags}()}
+\code{\link{read_bags}()},
+\code{\link{write_bags}()}
 }
 \concept{data functions}

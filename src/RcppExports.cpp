@@ -124,6 +124,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_parse_sparse
+Rcpp::List cpp_parse_sparse(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_parse_sparse(SEXP bytesSEXP, SEXP check_memorySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type check_memory(check_memorySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_parse_sparse(bytes, check_memory, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_parse_numbers
+Rcpp::NumericVector cpp_parse_numbers(const Rcpp::CharacterVector& text);
+RcppExport SEXP _multinst_cpp_parse_numbers(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_parse_numbers(text));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_format_rows
+Rcpp::CharacterVector cpp_format_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& rows, const std::string& missing);
+RcppExport SEXP _multinst_cpp_format_rows(SEXP columnsSEXP, SEXP rowsSEXP, SEXP missingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type missing(missingSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_format_rows(columns, rows, missing));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_bag_logistic
 Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_fit_bag_logistic(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
@@ -527,6 +561,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_join_bags", (DL_FUNC) &_multinst_cpp_join_bags, 1},
     {"_multinst_cpp_format_numbers", (DL_FUNC) &_multinst_cpp_format_numbers, 1},
     {"_multinst_cpp_parse_arff", (DL_FUNC) &_multinst_cpp_parse_arff, 3},
+    {"_multinst_cpp_parse_sparse", (DL_FUNC) &_multinst_cpp_parse_sparse, 3},
+    {"_multinst_cpp_parse_numbers", (DL_FUNC) &_multinst_cpp_parse_numbers, 1},
+    {"_multinst_cpp_format_rows", (DL_FUNC) &_multinst_cpp_format_rows, 3},
     {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},
     {"_multinst_cpp_fit_diverse_density", (DL_FUNC) &_multinst_cpp_fit_diverse_density, 4},
     {"_multinst_cpp_diverse_density_scores", (DL_FUNC) &_multinst_cpp_diverse_density_scores, 3},

@@ -1,0 +1,49 @@
+test_that("a workflow predicts as fit_bags() does, also in a new process", {
+  skip_without_package("workflows")
+  data <- transform(musk1, label = factor(label, 0:1, c("other", "musk")))
+  learner <- function(...) mi_wrapper(base_adaboost(...), pool = "max")
+  model <- parsnip::set_engine(multi_instance(learner(), rounds = 5), "multinst", positive = "musk")
+  workflow <- workflows::add_variables(workflows::workflow(spec = model), "label", "bag")
+  fitted <- parsnip::fit(workflow, data)
+  ours <- fit_bags(label ~ bag, data, learner(rounds = 5), positive = "musk")
+  for (type in c("class", "prob")) {
+    expect_equal(as.list(predict(fitted, data, type)), as.list(predict(ours, data, type)[-1L]))
+  }
+  elsewhere <- callr::r(args = list(fitted, data), function(fitted, data) {
+    loadNamespace("multinst")
+    loadNamespace("workflows")
+    predict(fitted, data)
+  })
+  expect_identical(elsewhere, predict(fitted, data))
+})
+
+test_that("tune_grid() gets the accuracies of resample_bags()", {
+  skip_without_package("tune")
+  withr::local_seed(1)
+  splits <- rsample::vfold_cv(musk1, 3L)
+  model <- multi_instance(mi_simple(), rounds = tune::tune())
+  model <- parsnip::set_engine(model, "multinst", summary = tune::tune())
+  workflow <- workflows::add_variables(workflows::workflow(spec = model), "label", "bag")
+  grid <- data.frame(rounds = c(1L, 20L), summary = c("max", "mean"))
+  tuned <- tune::tune_grid(workflow, splits, grid = grid)
+  metrics <- subset(tune::collect_metrics(tuned), .metric == "accuracy")
+  expect_identical(nrow(metrics), 2L)
+  for (i in 1:2) {
+    learner <- mi_simple(base_adaboost(rounds = metrics$rounds[i]), metrics$summary[i])
+    ours <- resample_bags(label ~ bag, musk1, learner, splits)
+    expect_equal(metrics$mean[i], mean(ours$resample$accuracy))
+  }
+  final <- tune::finalize_workflow(workflow, grid[1L, ])
+  fit <- workflows::extract_fit_engine(parsnip::fit(final, musk1))
+  expect_identical(format(fit$learner), format(mi_simple(base_adaboost(rounds = 1), "max")))
+})
+
+test_that("numeric labels tune over a default range", {
+  skip_without_package("tune")
+  withr::local_seed(1)
+  data <- simulate_bags(60, classes = 0)
+  model <- multi_instance(mi_simple(base_ridge(), "max"), "regression", penalty = tune::tune())
+  workflow <- workflows::add_variables(workflows::workflow(spec = model), "label", "bag")
+  tuned <- tune::tune_grid(workflow, rsample::vfold_cv(data, 2L), grid = 2L)
+  expect_gt(tune::show_best(tuned, metric = "rsq")$mean[1L], 0.5)
+})

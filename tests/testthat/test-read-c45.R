@@ -1,0 +1,18 @@
+test_that("the names file gives columns their names, types and roles", {
+  folder <- withr::local_tempdir()
+  writeLines(
+    c("no, yes. | classes", "bag: 007, 7.", "note: ignore.", "x: continuous.", "ring: 5,", "  6."),
+    file.path(folder, "a.names")
+  )
+  read_rows <- function(...) {
+    writeLines(c(...), file.path(folder, "a.data"))
+    read_bags(file.path(folder, "a.data"))
+  }
+  table <- unnest_bags(read_rows("007, p, 1.5, 6, yes.", "7, q, ?, 5, no."))
+  expect_identical(as.list(table[names(table)]), list(
+    id = c("007", "7"), label = factor(c("yes", "no")), note = c("p", "q"), x = c(1.5, NA),
+    ring = factor(6:5)
+  ))
+  expect_error(read_rows("7, p, 1, 5, no", "7, q, 2, 8, no"), "'ring' has '8' in line 2")
+  expect_error(read_rows("7, p, 1, no", "7, q, 2, no"), "4 columns, but .* declares 5")
+})

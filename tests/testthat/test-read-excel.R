@@ -1,0 +1,34 @@
+molecule_table <- data.frame(
+  id = c("007", "007", "7"), label = c(TRUE, TRUE, FALSE), x = c(0.25, NA, -1e-7),
+  ring = c("boat", "chair", "chair")
+)
+
+# `edit` changes the workbook, whose table starts in cell B3.
+read_workbook <- function(edit = identity, ...) {
+  skip_without_package("readxl")
+  skip_without_package("openxlsx")
+  book <- openxlsx::createWorkbook()
+  openxlsx::addWorksheet(book, "bags")
+  openxlsx::writeData(book, 1L, "A title")
+  openxlsx::writeData(book, 1L, molecule_table, startCol = 2L, startRow = 3L)
+  edit(book)
+  file <- withr::local_tempfile(fileext = ".xlsx")
+  openxlsx::saveWorkbook(book, file)
+  suppressMessages(read_bags(file, ...))
+}
+
+set_cell <- function(value) {
+  function(book) openxlsx::writeData(book, 1L, value, startCol = 4L, startRow = 4L)
+}
+
+test_that("a sheet with a title and a margin gives the table's bags", {
+  expect_identical(read_workbook(), nest_bags(molecule_table))
+  expect_identical(read_workbook(set_cell(" 0.25 "), sheet = "bags"), nest_bags(molecule_table))
+})
+
+test_that("a word or a date among a sheet's numbers is an error that names the cell", {
+  expect_error(read_workbook(set_cell("n.d.")), "'x' holds numbers, but has 'n.d.' in row 4")
+  expect_error(read_workbook(set_cell(as.Date("2024-05-01"))), "'2024-05-01' in row 4")
+  expect_error(read_workbook(sheet = "other"), "other", class = "multinst_error_file")
+  expect_error(read_text("not a workbook", extension = ".xlsx"), class = "multinst_error_file")
+})

@@ -1,0 +1,37 @@
+local_slides <- function(env = parent.frame()) {
+  folder <- withr::local_tempdir(.local_envir = env)
+  writeLines(c("x,y,area", "0,0,1.5", "0,1,2.5"), file.path(folder, "007.csv"))
+  writeLines(c("area\ty\tx", "3.5\t2\t1"), file.path(folder, "7.tsv"))
+  folder
+}
+
+test_that("a folder has a bag per file, with labels from a second table", {
+  folder <- local_slides()
+  labels <- file.path(folder, "labels.csv")
+  writeLines(c("slide,patient,tumour", "7.tsv,02,0", "007.csv,2,1"), labels)
+  data <- read_bags(folder, label = "tumour", labels = labels, annotations = c("x", "y"))
+  expect_identical(as.list(data[-2L]), list(
+    id = c("007", "7"), label = factor(1:0), patient = c("2", "02")
+  ))
+  expect_identical(do.call(rbind, data$bag), cbind(area = c(1.5, 2.5, 3.5)))
+  expect_equal(unnest_bags(data)$y, c(0, 1, 2))
+  expect_error(read_bags(folder, labels = labels), "'patient' and 'tumour'")
+})
+
+test_that("ids that fail to match are named", {
+  labels <- data.frame(slide = c(7, 8), tumour = 0:1)
+  expect_error(read_bags(local_slides(), labels = labels), "no row for '007'.*no bag for '8'")
+  labels <- data.frame(slide = c("7", "007", "7"), tumour = c(0, 1, 1))
+  expect_error(read_bags(local_slides(), labels = labels), "'7' has two values of 'tumour'")
+})
+
+test_that("a file that differs from the others is named", {
+  folder <- local_slides()
+  fails <- function(lines, message) {
+    writeLines(lines, file.path(folder, "9.csv"))
+    expect_error(read_bags(folder), paste0("9.csv.*", message), class = "multinst_error_file")
+  }
+  fails(c("x,y", "1,2"), "column 'area'")
+  fails(c("x,y,area", "1,2,large"), "'large'")
+  fails("x,y,area", "no rows")
+})

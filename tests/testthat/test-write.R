@@ -1,0 +1,56 @@
+write_and_read <- function(data, extension, ...) {
+  file <- withr::local_tempfile(fileext = extension)
+  write_bags(data, file, ...)
+  expect_silent(read_bags(file))
+}
+
+test_that("everything in a data set comes back from ARFF and CSV", {
+  data <- awkward_bags()
+  text <- function(data) lapply(unnest_bags(data), as_text)[names(unnest_bags(awkward_bags()))]
+  for (extension in c(".arff", ".csv", ".arff.xz", ".csv.gz")) {
+    read <- write_and_read(data, extension)
+    expect_identical(text(read), text(data), info = extension)
+    expect_identical(colnames(read$bag[[1L]]), colnames(data$bag[[1L]]))
+    expect_named(attr(read$bag[[1L]], "feature_levels"), "ring {size}")
+  }
+  bare <- write_and_read(data[c("id", "bag")], ".arff", annotations = FALSE)
+  expect_named(unnest_bags(bare), c("id", "x", "ring {size}"))
+})
+
+test_that("numbers come back exactly, and labels keep their kind", {
+  withr::local_seed(1)
+  x <- c(rnorm(1e4) * 10^runif(1e4, -300, 300), round(rnorm(2e4), 6L), runif(1e4))
+  table <- data.frame(id = as.character(rep(1:40, each = 100L)), matrix(x, 4000L))
+  for (label in list(factor(rep(1:4, 10L)), 1:40 / 3)) {
+    data <- cbind(nest_bags(table), label)
+    for (extension in c(".arff", ".csv")) expect_identical(write_and_read(data, extension), data)
+  }
+})
+
+test_that("no text in a CSV can run as a formula", {
+  file <- withr::local_tempfile(fileext = ".csv")
+  write_bags(awkward_bags(), file)
+  cells <- read.csv(file, colClasses = "character", check.names = FALSE)
+  expect_identical(cells$id[5L], "'=1+1")
+  expect_identical(cells$`annotation:name`[1L], "'@c1")
+})
+
+test_that("a failed write leaves the old file and nothing else", {
+  folder <- withr::local_tempdir()
+  file <- file.path(folder, "bags.csv")
+  writeLines("old", file)
+  data <- musk1[1:2, ]
+  data$extra <- list(1, 2)
+  expect_error(write_bags(data, file), "'extra'")
+  expect_error(write_bags(musk1[c(1L, 1L), ], file), "Two bags have the id '1'")
+  expect_error(write_bags(musk1, file.path(folder, "no", "a.csv")), class = "multinst_error_file")
+  expect_identical(dir(folder, all.files = TRUE, no.. = TRUE), "bags.csv")
+  expect_identical(readLines(file), "old")
+})
+
+test_that("WEKA loads our ARFF", {
+  skip_without_weka()
+  file <- withr::local_tempfile(fileext = ".arff")
+  write_bags(awkward_bags(), file)
+  expect_equal(weka_load(file, warmup = 0)[["rows"]], 6)
+})
