@@ -105,7 +105,8 @@ compare_runs <- function(ours, peer, label, splits) {
   )
   if (length(done) > 0L) {
     prob <- lapply(list(ours, peer), function(side) do.call(rbind, side$prob[done]))
-    class <- lapply(prob, max.col, "first")
+    # A tied vote goes to the first class, whatever rounding error did to the probabilities.
+    class <- lapply(prob, function(p) max.col(round(p, 14L), "first"))
     truth <- as.integer(label[unlist(lapply(splits[done], `[[`, "test"))])
     row$peer <- mean(peer$times$elapsed)
     row$cpu_ratio <- mean(peer$times$cpu) / mean(ours$times$cpu)
