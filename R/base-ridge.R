@@ -20,8 +20,8 @@
 #' the time grows as \eqn{n m (m + p) + m^3}, so about linearly in the rows.
 #'
 #' @param kernel String: `"linear"`; `"rbf"`, which is \eqn{\exp(-\gamma \|a - b\|^2)}; or
-#'   `"laplacian"`, which is \eqn{\exp(-\sqrt{\gamma / 2} \|a - b\|)} and follows both fine and broad
-#'   structure, so that its width matters less.
+#'   `"laplacian"`, which is \eqn{\exp(-\sqrt{\gamma / 2} \|a - b\|)} and follows both fine and
+#'   broad structure, so that its width matters less.
 #' @param penalty Positive number, \eqn{\lambda}; or `NULL` to choose it.
 #' @param scale String: how each column is scaled, from the training rows. `"sd"` standardises it,
 #'   `"range"` maps it to \[0, 1\] and `"none"` leaves it.

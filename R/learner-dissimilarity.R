@@ -33,7 +33,7 @@ mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NUL
                              symmetric = FALSE) {
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
   params <- list(
-    base = check_base(base), scale = check_flag(scale), prototypes = prototypes,
+    base = check_base(base), scale = check_feature_scale(scale), prototypes = prototypes,
     symmetric = check_flag(symmetric)
   )
   new_learner("mi_dissimilarity", params, base$can)
@@ -71,7 +71,7 @@ bag_prototype_method <- function(title, noun, learn) {
         if (length(map$id) < map$total) paste(" chosen from", count_of(map$total, "bag"))
       )
     },
-    scale = function(params) if (params$scale) "sd" else "none"
+    scale = feature_scale
   )
 }
 

@@ -26,7 +26,8 @@
 #'   features after scaling. `NULL` takes the root mean square of the distances between the training
 #'   bags and the prototypes.
 #' @param scale Logical: whether to bring each feature to a standard deviation of 1 over the
-#'   training instances.
+#'   training instances. The string `"robust"` then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
+#'   4}}, so that a few far values cannot rule the distances.
 #' @param prototypes Whole number, the most prototypes to use. `NULL` follows the budget under
 #'   "Size", and `Inf` uses every instance.
 #' @return A bag learner.
@@ -41,7 +42,7 @@ mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = TRUE, prototy
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
   params <- list(
     base = check_base(base), sigma = check_positive(sigma, null_ok = TRUE),
-    scale = check_flag(scale), prototypes = prototypes
+    scale = check_feature_scale(scale), prototypes = prototypes
   )
   new_learner("mi_miles", params, base$can)
 }
@@ -53,7 +54,7 @@ mi_miles_method <- function() {
     keep = keep_prototypes,
     about = about_prototypes,
     explain = explain_miles,
-    scale = function(params) if (params$scale) "sd" else "none",
+    scale = feature_scale,
     precompute = list(
       key = "squared distances to instances",
       bytes = function(x) {

@@ -2,7 +2,8 @@
 #
 # Output column j comes from feature source[j]: its value, or if level[j] > 0 whether it has that
 # level. A missing value first becomes fill[j], and the result is (value - centre[j]) / spread[j].
-# Scaling drops the columns that are constant, which have no scale.
+# Scaling drops the columns that are constant, which have no scale. "robust" is "sd" followed by a
+# squash of the far values.
 learn_recipe <- function(x, scale = "none") {
   features <- stack_features(x)
   recipe <- list(source = seq_along(features), level = integer(length(features)), names = features)
@@ -14,12 +15,26 @@ learn_recipe <- function(x, scale = "none") {
   if (scale == "none") return(recipe)
 
   if (length(x$levels) > 0L) moments <- cpp_column_moments(apply_recipe(recipe, x), TRUE, runtime())
-  recipe$centre <- if (scale == "sd") moments$mean else moments$min
-  recipe$spread <- if (scale == "sd") moments$sd else moments$max - moments$min
+  recipe$centre <- if (scale == "range") moments$min else moments$mean
+  recipe$spread <- if (scale == "range") moments$max - moments$min else moments$sd
   varies <- moments$max > moments$min
   # Learners need at least one column. This one is all zeros, for new bags too.
   if (!any(varies)) recipe$spread[1L] <- Inf
-  lapply(recipe, `[`, if (any(varies)) varies else 1L)
+  recipe <- lapply(recipe, `[`, if (any(varies)) varies else 1L)
+  if (scale == "robust") recipe$squash <- TRUE
+  recipe
+}
+
+# A bag learner's `scale` argument, and the recipe that it asks for.
+check_feature_scale <- function(scale) {
+  if (!isTRUE(scale) && !isFALSE(scale) && !identical(scale, "robust")) {
+    abort_argument("scale", "TRUE, FALSE or 'robust'", scale)
+  }
+  scale
+}
+
+feature_scale <- function(params) {
+  if (is.character(params$scale)) params$scale else if (params$scale) "sd" else "none"
 }
 
 # A factor becomes an indicator for each level seen, or one for the second of two. Its fill is the
@@ -43,7 +58,7 @@ expand_factors <- function(recipe, x) {
 
 changes_nothing <- function(recipe, x) {
   x$complete && length(x$levels) == 0L && length(recipe$source) == ncol(x$values) &&
-    all(recipe$centre == 0, recipe$spread == 1)
+    all(recipe$centre == 0, recipe$spread == 1, is.null(recipe$squash))
 }
 
 apply_recipe <- function(recipe, x) {

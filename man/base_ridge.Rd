@@ -14,8 +14,8 @@ base_ridge(
 }
 \arguments{
 \item{kernel}{String: \code{"linear"}; \code{"rbf"}, which is \eqn{\exp(-\gamma \|a - b\|^2)}; or
-\code{"laplacian"}, which is \eqn{\exp(-\sqrt{\gamma / 2} \|a - b\|)} and follows both fine and broad
-structure, so that its width matters less.}
+\code{"laplacian"}, which is \eqn{\exp(-\sqrt{\gamma / 2} \|a - b\|)} and follows both fine and
+broad structure, so that its width matters less.}
 
 \item{penalty}{Positive number, \eqn{\lambda}; or \code{NULL} to choose it.}
 

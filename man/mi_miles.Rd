@@ -14,7 +14,8 @@ features after scaling. \code{NULL} takes the root mean square of the distances 
 bags and the prototypes.}
 
 \item{scale}{Logical: whether to bring each feature to a standard deviation of 1 over the
-training instances.}
+training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
+  4}}, so that a few far values cannot rule the distances.}
 
 \item{prototypes}{Whole number, the most prototypes to use. \code{NULL} follows the budget under
 "Size", and \code{Inf} uses every instance.}

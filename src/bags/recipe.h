@@ -1,6 +1,7 @@
 // Applies the preprocessing that R/recipe.R learns and describes.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
@@ -10,11 +11,18 @@
 
 namespace multinst {
 
+// Nearly the identity within one standard deviation, and never beyond two.
+inline double squashed(double z) {
+  const double bounded = std::clamp(z, -1e100, 1e100);
+  return bounded / std::sqrt(1 + bounded * bounded / 4);
+}
+
 // Fills the column-major instances-by-columns table `out`.
 inline void apply_recipe(const BagSet& bags, const Record& recipe, const Runtime& runtime,
                          double* out) {
   const Record::Integers& sources = recipe.integers("source");
   const std::size_t instances = bags.offsets().back();
+  const bool squash = recipe.has("squash");
   const auto fill_columns = [&](std::size_t begin, std::size_t end) {
     for (std::size_t col = begin; col < end; ++col) {
       const int level = recipe.integers("level")[col];
@@ -26,7 +34,9 @@ inline void apply_recipe(const BagSet& bags, const Record& recipe, const Runtime
         const double* from = bags.table.column(sources[col] - 1) + bags.starts[bag];
         for (std::size_t i = 0; i < bags.sizes[bag]; ++i) {
           const double value = std::isnan(from[i]) ? fill : from[i];
-          *to++ = ((level == 0 ? value : static_cast<double>(value == level)) - centre) / spread;
+          const double z =
+              ((level == 0 ? value : static_cast<double>(value == level)) - centre) / spread;
+          *to++ = squash ? squashed(z) : z;
         }
       }
     }
