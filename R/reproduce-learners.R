@@ -23,8 +23,12 @@ published_learners <- function(study) {
   )
 }
 
-weka_smo <- function(kernel, calibrate) {
-  base_svm(kernel, cost = 1, scale = "range", calibrate = calibrate, gamma = 0.01)
+# base_svm(), mi_smo() or mi_svm() with the defaults of WEKA's SMO.
+weka_svm <- function(learner, kernel, calibrate = FALSE, ...) {
+  learner(
+    kernel, cost = 1, scale = "range", calibrate = calibrate, gamma = if (kernel == "rbf") 0.01,
+    tolerance = 2e-3, ...
+  )
 }
 
 foulds_bases <- function() {
@@ -32,8 +36,8 @@ foulds_bases <- function() {
     svm1norm = base_svm_l1(scale = "none", calibrate = FALSE),
     c45 = base_c45(min_gap = 1e-5),
     logistic = base_logistic(penalty = 1e-8),
-    smo_linear = weka_smo("linear", calibrate = "training"),
-    smo_rbf = weka_smo("rbf", calibrate = "training"),
+    smo_linear = weka_svm(base_svm, "linear", calibrate = "training"),
+    smo_rbf = weka_svm(base_svm, "rbf", calibrate = "training"),
     adaboost_stump = base_adaboost(base_stump(), rounds = 100),
     random_forest = base_forest(trees = 100),
     adaboost_c45 = base_adaboost(base_c45(min_gap = 1e-5), rounds = 10),
@@ -69,12 +73,12 @@ foulds_wrapped_learners <- function() {
 foulds_other_learners <- function() {
   list(
     other_citation_knn = mi_citation_knn(references = 1, citers = 1, scale = "weka"),
-    other_emdd = mi_emdd(),
-    other_milr = mi_logistic(),
+    other_emdd = mi_emdd(penalty = 0),
+    other_milr = mi_logistic("noisy_or", penalty = 1e-6),
     other_adaboost_optimal_ball = mi_ball(rounds = 1),
     other_miboost_reptree = mi_boost(base_reptree(depth = 3, prune = FALSE), rounds = 10),
-    other_mismo = mi_smo("linear", cost = 1),
-    other_mi_svm = mi_svm("linear", cost = 1)
+    other_mismo = weka_svm(mi_smo, "linear", normalise = FALSE),
+    other_mi_svm = weka_svm(mi_svm, "linear")
   )
 }
 
@@ -87,19 +91,19 @@ zafra_learners <- function() {
   part <- base_part(min_gap = 1e-5)
   list(
     citation_knn = mi_citation_knn(references = 1, citers = 1, scale = "weka"),
-    mdd = mi_mdd(),
+    mdd = mi_mdd(penalty = 0),
     miboost_reptree = mi_boost(base_reptree(prune = TRUE), rounds = 10),
     miboost_stump = mi_boost(base_stump(), rounds = 10),
-    midd = mi_dd(),
-    emdd = mi_emdd(),
-    milr = mi_logistic(),
+    midd = mi_dd(penalty = 0),
+    emdd = mi_emdd(penalty = 0),
+    milr = mi_logistic("noisy_or", penalty = 1e-6),
     optimal_ball = mi_ball(rounds = 1),
-    mismo_rbf = mi_smo("rbf", cost = 1, gamma = 0.01),
-    mismo_polynomial = mi_smo("linear", cost = 1),
+    mismo_rbf = weka_svm(mi_smo, "rbf", normalise = FALSE),
+    mismo_polynomial = weka_svm(mi_smo, "linear", normalise = FALSE),
     miwrapper_adaboost_part = mi_wrapper(base_adaboost(part, rounds = 10), pool = "mean"),
     miwrapper_bagging_part = mi_wrapper(base_bagging(part, members = 10), pool = "mean"),
     miwrapper_part = mi_wrapper(part, pool = "mean"),
-    miwrapper_smo = mi_wrapper(weka_smo("linear", calibrate = FALSE), pool = "mean"),
+    miwrapper_smo = mi_wrapper(weka_svm(base_svm, "linear"), pool = "mean"),
     miwrapper_naive_bayes = mi_wrapper(base_naive_bayes(), pool = "mean"),
     simplemi_adaboost_part = mi_simple(base_adaboost(part, rounds = 10), summary = "mean"),
     simplemi_part = mi_simple(part, summary = "mean")
