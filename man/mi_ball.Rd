@@ -38,7 +38,9 @@ Auer, P. and Ortner, R. (2004). A boosting approach to multiple instance learnin
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},

@@ -64,7 +64,9 @@ Wang, J. and Zucker, J.-D. (2000). Solving the multiple-instance problem: A lazy
 \seealso{
 Other bag learners: 
 \code{\link{mi_ball}()},
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},

@@ -67,7 +67,9 @@ Zhang, Q. and Goldman, S. A. (2002). EM-DD: An improved multiple-instance learni
 \seealso{
 Other bag learners: 
 \code{\link{mi_ball}()},
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},

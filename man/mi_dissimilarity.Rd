@@ -58,7 +58,9 @@ Cheplygina, V., Tax, D. M. J. and Loog, M. (2015). Multiple instance learning wi
 \seealso{
 Other bag learners: 
 \code{\link{mi_ball}()},
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_forest}()},

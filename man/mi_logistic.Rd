@@ -53,7 +53,9 @@ Xu, X. and Frank, E. (2004). Logistic regression and boosting for labeled bags o
 \seealso{
 Other bag learners: 
 \code{\link{mi_ball}()},
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},

@@ -73,7 +73,9 @@ Gaertner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instanc
 \seealso{
 Other bag learners: 
 \code{\link{mi_ball}()},
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},

@@ -79,7 +79,9 @@ Andrews, S., Tsochantaridis, I. and Hofmann, T. (2003). Support vector machines 
 \seealso{
 Other bag learners: 
 \code{\link{mi_ball}()},
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},

@@ -34,7 +34,9 @@ Weidmann, N., Frank, E. and Pfahringer, B. (2003). A two-level learning method f
 \seealso{
 Other bag learners: 
 \code{\link{mi_ball}()},
+\code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
+\code{\link{mi_cce}()},
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
