@@ -29,7 +29,8 @@
 #'
 #' @param formula A formula: see "Formulas".
 #' @param data A data frame, tibble or data.table.
-#' @param learner A bag learner, made by one of the `mi_*()` functions.
+#' @param learner A bag learner, made by one of the `mi_*()` functions. `vignette("learners")` helps
+#'   to choose.
 #' @param weights `NULL`, or how much each bag counts in training: a numeric vector with a value per
 #'   bag, a string naming a column, a numeric vector named by the classes, or `"balanced"` to give
 #'   every class the same total. Only their ratios matter.
@@ -50,7 +51,7 @@
 #' conformers <- unnest_bags(musk1)
 #' fit_bags(mi(label, id) ~ f1 + f2 + scale(f3), conformers, mi_simple())
 #' @export
-fit_bags <- function(formula, data, learner = mi_miles(), weights = NULL, positive = NULL,
+fit_bags <- function(formula, data, learner = mi_auto(), weights = NULL, positive = NULL,
                      group = NULL) {
   check_learner(learner)
   task <- new_task(formula, data, weights, positive, group)

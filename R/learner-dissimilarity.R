@@ -39,10 +39,12 @@ mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NUL
   new_learner("mi_dissimilarity", params, base$can)
 }
 
+prototype_bag_budget <- function(x) max(50, ceiling(prototype_budget(x) / mean(x$sizes)))
+
 mi_dissimilarity_method <- function() {
   bag_prototype_method("MInD", "prototype bag", function(params, x) {
     total <- length(x$sizes)
-    budget <- max(50, ceiling(prototype_budget(x) / mean(x$sizes)))
+    budget <- prototype_bag_budget(x)
     count <- min(total, params$prototypes %||% budget)
     metric <- bag_metric(if (params$symmetric) "average" else "directed_mean")
     if (count == total) return(bag_prototypes(x, seq_len(total), metric, own_distances(x, metric)))

@@ -43,7 +43,7 @@
 #' run
 #' head(run$pred)
 #' @export
-resample_bags <- function(formula, data, learner = mi_miles(), control = resample_control(),
+resample_bags <- function(formula, data, learner = mi_auto(), control = resample_control(),
                           weights = NULL, positive = NULL, group = NULL) {
   check_learner(learner)
   control <- as_control(control)

@@ -7,7 +7,7 @@
 fit_bags(
   formula,
   data,
-  learner = mi_miles(),
+  learner = mi_auto(),
   weights = NULL,
   positive = NULL,
   group = NULL
@@ -18,7 +18,8 @@ fit_bags(
 
 \item{data}{A data frame, tibble or data.table.}
 
-\item{learner}{A bag learner, made by one of the \verb{mi_*()} functions.}
+\item{learner}{A bag learner, made by one of the \verb{mi_*()} functions. \code{vignette("learners")} helps
+to choose.}
 
 \item{weights}{\code{NULL}, or how much each bag counts in training: a numeric vector with a value per
 bag, a string naming a column, a numeric vector named by the classes, or \code{"balanced"} to give

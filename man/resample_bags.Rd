@@ -7,7 +7,7 @@
 resample_bags(
   formula,
   data,
-  learner = mi_miles(),
+  learner = mi_auto(),
   control = resample_control(),
   weights = NULL,
   positive = NULL,
@@ -19,7 +19,8 @@ resample_bags(
 
 \item{data}{A data frame, tibble or data.table.}
 
-\item{learner}{A bag learner, made by one of the \verb{mi_*()} functions.}
+\item{learner}{A bag learner, made by one of the \verb{mi_*()} functions. \code{vignette("learners")} helps
+to choose.}
 
 \item{control}{A \code{\link[=resample_control]{resample_control()}}.}
 

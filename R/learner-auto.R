@@ -1,0 +1,119 @@
+#' A good default: six learners, weighed by the evidence
+#'
+#' The learner to run when you do not know which suits your data, and the default of [fit_bags()].
+#' It has nothing to tune, and takes two or many classes, numeric labels, weights, groups and
+#' covariates. It fits six members that look at bags in different ways, and gives the most say to
+#' those that best predict training bags which they have not seen.
+#'
+#' @section Members:
+#' | Name | Learner | Sees |
+#' |---|---|---|
+#' | prototypes | [mi_miles()], Laplacian ridge | whether some instance is near a prototype |
+#' | distances | [mi_dissimilarity()], Laplacian ridge | instances unlike those of other bags |
+#' | robust distances | symmetric, on robust scales, linear ridge | the bulk of the bag |
+#' | summary ridge | [mi_simple()], Laplacian ridge | mean, minimum, maximum and size together |
+#' | summary forest | [mi_simple()], [base_forest()] | a few of those summaries among many |
+#' | bag forest | [mi_forest()] | the share of instances beyond a threshold |
+#'
+#' Features are standardised, so their units do not matter. The exception is data in which nine
+#' values in ten are zero, such as word weights: there "distances" takes them as they are, because
+#' standardising would inflate the rarest features.
+#'
+#' @section Weights:
+#' The evidence is the ridge members' leave-one-out predictions and the forests' out-of-bag ones,
+#' with a `group` always left out whole. A held-out bag still has its own instances among the
+#' prototypes; a radial kernel keeps that from flattering the member, as those columns only move the
+#' bag away from the others.
+#'
+#' For classes, the log-probabilities are a weighted sum of the members', each taken relative to the
+#' classes' shares. For numeric labels the same holds of the predictions and their mean. The weights
+#' are at least 0 and minimise the held-out log loss (or squared error) plus a penalty that draws
+#' them towards being equal. The penalty is fixed, so it counts for much with a hundred bags and for
+#' little with thousands. `summary()` shows the weights and each member's held-out score.
+#'
+#' @section Size:
+#' There are at most 2,000 prototype instances and 200 prototype bags, so time and memory grow
+#' linearly with the data.
+#'
+#' @section How it was chosen:
+#' The members and the penalty were chosen by cross-validation on the nine larger sets of
+#' [benchmark_data()], two Newsgroups sets and a set of bird songs. Its accuracy on those sets (see
+#' `vignette("learners")`) is therefore somewhat optimistic.
+#'
+#' @return A bag learner.
+#' @family bag learners
+#' @examples
+#' set.seed(1)
+#' summary(fit_bags(label ~ bag, musk1, mi_auto()))
+#' @export
+mi_auto <- function() new_learner("mi_auto", can = all_abilities)
+
+mi_auto_method <- function() {
+  list(
+    title = "Automatic ensemble", raw = TRUE, fit = fit_auto, predict = predict_auto,
+    describe = describe_auto
+  )
+}
+
+auto_members <- function(x) {
+  summaries <- c("mean", "minmax", "size")
+  radial <- base_ridge("laplacian")
+  prototype_bags <- min(200, prototype_bag_budget(x))
+  per_split <- ceiling(sqrt(3 * ncol(x$values)))
+  list(
+    prototypes = mi_miles(radial, prototypes = 2000L),
+    distances = mi_dissimilarity(radial, scale = !is_sparse(x), prototypes = prototype_bags),
+    "robust distances" = mi_dissimilarity(
+      base_ridge(scale = "none"), "robust", prototype_bags, symmetric = TRUE
+    ),
+    "summary ridge" = mi_simple(radial, summaries),
+    "summary forest" = mi_simple(
+      base_forest(300L, if (is.factor(x$label)) per_split, out_of_bag = TRUE), summaries
+    ),
+    "bag forest" = mi_forest(300L, out_of_bag = TRUE)
+  )
+}
+
+# Judged on evenly spaced instances.
+is_sparse <- function(x) {
+  rows <- stack_rows(x)
+  rows <- rows[unique(round(seq(1, length(rows), length.out = 500L)))]
+  isTRUE(mean(x$values[rows, ] == 0, na.rm = TRUE) >= 0.9)
+}
+
+fit_auto <- function(params, x) {
+  members <- lapply(auto_members(x), train_learner, x)
+  held_out <- lapply(members, function(member) {
+    model <- member$model[["base"]] %||% member$model
+    model[["held_out"]] %||% model[["out_of_bag"]]
+  })
+  blend <- learn_blend(held_out, x$label, x$weights)
+  scores <- vapply(held_out, function(values) {
+    seen <- !is.na(values[, 1L])
+    if (!any(seen)) return(NA_real_)
+    compute_metrics(x$label[seen], list(values = values[seen, , drop = FALSE]))[[1L]]
+  }, 0)
+  list(
+    members = members[blend$weights > 0], blend = blend, scores = scores,
+    metric = metric_names(x$label)[1L]
+  )
+}
+
+predict_auto <- function(model, x) {
+  values <- lapply(model$members, function(member) predict_learner(member, x)$values)
+  apply_blend(model$blend, values, length(x$sizes))
+}
+
+describe_auto <- function(model, params, labels) {
+  weights <- model$blend$weights
+  shares <- sprintf("%.0f%%", 100 * weights / max(sum(weights), 1e-300))
+  ranked <- order(-weights)
+  leading <- ranked[weights[ranked] > 0]
+  table <- data.frame(weights, shares, model$scores, row.names = names(weights))[ranked, ]
+  names(table) <- c("weight", "share", paste("held-out", model$metric))
+  c(
+    if (length(leading) == 0L) "No member predicts held-out bags, so all get the same answer",
+    if (length(leading) > 0L) toString(paste(names(weights), shares)[leading]),
+    "", utils::capture.output(print(table, digits = 3L))
+  )
+}

@@ -1,0 +1,64 @@
+test_that("the blend favours the model that predicts, and is near equal on little evidence", {
+  withr::local_seed(1L)
+  weights_for <- function(bags) {
+    label <- factor(rep_len(0:1, bags))
+    as_prediction <- function(score) cbind(stats::plogis(-score), stats::plogis(score))
+    held_out <- list(
+      good = as_prediction(stats::rnorm(bags, 2 * (label == "1") - 1, sqrt(2))),
+      noise = as_prediction(stats::rnorm(bags))
+    )
+    learn_blend(held_out, label, rep(1, bags))$weights
+  }
+  # The good model is calibrated, so its true weight is 1.
+  expect_equal(weights_for(20000L), c(good = 1, noise = 0), tolerance = 0.1)
+  expect_equal(weights_for(4L), c(good = 0.75, noise = 0.75), tolerance = 0.15)
+})
+
+test_that("for numeric labels the blend is a penalised least-squares fit", {
+  withr::local_seed(1L)
+  label <- stats::rnorm(60L, 10)
+  models <- cbind(a = label + stats::rnorm(60L), b = label + stats::rnorm(60L, sd = 2))
+  held_out <- list(a = models[, "a", drop = FALSE], b = models[, "b", drop = FALSE])
+  blend <- learn_blend(held_out, label, rep(1, 60L))
+  x <- models - mean(label)
+  ridge <- 16 * min(colMeans((models - label)^2))
+  wanted <- drop(
+    solve(crossprod(x) + diag(ridge, 2L), crossprod(x, label - mean(label)) + ridge / 2)
+  )
+  expect_equal(blend$weights, wanted, tolerance = 1e-5)
+  expect_equal(c(apply_blend(blend, held_out, 60L)$values), mean(label) + c(x %*% blend$weights))
+})
+
+test_that("held-out evidence does not flatter a member, nor do twins in one group", {
+  noise <- withr::with_seed(1L, transform(musk1, label = sample(label)))
+  expect_lt(max(seeded_fit(mi_auto(), noise)$trained$model$scores), 0.66)
+  twins <- noise[rep(1:92, 2L), ]
+  expect_gt(max(seeded_fit(mi_auto(), twins)$trained$model$scores), 0.85)
+  expect_lt(max(seeded_fit(mi_auto(), twins, group = twins$id)$trained$model$scores), 0.66)
+})
+
+test_that("it is the default, and the units of one feature do not matter", {
+  data <- easy_bags()
+  stretched <- map_bags(data, function(x) x * rep(c(8192, 1, 1, 1), each = nrow(x)))
+  fit <- withr::with_seed(1L, fit_bags(label ~ bag, data))
+  expect_identical(fit$learner, mi_auto())
+  expect_equal(probabilities(seeded_fit(mi_auto(), stretched), stretched), probabilities(fit, data))
+})
+
+test_that("it copes with two bags, and with one or two groups", {
+  data <- easy_bags()
+  expect_true(all(is.finite(probabilities(seeded_fit(mi_auto(), data[1:2, ]), data))))
+  for (group in list(rep(1L, 30L), rep(1:2, each = 15L), data$label)) {
+    expect_true(all(is.finite(probabilities(seeded_fit(mi_auto(), data, group = group), data))))
+  }
+})
+
+test_that("it beats SimpleMI with a forest on musk1", {
+  accuracy <- function(learner) {
+    run <- withr::with_seed(
+      1L, resample_bags(label ~ bag, musk1, learner, resample_control("weka"))
+    )
+    run$results$mean[1L]
+  }
+  expect_gt(accuracy(mi_auto()), accuracy(mi_simple(base_forest())) + 0.02)
+})
