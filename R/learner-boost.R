@@ -42,7 +42,8 @@ mi_boost_method <- function() {
     },
     describe = describe_boosted,
     explain = function(model, params, x) {
-      list(contribution = margins(model, x) / rep(x$sizes, x$sizes), method = "additive")
+      shares <- margins(model, x) / rep(x$sizes, x$sizes)
+      list(contribution = shares, method = "additive", columns = list(intercept = 0 * shares))
     }
   )
 }

@@ -44,8 +44,7 @@ prototype_bag_budget <- function(x) max(50, ceiling(prototype_budget(x) / mean(x
 mi_dissimilarity_method <- function() {
   bag_prototype_method("MInD", "prototype bag", function(params, x) {
     total <- length(x$sizes)
-    budget <- prototype_bag_budget(x)
-    count <- min(total, params$prototypes %||% budget)
+    count <- min(total, params$prototypes %||% prototype_bag_budget(x))
     metric <- bag_metric(if (params$symmetric) "average" else "directed_mean")
     if (count == total) return(bag_prototypes(x, seq_len(total), metric, own_distances(x, metric)))
     chosen <- sort(sample.int(total, count))

@@ -39,6 +39,7 @@ bag's nearest instance, or equally to several that tie. The contributions and th
 add up to the bag's score exactly. \code{instance_label} is the rule of Chen, Bi and Wang: an
 instance that is nearest to no prototype is \code{"void"}, and in a bag with a positive score one of
 the \eqn{u} others is \code{"positive"} if its contribution exceeds -intercept / \eqn{u}.
+\code{\link[=mi_boost]{mi_boost()}} is additive too: its score is the mean of its instances' scores.
 \item \code{"probability"}, \code{"score"} or \code{"prediction"}: the model's answer for the instance itself, from
 the learners that work on instances, such as \code{\link[=mi_wrapper]{mi_wrapper()}}.
 \item \code{"leave-one-out"}: for every other learner, how far the bag's score (or probability, or

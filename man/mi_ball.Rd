@@ -38,6 +38,7 @@ Auer, P. and Ortner, R. (2004). A boosting approach to multiple instance learnin
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
 \code{\link{mi_cce}()},

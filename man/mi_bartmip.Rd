@@ -50,6 +50,7 @@ Zhang, M.-L. and Zhou, Z.-H. (2009). Multi-instance clustering with applications
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_boost}()},
 \code{\link{mi_cce}()},

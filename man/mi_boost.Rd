@@ -38,6 +38,7 @@ Xu, X. and Frank, E. (2004). Logistic regression and boosting for labeled bags o
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_cce}()},

@@ -50,6 +50,7 @@ Zhou, Z.-H. and Zhang, M.-L. (2007). Solving multi-instance problems with classi
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

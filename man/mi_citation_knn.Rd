@@ -63,6 +63,7 @@ Wang, J. and Zucker, J.-D. (2000). Solving the multiple-instance problem: A lazy
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

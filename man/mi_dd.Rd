@@ -66,6 +66,7 @@ Zhang, Q. and Goldman, S. A. (2002). EM-DD: An improved multiple-instance learni
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

@@ -57,6 +57,7 @@ Cheplygina, V., Tax, D. M. J. and Loog, M. (2015). Multiple instance learning wi
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

@@ -50,6 +50,7 @@ summary(fit_bags(label ~ bag, musk1, mi_forest()))
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

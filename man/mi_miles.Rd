@@ -60,6 +60,7 @@ Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embed
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

@@ -55,6 +55,7 @@ Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in mu
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

@@ -72,6 +72,7 @@ Gaertner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instanc
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

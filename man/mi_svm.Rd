@@ -78,6 +78,7 @@ Andrews, S., Tsochantaridis, I. and Hofmann, T. (2003). Support vector machines 
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},

@@ -33,6 +33,7 @@ Weidmann, N., Frank, E. and Pfahringer, B. (2003). A two-level learning method f
 }
 \seealso{
 Other bag learners: 
+\code{\link{mi_auto}()},
 \code{\link{mi_ball}()},
 \code{\link{mi_bartmip}()},
 \code{\link{mi_boost}()},
