@@ -78,7 +78,7 @@ caret_grid <- function(values, len, search) {
       abort("argument", "The learner has no value of '", name, "' to start from. Give `tuneGrid`.")
     }
     steps <- if (search == "grid") seq_len(len) - ceiling(len / 2) else stats::runif(len, -3, 3)
-    if (is.integer(value)) ceiling(value * 2^steps) else if (is.double(value)) value * 4^steps else value
+    switch(typeof(value), integer = ceiling(value * 2^steps), double = value * 4^steps, value)
   }, values, names(values))
   unique(if (search == "grid") expand.grid(axes, stringsAsFactors = FALSE) else data.frame(axes))
 }

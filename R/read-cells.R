@@ -4,7 +4,7 @@
 # Also what people write for numbers: 1,234.5, (12), 15%, $3, 4.2 kcal, <0.1.
 looks_numeric <- function(x) {
   before <- "[-+\u2212(<>~$\u20ac\u00a3' ]*"
-  digits <- "[.,]?[0-9][0-9.,'\u2019\u00a0\u202f ]*([eE][-+]?[0-9]+)?"
+  digits <- "[.,]?[0-9][0-9.,'\u2019 ]*([eE][-+]?[0-9]+)?"
   after <- "( ?[-%)$\u20ac\u00a3]|\\s\\S+)?"
   grepl(paste0("^", before, digits, after, "$"), x, perl = TRUE) & !is_date_cell(x)
 }
@@ -74,10 +74,24 @@ read_numbers <- function(x, dec, name, sheet) {
   if (!anyNA(numbers)) return(numbers[match(x, values)])
   is_numeric <- looks_numeric(values)
   if (mean(is_numeric) < 0.5 && mean(is_numeric[match(x, values)], na.rm = TRUE) < 0.5) {
-    return(as_logical_cells(x))
+    x <- as_logical_cells(x)
+    if (is.character(x)) warn_of_misspellings(values, name, sheet$file)
+    return(x)
   }
   row <- match(values[is.na(numbers)][1L], x)
   abort_cell(sheet, row, name, x[row])
+}
+
+# Case can matter, as in the atom types Ca and CA, so the values stay apart.
+warn_of_misspellings <- function(values, name, file) {
+  plain <- sub("[.]$", "", utf8::utf8_normalize(values, map_case = TRUE, map_compat = TRUE))
+  twin <- anyDuplicated(plain)
+  if (twin > 0L) {
+    warn(
+      "file", "The column '", name, "' of '", file, "' has both ",
+      enumerate(values[plain == plain[twin]]), ", which are taken as different values."
+    )
+  }
 }
 
 abort_cell <- function(sheet, row, name, cell) {

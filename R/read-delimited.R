@@ -20,9 +20,10 @@ delimited_sheet <- function(file, options) {
   width <- check_cell_counts(counts, c(0L, grid$lines)[at$data], layout, skip)
 
   names <- if (!is.na(at$header)) header_names(grid, at$header, counts, data, width)
-  check_memory(8 * width * file.size(source) / mean(nchar(start, "bytes") + 1), "The table")
+  file_memory_check(file)(8 * width * file.size(source) / mean(nchar(start, "bytes") + 1))
   dec <- options$dec %||% guess_decimal_mark(data)
-  columns <- parse_delimited(source, layout, dec, text_columns(names, data, width, options), options)
+  text <- text_columns(names, data, width, options)
+  columns <- parse_delimited(source, layout, dec, text, options)
   sheet <- new_sheet(columns, names, file, function(row) locate_line(row, layout))
   if (dec == ",") sheet$dec <- dec
   if (sep == ";" && is.null(options$dec)) check_points(data, dec, file)
@@ -42,7 +43,7 @@ unpack_text <- function(file, target, options) {
 
 # The number of cells in each line: 0 if it is blank, NA if a quoted cell runs on to the next.
 count_cells <- function(lines, sep) {
-  lines[grepl("^[ \t]*$", lines, useBytes = TRUE)] <- ""
+  lines[grepl(if (sep == "\t") "^ *$" else "^[ \t]*$", lines, useBytes = TRUE)] <- ""
   # A quote inside a word, as in 5", opens nothing.
   lines <- gsub(paste0("(?<=[^\"", sep, " ])\"(?=[^\"", sep, "])"), "", lines, perl = TRUE)
   connection <- textConnection(lines, encoding = "bytes")
@@ -74,9 +75,10 @@ cell_grid <- function(lines, counts, sep, file) {
   if (length(ends) == 0L) abort_file(file, "It has no table, or a quote that is never closed.")
   cells <- matrix("", length(ends), max(counts[ends]))
   for (i in seq_along(ends)) {
-    record <- paste(lines[(c(0L, ends)[i] + 1L):ends[i]], collapse = "\n")
+    span <- (c(0L, ends)[i] + 1L):ends[i]
+    record <- paste(lines[span[!counts[span] %in% 0L]], collapse = "\n")
     row <- suppressWarnings(scan(
-      text = trimws(record, "left", "[ \n]"), what = "", sep = sub(" ", "", sep), quote = "\"",
+      text = record, what = "", sep = sub(" ", "", sep), quote = "\"",
       na.strings = character(), quiet = TRUE, blank.lines.skip = FALSE
     ))
     row <- utils::head(row, ncol(cells))
@@ -96,7 +98,7 @@ check_cell_counts <- function(counts, from, layout, skip = from) {
     abort_file(
       layout$file, "Line ", skip + line, " has ", count_of(counts[line], "cell"),
       ", but most lines have ", width, ".",
-      if (line == max(which(counts > 0L))) " Is the file cut off, or is that a note under the table?"
+      if (line == max(which(counts > 0L))) " Is the file cut off, or is that line a note?"
     )
   }
   width
@@ -125,13 +127,13 @@ text_columns <- function(names, data, width, options) {
 parse_delimited <- function(source, layout, dec, text, options) {
   if (dec == layout$sep) dec <- "."
   read <- function(na, text) {
-    table <- call_fread(source, layout, dec = dec, na.strings = na, colClasses = list(character = text))
-    unname(as.list(table))
+    classes <- list(character = text)
+    unname(as.list(call_fread(source, layout, dec = dec, na.strings = na, colClasses = classes)))
   }
   missing <- options$na[is.na(parse_numbers(options$na)) & options$na == trimws(options$na)]
   columns <- read(c("", missing), text)
-  # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's
-  # #DIV/0! and the like, which data.table takes for missing values.
+  # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's error
+  # values, such as #DIV/0!, which data.table takes for missing values.
   has_errors <- length(grepRaw("#", readBin(source, "raw", file.size(source)), fixed = TRUE)) > 0L
   doubtful <- which(vapply(columns, anyNA, TRUE) & (has_errors | seq_along(columns) %in% text))
   if (any(!is.na(parse_numbers(options$na)))) doubtful <- seq_along(columns)

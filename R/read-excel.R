@@ -8,11 +8,11 @@ excel_sheet <- function(file, options) {
   if (rows == 0L) abort_file(file, "The sheet is empty. Choose another with `sheet`.")
   columns <- lapply(columns, excel_column)
   start <- seq_len(min(rows, 40L))
-  grid <- matrix(vapply(columns, function(x) as_text(x[start]), character(length(start))), max(start))
+  grid <- do.call(cbind, lapply(columns, `[`, start))
   grid[] <- ifelse(is.na(grid), "", trim_cells(grid))
   at <- find_header(grid, file, options)
   new_sheet(
-    lapply(columns, function(x) as_text(x[seq_len(rows) >= at$data])),
+    lapply(columns, `[`, seq_len(rows) >= at$data),
     if (!is.na(at$header)) grid[at$header, ], file,
     function(row) paste("row", skip + at$data - 1L + row)
   )
@@ -20,7 +20,8 @@ excel_sheet <- function(file, options) {
 
 # A list of cells per column, counted from the sheet's corner so that messages can name rows.
 read_excel_cells <- function(file, sheet, skip) {
-  if (identical(readxl::format_from_signature(file), "xlsx")) {
+  is_xlsx <- identical(readxl::format_from_signature(file), "xlsx")
+  if (is_xlsx) {
     # readxl holds the unpacked XML and a tree of it.
     check_memory(8 * sum(utils::unzip(file, list = TRUE)$Length), paste0("Reading '", file, "'"))
   }
@@ -29,10 +30,40 @@ read_excel_cells <- function(file, sheet, skip) {
     inform("file", "Reading the first of the sheets ", enumerate(sheets), ". See `sheet`.")
   }
   cells <- readxl::read_excel(
-    file, sheet, readxl::cell_limits(c(skip + 1L, NA), c(NA, NA)),
+    file, sheet, readxl::cell_limits(c(skip + 1L, 1L), c(NA, NA)),
     col_names = FALSE, col_types = "list", progress = FALSE, .name_repair = "minimal"
   )
-  unname(as.list(cells))
+  cells <- unname(as.list(cells))
+  if (!is_xlsx) return(cells)
+  if (is.character(sheet)) sheet <- match(sheet, sheets)
+  errors <- excel_error_cells(file, sheet %||% 1L)
+  inside <- errors$row > skip & errors$row <= skip + lengths(cells)[errors$column]
+  for (i in which(inside)) cells[[errors$column[i]]][[errors$row[i] - skip]] <- errors$text[i]
+  cells
+}
+
+# readxl gives #DIV/0! and the like as empty cells, so they are looked up in the sheet's XML.
+excel_error_cells <- function(file, sheet) {
+  find <- function(part, pattern) {
+    connection <- unz(file, part, "rb")
+    on.exit(close(connection))
+    parts <- utils::unzip(file, list = TRUE)
+    xml <- readChar(connection, parts$Length[parts$Name == part], useBytes = TRUE)
+    regmatches(xml, gregexpr(pattern, xml, perl = TRUE, useBytes = TRUE))[[1L]]
+  }
+  attribute <- function(tags, name) {
+    sub(paste0("(?s).*\\s", name, "=\"([^\"]*)\".*"), "\\1", tags, perl = TRUE)
+  }
+  id <- attribute(find("xl/workbook.xml", "<(\\w+:)?sheet\\s[^>]*>")[sheet], "\\w+:id")
+  links <- find("xl/_rels/workbook.xml.rels", "<Relationship\\s[^>]*>")
+  part <- sub("^(/xl/)?", "xl/", attribute(links[attribute(links, "Id") == id], "Target"))
+  found <- find(part, "(?s)<(\\w+:)?c\\s[^>]*\\bt=\"e\"[^>/]*>.*?#[^<]*")
+  place <- attribute(sub("(?s)>.*", "", found, perl = TRUE), "r")
+  digits <- lapply(strsplit(gsub("[0-9]", "", place), ""), match, LETTERS)
+  list(
+    row = as.integer(gsub("[^0-9]", "", place)), text = sub("(?s).*>", "", found, perl = TRUE),
+    column = vapply(digits, function(x) sum(x * 26^(rev(seq_along(x)) - 1)), 0)
+  )
 }
 
 # Cells have their own types. As text, a date that Excel made of a number shows up as a stray word.

@@ -25,20 +25,22 @@ read_folder <- function(file, options) {
   label <- if (!is.null(label)) match(label, names(columns))
   if (!sheet$header) columns <- number_features(columns, label, options)
   # The id comes last so that positions count the files' own columns.
-  columns$.file <- rep.int(file_stem(basename(files)), sizes)
+  columns$.file <- rep.int(trim_cells(enc2utf8(file_stem(basename(files)))), sizes)
   known_table(columns, length(columns), label, sheet$marked)
 }
 
 bag_files <- function(folder, labels) {
   files <- sort(list.files(folder, full.names = TRUE), method = "radix")
-  if (is.character(labels)) files <- files[normalizePath(files) != normalizePath(labels, "\\", FALSE)]
+  if (is.character(labels)) {
+    files <- files[normalizePath(files) != normalizePath(check_path(labels))]
+  }
   is_table <- file_extension(files) %in% c("csv", "tsv", "txt", "tab", "xlsx", "xls") &
     !startsWith(basename(files), "~$") & !dir.exists(files)
   if (!any(is_table)) abort_file(folder, "It holds no .csv, .tsv, .txt or Excel files.")
   if (!all(is_table)) {
-    inform("file", "Not read, since they are not tables: ", enumerate(basename(files[!is_table])), ".")
+    inform("file", "Not tables, so not read: ", enumerate(basename(files[!is_table])), ".")
   }
-  check_distinct_ids(file_stem(basename(files[is_table])))
+  check_distinct_ids(trim_cells(enc2utf8(file_stem(basename(files[is_table])))))
   files[is_table]
 }
 
@@ -48,7 +50,7 @@ bind_tables <- function(tables, files) {
   for (i in seq_along(tables)) {
     odd <- c(setdiff(names, names(tables[[i]])), setdiff(names(tables[[i]]), names))
     if (length(odd) > 0L) {
-      abort_file(files[i], "Only one of it and '", files[1L], "' has the column ", enumerate(odd), ".")
+      abort_file(files[i], "It differs from '", files[1L], "' in the column ", enumerate(odd), ".")
     }
     tables[[i]] <- tables[[i]][names]
   }
@@ -79,8 +81,8 @@ join_labels <- function(data, label, options) {
   groups <- group_instances(ids, table$id)
   check_ids_match(data$id, groups$ids)
   per_bag <- function(name) {
-    values <- bag_values(table$columns[[name]], groups, paste0("values of '", name, "' in `labels`"))
-    values[match(data$id, groups$ids)]
+    what <- paste0("values of '", name, "' in `labels`")
+    bag_values(table$columns[[name]], groups, what)[match(data$id, groups$ids)]
   }
   others <- setdiff(names(table$columns), c(table$id, table$label))
   new_bag_frame(c(

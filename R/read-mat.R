@@ -77,8 +77,8 @@ set_label_column_aside <- function(table) {
   }
   name <- utils::tail(make.unique(c(names(data), "instance_label"), "_"), 1L)
   inform(
-    "columns", "The last column of each bag gives its label, so it is set aside as the annotation '",
-    name, "' and is not a feature."
+    "columns", "The last column of each bag gives its label, so it is set aside as the ",
+    "annotation '", name, "' and is not a feature."
   )
   names(data)[ncol(data)] <- name
   instance_table(

@@ -11,7 +11,9 @@ usual_id_names <- function() c("id", "bag_id", "bag_name", "bag")
 
 usual_label_names <- function() c("label", "bag_label", "class")
 
-trim_cells <- function(x) gsub("(*UCP)^[\\s\u200b]+|[\\s\u200b]+$", "", x, perl = TRUE)
+# Text that looks the same must be the same, or one id would make two bags: accents are composed,
+# and no-break spaces become spaces.
+trim_cells <- function(x) trimws(chartr("\u00a0\u202f\u200b", "   ", utf8::utf8_normalize(x)))
 
 # `grid` is the start of the table as a character matrix with "" for empty cells. Returns the row of
 # the header (NA without one) and the first row of data.
@@ -55,7 +57,8 @@ marked_roles <- function(names) {
   with_marker <- function(pattern) strip_markers(names[grepl(pattern, names)])
   list(
     annotations = with_marker("^annotation:"), keep = with_marker("^bag:"),
-    features = with_marker("^feature:"), factors = with_marker("^(annotation:|bag:|feature:)?factor:")
+    features = with_marker("^feature:"),
+    factors = with_marker("^(annotation:|bag:|feature:)?factor:")
   )
 }
 
@@ -183,8 +186,8 @@ check_instance_rows <- function(columns, key, sheet) {
     abort_file(sheet$file, "There is no id in ", sheet$locate(which(is.na(id))[1L]), ".")
   }
   is_note <- !seq_along(id) %in% filled_rows(columns[names(columns) != key$id])
-  is_total <- grepl("^(grand )?(totals?|sum|mean|average):?$", id, ignore.case = TRUE) &
-    if (is.null(key$label)) seq_along(id) == length(id) else is.na(columns[[key$label]])
+  is_total <- !duplicated(id) & !duplicated(id, fromLast = TRUE)
+  is_total[is_total] <- grepl("^(grand )?(totals?|sum|mean|average):?$", tolower(id[is_total]))
   row <- match(TRUE, is_total | (is_note & length(columns) > 2L))
   if (!is.na(row)) {
     abort_file(

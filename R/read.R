@@ -35,8 +35,8 @@
 #' The separator, a decimal comma, a title above the header, empty rows, a byte-order mark and
 #' spaces around cells need no argument. What is ambiguous is an error that names the cell: a word
 #' among numbers, `1,234` where the comma could group thousands, a row with too few cells. Ids are
-#' text, so `007` and `7` are two bags. readxl gives Excel's error values, such as `#DIV/0!`, as
-#' missing.
+#' text, so `007` and `7` are two bags. Categories that differ only in case draw a warning.
+#' In the old `.xls` format, an error value such as `#DIV/0!` is read as missing.
 #'
 #' @section Cost:
 #' Time is linear in the size of the file, and the peak memory is about the unpacked file plus twice

@@ -105,8 +105,8 @@ bootstrap_split <- function(units) {
 given_splits <- function(task, control) {
   bags <- length(task$sizes)
   if (!is.null(control$rows) && control$rows != bags) {
-    abort("argument", "The splits were made for ", count_of(control$rows, "row"), ", but there are ",
-          count_of(bags, "bag"), ". Make them from this data set, with one row per bag.")
+    abort("argument", "The splits were made for ", count_of(control$rows, "row"), ", but there ",
+          "are ", count_of(bags, "bag"), ". Make them from this data set, with one row per bag.")
   }
   lapply(seq_along(control$index), function(k) {
     train <- control$index[[k]]

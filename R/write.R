@@ -41,13 +41,20 @@ write_bags <- function(data, file, format = NULL, annotations = TRUE) {
   check_distinct_ids(parts$outer[["id"]])
   parts$outer <- c(list(id = as_text(parts$outer[["id"]])), parts$outer[names(parts$outer) != "id"])
   write_atomically(file, function(path) {
-    open <- switch(tolower(tools::file_ext(file)), gz = gzfile, bz2 = bzfile, xz = xzfile, base::file)
-    connection <- open(path, "wb")
-    on.exit(close(connection))
-    write <- function(lines) writeLines(enc2utf8(lines), connection, useBytes = TRUE)
-    if (format == "csv") write_csv(parts, write) else write_arff(parts, basename(file), write)
+    # A full disk may show only as a warning when the file is closed.
+    tryCatch(write_parts(parts, path, basename(file), format), warning = function(warning) {
+      abort("file", "Cannot write '", file, "'. ", conditionMessage(warning))
+    })
   })
   invisible(data)
+}
+
+write_parts <- function(parts, path, name, format) {
+  open <- switch(tolower(tools::file_ext(name)), gz = gzfile, bz2 = bzfile, xz = xzfile, file)
+  connection <- open(path, "wb")
+  on.exit(close(connection))
+  write <- function(lines) writeLines(enc2utf8(lines), connection, useBytes = TRUE)
+  if (format == "csv") write_csv(parts, write) else write_arff(parts, name, write)
 }
 
 # Numbers stay numbers; everything else becomes text and is quoted.
@@ -131,7 +138,8 @@ write_arff <- function(parts, name, write) {
   weight <- outer[["weight"]]
   has_weights <- is.numeric(weight) && all(is.finite(weight) & weight >= 0) && any(weight != 1)
   id <- list(id = factor(outer[["id"]], outer[["id"]]))
-  after <- with_prefix(outer[setdiff(names(outer), c("id", "label", "weight"[has_weights]))], "bag:")
+  others <- setdiff(names(outer), c("id", "label", if (has_weights) "weight"))
+  after <- with_prefix(outer[others], "bag:")
   if (!is.null(outer[["label"]])) after$class <- suppressMessages(as_label(outer[["label"]]))
   inner <- c(parts$features, with_prefix(lapply(parts$annotations, as_text), "annotation:"))
   write(c(

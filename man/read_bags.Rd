@@ -107,8 +107,8 @@ are named \code{f1}, \code{f2} and so on.
 The separator, a decimal comma, a title above the header, empty rows, a byte-order mark and
 spaces around cells need no argument. What is ambiguous is an error that names the cell: a word
 among numbers, \verb{1,234} where the comma could group thousands, a row with too few cells. Ids are
-text, so \code{007} and \code{7} are two bags. readxl gives Excel's error values, such as \verb{#DIV/0!}, as
-missing.
+text, so \code{007} and \code{7} are two bags. Categories that differ only in case draw a warning.
+In the old \code{.xls} format, an error value such as \verb{#DIV/0!} is read as missing.
 }
 
 \section{Cost}{

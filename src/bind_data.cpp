@@ -149,10 +149,9 @@ Rcpp::List cpp_parse_sparse(const Rcpp::RawVector& bytes, const Rcpp::Function& 
     columns.push_back(REAL(features[j]));
   }
   for (const auto& entry : file.entries) columns[entry.column][entry.row] = entry.value;
-  return Rcpp::List::create(Rcpp::Named("instances") = to_utf8(file.instances),
-                            Rcpp::Named("bags") = to_utf8(file.bags),
-                            Rcpp::Named("labels") = file.labels,
-                            Rcpp::Named("features") = features);
+  return Rcpp::List::create(
+      Rcpp::Named("instances") = to_utf8(file.instances), Rcpp::Named("bags") = to_utf8(file.bags),
+      Rcpp::Named("labels") = file.labels, Rcpp::Named("features") = features);
 }
 
 // NA where the text is not a number. Unlike as.double(), it always gives the nearest double.

@@ -12,6 +12,7 @@ packages=(
   r-base r-rcpp r-rcppeigen r-rcppparallel r-data.table r-digest r-generics r-ggplot2 r-globals
   r-parallelly r-testthat r-withr r-callr r-caret r-e1071 r-rpart r-rsample r-parsnip r-workflows
   r-tune r-future r-httpuv r-knitr r-rmarkdown r-xml2 r-readxl r-openxlsx r-r.matlab r-lpsolve
+  r-utf8
 )
 
 has micromamba || { echo "Please install micromamba, and run this again." >&2 && exit 1; }

@@ -19,8 +19,6 @@ serve <- function(name, bytes, folder) {
   writeBin(bytes, path)
 }
 
-cached_files <- function() dir(tools::R_user_dir("multinst", "cache"), all.files = TRUE, no.. = TRUE)
-
 test_that("the shipped musk1 equals the benchmark file", {
   skip_without_data()
   expect_identical(benchmark_data("musk1")[-1L], musk1[-1L])
@@ -61,6 +59,6 @@ test_that("a failed download leaves nothing, and says where to put the file", {
   fails("tiger", "404")
   server$stop()
   fails("musk2", "save it as '.*musk2.arff', or set MULTINST_DATA")
-  expect_identical(cached_files(), character())
+  expect_length(dir(tools::R_user_dir("multinst", "cache"), all.files = TRUE, no.. = TRUE), 0L)
   expect_error(benchmark_data("wolf"), "'musk1', 'musk2'", class = "multinst_error_argument")
 })

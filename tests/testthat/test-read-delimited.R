@@ -23,6 +23,8 @@ test_that("a file as people save it gives the same bags as a clean one", {
     byte_order_mark = c(paste0("\ufeff", clean_lines[1L]), clean_lines[-1L]),
     title = c("Batch 2, March", "", clean_lines),
     padded_title = c("Batch 2,,,", ",,,", clean_lines),
+    padded_tab_title = chartr(",", "\t", c("Batch 2,,,", ",,,", clean_lines)),
+    separate_accents = sub("\u00e9", "e\u0301", clean_lines),
     empty_rows = c("", clean_lines[1:2], "", ",,,", "  ", clean_lines[-(1:2)], ""),
     spaces = gsub(",", " , ", clean_lines),
     no_break_spaces = gsub(",", "\u00a0,", clean_lines),
@@ -39,6 +41,14 @@ test_that("a file as people save it gives the same bags as a clean one", {
     bytes <- iconv(paste0(clean_lines, "\n", collapse = ""), "UTF-8", encoding, toRaw = TRUE)[[1L]]
     expect_error(read_molecules(bytes), "`encoding`")
     expect_identical(read_molecules(bytes, encoding = encoding), expected)
+  }
+})
+
+test_that("ids that look alike are one bag, and categories that nearly do draw a warning", {
+  expect_identical(read_text(c("id,x", "a b,1", "a\u00a0b,2"))$id, "a b")
+  for (twin in c("BOAT", "boat.")) {
+    lines <- c("id,ring", "a,boat", "a,boat", paste0("a,", twin))
+    expect_warning(read_text(lines), "both 'boat' and", class = "multinst_warning_file")
   }
 })
 
@@ -72,7 +82,7 @@ test_that("no irregular line is passed over, wherever it is", {
       expect_error(read_text(lines), paste("Line", line, "has"), class = "multinst_error_file")
     }
   }
-  expect_error(read_molecules(c(clean_lines, "Total,,1,1514.625")), "'Total' in line 6")
+  expect_error(read_molecules(c(clean_lines, "Total,no,1,1514.625")), "'Total' in line 6")
   expect_error(read_molecules(c(clean_lines, "Exported in March,,,")), "line 6 looks like a note")
   expect_error(read_molecules(c(clean_lines, ",no,1,2")), "no id in line 6")
 })

@@ -29,6 +29,8 @@ test_that("a sheet with a title and a margin gives the table's bags", {
 test_that("a word or a date among a sheet's numbers is an error that names the cell", {
   expect_error(read_workbook(set_cell("n.d.")), "'x' holds numbers, but has 'n.d.' in row 4")
   expect_error(read_workbook(set_cell(as.Date("2024-05-01"))), "'2024-05-01' in row 4")
+  error_value <- function(book) openxlsx::writeData(book, 1L, NaN, startCol = 4L, startRow = 6L)
+  expect_error(read_workbook(error_value), "'#NUM!' in row 6")
   expect_error(read_workbook(sheet = "other"), "other", class = "multinst_error_file")
   expect_error(read_text("not a workbook", extension = ".xlsx"), class = "multinst_error_file")
 })

@@ -1,7 +1,7 @@
 write_and_read <- function(data, extension, ...) {
   file <- withr::local_tempfile(fileext = extension)
   write_bags(data, file, ...)
-  expect_silent(read_bags(file))
+  testthat::expect_silent(read_bags(file))
 }
 
 test_that("everything in a data set comes back from ARFF and CSV", {
