@@ -1,0 +1,50 @@
+# Logistic regression, SimpleLogistic, naive Bayes and MILR against WEKA, and MILR against CRAN's
+# milr. --peer=weka (the default) or --peer=milr.
+source(system.file("bench", "harness.R", package = "multinst"))
+settings <- bench_options(peer = "weka")
+
+# On separable data a tiny penalty leaves the answer to where the optimiser stops, so the cases
+# named "_1" have a penalty of 1. Under MIWrapper, WEKA's SimpleLogistic splits bags between its
+# inner folds, so the case "_30" fixes the rounds.
+bases <- list(
+  logistic = list(base_logistic(), "@functions.Logistic"),
+  logistic_1 = list(base_logistic(penalty = 1), "@functions.Logistic -- -R 1"),
+  boosted = list(base_simple_logistic(), "@functions.SimpleLogistic"),
+  boosted_30 = list(base_simple_logistic(30), "@functions.SimpleLogistic -- -I 30"),
+  bayes = list(base_naive_bayes(), "@bayes.NaiveBayes")
+)
+wrapped <- function(prefix, wrapper, scheme) {
+  cases <- lapply(bases, function(x) list(learner = wrapper(x[[1L]]), peer = paste(scheme, x[[2L]])))
+  stats::setNames(cases, paste0(prefix, "_", names(bases)))
+}
+milr_case <- function(pool, penalty) {
+  rule <- match(pool, c("noisy_or", "arithmetic", "geometric")) - 1L
+  list(learner = mi_logistic(pool, penalty), peer = paste("@mi.MILR -A", rule, "-R", penalty))
+}
+weka_cases <- c(
+  wrapped("simple", mi_simple, "@mi.SimpleMI -M 1 -W"),
+  wrapped("wrapper", mi_wrapper, "@mi.MIWrapper -P 1 -A 3 -W"),
+  list(
+    noisy_or = milr_case("noisy_or", 1e-6), noisy_or_1 = milr_case("noisy_or", 1),
+    arithmetic = milr_case("arithmetic", 1e-6), arithmetic_1 = milr_case("arithmetic", 1),
+    geometric = milr_case("geometric", 1e-6), geometric_1 = milr_case("geometric", 1)
+  )
+)
+
+# The noisy-or model without a penalty. milr is given standardised features that vary.
+cran_milr <- function(train, test) {
+  stacked <- function(data) do.call(rbind, unclass(data$bag))
+  owners <- function(data) rep(seq_len(nrow(data)), vapply(data$bag, nrow, 1L))
+  x <- stacked(train)
+  varies <- apply(x, 2L, stats::sd) > 0
+  x <- scale(x[, varies])
+  new_x <- scale(stacked(test)[, varies], attr(x, "scaled:center"), attr(x, "scaled:scale"))
+  y <- as.integer(train$label)[owners(train)] - 1L
+  fit <- suppressMessages(suppressWarnings(milr::milr(y, x, owners(train), lambda = 0)))
+  scores <- cbind(1, new_x) %*% stats::coef(fit)
+  negative <- exp(rowsum(stats::plogis(-scores, log.p = TRUE), owners(test)))
+  cbind(negative, 1 - negative)
+}
+milr_cases <- list(noisy_or = list(learner = mi_logistic(), peer = cran_milr))
+
+print_ratios(side_by_side(if (settings$peer == "milr") milr_cases else weka_cases, settings))
