@@ -2,6 +2,7 @@
 // the memory alive. All of them are safe to read from several threads.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <unordered_map>
@@ -34,6 +35,13 @@ class Table {
     if (col >= cols() || (rows_ > 0 && columns_[col] == nullptr)) {
       throw std::invalid_argument("The table lacks a column that the model uses.");
     }
+  }
+
+  // At most `rows` rows from `row` on, of at most `cols` columns from `col` on.
+  Table slice(std::size_t row, std::size_t rows, std::size_t col, std::size_t cols) const {
+    std::vector<const double*> part(std::min(cols, columns_.size() - col));
+    for (std::size_t j = 0; j < part.size(); ++j) part[j] = columns_[col + j] + row;
+    return {std::min(rows, rows_ - row), std::move(part)};
   }
 
   Table select(const std::vector<std::size_t>& cols) const {

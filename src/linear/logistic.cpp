@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "linear/classes.h"
 #include "linear/linear_model.h"
 #include "linear/penalised.h"
 
@@ -17,19 +18,16 @@ constexpr double kImpossible = -1e4;
 // The rows of weight above 0, with the classes that occur among them numbered from 0.
 struct Observed {
   explicit Observed(const Sample& sample) : rows(weighted_rows(sample.weights)) {
-    std::vector<double> by_class(sample.class_count, 0.0);
-    for (const std::size_t row : rows) by_class[sample.classes[row]] += sample.weights[row];
-    std::vector<int> numbers(sample.class_count);
-    for (int k = 0; k < sample.class_count; ++k) {
-      if (by_class[k] == 0) continue;
-      numbers[k] = static_cast<int>(present.size());
-      present.push_back(k);
-      log_totals.push_back(std::log(by_class[k]));
-    }
+    const PresentClasses found = PresentClasses::find(sample);
+    const std::vector<int> renumbered = found.renumber(sample);
+    present = found.present;
+    log_totals.resize(present.size());
     for (const std::size_t row : rows) {
-      classes.push_back(numbers[sample.classes[row]]);
+      classes.push_back(renumbered[row]);
       weights.push_back(sample.weights[row]);
+      log_totals[renumbered[row]] += sample.weights[row];
     }
+    for (double& total : log_totals) total = std::log(total);
   }
 
   std::vector<std::size_t> rows;

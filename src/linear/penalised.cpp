@@ -8,6 +8,7 @@
 
 #include "distance/pairwise.h"
 #include "linear/cholesky.h"
+#include "linear/products.h"
 #include "linear/vector_ops.h"
 #include "optimise/minimiser.h"
 
@@ -21,12 +22,6 @@ constexpr std::size_t kLargestSquare = 3000;
 constexpr std::size_t kBlock = 256;
 constexpr std::size_t kColumnGroup = 8;
 
-Table slice(const Table& x, std::size_t row, std::size_t rows, std::size_t col, std::size_t cols) {
-  std::vector<const double*> columns(std::min(cols, x.cols() - col));
-  for (std::size_t j = 0; j < columns.size(); ++j) columns[j] = x.column(col + j) + row;
-  return {std::min(rows, x.rows() - row), std::move(columns)};
-}
-
 // The variables are, for each score, its intercept and then its weights.
 class PenalisedObjective : public Objective {
  public:
@@ -39,10 +34,10 @@ class PenalisedObjective : public Objective {
         slopes_(scores_) {
     const std::size_t rows = design_.rows(), width = design_.cols();
     for (std::size_t row = 0; row < rows; row += kBlock) {
-      row_blocks_.push_back(slice(design_, row, kBlock, 0, width));
+      row_blocks_.push_back(design_.slice(row, kBlock, 0, width));
     }
     for (std::size_t col = 0; col < width; col += kColumnGroup) {
-      column_groups_.push_back(slice(design_, 0, rows, col, kColumnGroup));
+      column_groups_.push_back(design_.slice(0, rows, col, kColumnGroup));
     }
   }
 
@@ -91,6 +86,17 @@ class PenalisedObjective : public Objective {
     for (std::size_t k = 0; k < scores_.cols; ++k) {
       hessians_[k % hessians_.size()].solve(v.data() + k * design_.cols());
     }
+    if (scores_.cols == 1) return;
+    // What is added to every class's score changes no probability. The Hessians do not know that,
+    // and only the penalty would undo such a step, very slowly.
+    const std::size_t width = design_.cols();
+    std::vector<double> mean(width, 0.0);
+    for (std::size_t k = 0; k < scores_.cols; ++k) {
+      axpy(1.0 / scores_.cols, v.data() + k * width, mean.data(), width, runtime_.simd());
+    }
+    for (std::size_t k = 0; k < scores_.cols; ++k) {
+      axpy(-1, mean.data(), v.data() + k * width, width, runtime_.simd());
+    }
   }
 
  private:
@@ -102,7 +108,8 @@ class PenalisedObjective : public Objective {
 
   // One for each score while they are small, and otherwise their mean.
   std::size_t hessian_count() const {
-    return scores_.cols * design_.cols() <= kLargestSquare ? scores_.cols : 1;
+    const std::size_t cells = scores_.cols * design_.cols() * design_.cols();
+    return cells <= kLargestSquare * kLargestSquare / 2 ? scores_.cols : 1;
   }
 
   void compute_scores(const std::vector<double>& x) {
@@ -142,7 +149,6 @@ class PenalisedObjective : public Objective {
     AlignedVector<double> block(kBlock * width);
     double roots[kBlock];
     for (std::size_t first = 0; first < rows.size(); first += kBlock) {
-      runtime_.poll();
       const std::size_t count = std::min(kBlock, rows.size() - first);
       const std::size_t padded = round_up(count, kMaxLanes);
       const std::size_t* chosen = rows.data() + first;
@@ -153,7 +159,7 @@ class PenalisedObjective : public Objective {
         for (std::size_t i = 0; i < count; ++i) to[i] = roots[i] * from[chosen[i]];
         std::fill(to + count, to + padded, 0.0);
       }
-      add_cross_products(Table(block.data(), padded, width), result, runtime_.simd());
+      add_cross_product(Table(block.data(), padded, width), result, runtime_);
     }
     // The slight swelling keeps collinear columns clear of rounding when the penalty is tiny.
     for (std::size_t j = 0; j < width; ++j) {

@@ -12,6 +12,9 @@ Matrix transpose(const Table& x);
 // a %*% b
 Matrix multiply(const Table& a, const Table& b, const Runtime& runtime);
 
+// Adds t(x) %*% x to `out`, on and below the diagonal. What lies above it becomes meaningless.
+void add_cross_product(const Table& x, Matrix& out, const Runtime& runtime);
+
 // t(x) %*% x
 Matrix cross_product(const Table& x, const Runtime& runtime);
 

@@ -79,16 +79,17 @@ struct AddMultiples {
 
 struct CrossProducts {
   template <int Lanes>
-  MULTINST_INLINE static void run(const Table& x, Matrix& out) {
+  MULTINST_INLINE static void run(const Table& x, std::size_t begin, std::size_t end, Matrix& out) {
     // Only AVX-512 has the registers for 16 sums.
     constexpr int kWidth = Lanes == 8 ? 4 : 2;
-    for (std::size_t j = 0; j < x.cols(); j += kWidth) {
-      for (std::size_t i = j; i < x.cols(); i += kGroup) add_tile<Lanes, kWidth>(x, i, j, out);
+    for (std::size_t j = begin; j < end; j += kWidth) {
+      for (std::size_t i = j; i < x.cols(); i += kGroup) add_tile<Lanes, kWidth>(x, i, j, end, out);
     }
   }
 
   template <int Lanes, int Width>
-  MULTINST_INLINE static void add_tile(const Table& x, std::size_t i, std::size_t j, Matrix& out) {
+  MULTINST_INLINE static void add_tile(const Table& x, std::size_t i, std::size_t j,
+                                       std::size_t end, Matrix& out) {
     const double *left[kGroup], *right[Width];
     for (int a = 0; a < kGroup; ++a) left[a] = x.column(std::min(i + a, x.cols() - 1));
     for (int b = 0; b < Width; ++b) right[b] = x.column(std::min(j + b, x.cols() - 1));
@@ -111,7 +112,7 @@ struct CrossProducts {
       for (int a = 0; a < kGroup; ++a) {
         double sum = sum_lanes<Lanes>(sums[b][a]);
         for (std::size_t r = row; r < x.rows(); ++r) sum += left[a][r] * right[b][r];
-        if (i + a < x.cols() && j + b < x.cols()) out(i + a, j + b) += sum;
+        if (i + a < x.cols() && j + b < end) out(i + a, j + b) += sum;
       }
     }
   }
@@ -155,8 +156,9 @@ void add_columns(const Table& x, const double* weights, double* out, Simd simd) 
   for (int c = 0; c < held; ++c) axpy(factors[c], columns[c], out, x.rows(), simd);
 }
 
-void add_cross_products(const Table& x, Matrix& out, Simd simd) {
-  dispatch<CrossProducts>(simd, x, out);
+void add_column_products(const Table& x, std::size_t begin, std::size_t end, Matrix& out,
+                         Simd simd) {
+  dispatch<CrossProducts>(simd, x, begin, end, out);
 }
 
 }  // namespace multinst
