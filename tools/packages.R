@@ -1,8 +1,8 @@
-# Rscript tools/packages.R debian-names|install NAME...
+# Rscript tools/packages.R debian-names|debian-dependencies|install NAME...
 #
-# Finds the packages that are absent or too old, and prints Debian's names for them or installs them
-# from CRAN into the first library. A NAME is a field of DESCRIPTION, or "package", or
-# "package (>= 1.0)".
+# Finds the packages that are absent or too old. It prints Debian's names for them, or for the
+# packages that they lack in turn, or installs them from CRAN into the first library. A NAME is a
+# field of DESCRIPTION, or "package", or "package (>= 1.0)".
 
 args <- commandArgs(trailingOnly = TRUE)
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
@@ -14,26 +14,27 @@ entries <- trimws(unlist(strsplit(entries, ",", fixed = TRUE)))
 packages <- sub("[[:space:](].*", "", entries)
 versions <- ifelse(grepl(">=", entries), gsub(".*>=|[[:space:])]", "", entries), "0.0")
 
-missing_packages <- function() {
-  present <- mapply(function(package, version) {
-    nzchar(system.file(package = package)) && utils::packageVersion(package) >= version
-  }, packages, versions)
-  unique(packages[!present])
-}
-
-if (args[1L] == "debian-names") {
-  writeLines(sprintf("r-cran-%s", tolower(missing_packages())))
-  quit()
+is_present <- function(package, version = "0.0") {
+  nzchar(system.file(package = package)) && utils::packageVersion(package) >= version
 }
 
 # On an older R these would rebuild half of the tidyverse. tools/test-current-r.sh tests them.
-tidymodels <- c("parsnip", "workflows", "tune", "dials", "yardstick")
-wanted <- function() setdiff(missing_packages(), if (getRversion() < "4.4") tidymodels)
+left_out <- if (getRversion() < "4.4") c("parsnip", "workflows", "tune")
+wanted <- function() setdiff(packages[!mapply(is_present, packages, versions)], left_out)
 
-if (length(wanted()) > 0L) {
-  repos <- getOption("repos")
-  repos[repos == "@CRAN@"] <- "https://cloud.r-project.org"
+if (length(wanted()) == 0L) quit()
+repos <- getOption("repos")
+repos[repos == "@CRAN@"] <- "https://cloud.r-project.org"
+
+if (args[1L] == "install") {
   message("Installing from CRAN: ", toString(wanted()))
   utils::install.packages(wanted(), .libPaths()[1L], repos, Ncpus = parallel::detectCores())
   if (length(wanted()) > 0L) stop("Could not install ", toString(wanted()), ".", call. = FALSE)
+} else {
+  names <- wanted()
+  if (args[1L] == "debian-dependencies") {
+    needs <- tools::package_dependencies(names, utils::available.packages(repos = repos))
+    names <- Filter(Negate(is_present), unique(unlist(needs)))
+  }
+  writeLines(sprintf("r-cran-%s", tolower(names)))
 }

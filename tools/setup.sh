@@ -47,11 +47,13 @@ need_r() {
 # The arguments are fields of DESCRIPTION or names of packages. apt's come ready built, but only
 # for the distribution's own R.
 need_r_packages() {
-  local missing
-  missing=$(Rscript "$root/tools/packages.R" debian-names "$@")
-  [ -n "$missing" ] || return 0
-  # shellcheck disable=SC2086
-  if [ "$(R RHOME)" = /usr/lib/R ]; then apt_install r-base-dev $missing || true; fi
+  local kind missing
+  for kind in debian-names debian-dependencies; do
+    [ "$(R RHOME)" = /usr/lib/R ] || break
+    missing=$(Rscript "$root/tools/packages.R" "$kind" "$@")
+    # shellcheck disable=SC2086
+    [ -z "$missing" ] || apt_install r-base-dev $missing || break
+  done
   Rscript "$root/tools/packages.R" install "$@"
 }
 
