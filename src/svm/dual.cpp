@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "svm/newton.h"
@@ -16,7 +17,8 @@
 namespace multinst {
 namespace {
 
-constexpr std::size_t kBlockSize = 256;
+constexpr std::size_t kFirstBlock = 256;
+constexpr std::size_t kLargestBlock = 2048;
 constexpr std::size_t kLargestSingleBlock = 512;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -49,7 +51,7 @@ class Solver {
         patience = kInfinity;
         try_newton();
       } else if (steps < most_steps) {
-        steps += static_cast<double>(std::max(optimise_block(), kBlockSize));
+        steps += static_cast<double>(std::max(optimise_block(), block_size_));
       } else {
         runtime_.warn(
             "An SVM reached its limit of iterations. Scale the features or lower `cost`.");
@@ -159,10 +161,11 @@ class Solver {
     double total = 0;
     for (const double bound : hinges_.bounds) total += std::abs(bound);
     // An error of e in the kernel moves a score by at most e * total, and as a rule by far less.
-    const Table root = gram_.root(100 * tolerance_ / total, runtime_);
+    const std::optional<Table> root = gram_.root(100 * tolerance_ / total, 3 / total, runtime_);
+    if (!root) return;
     const double before = objective();
     std::pair saved{solution_, beta_};
-    adopt(newton_start(root, hinges_, beta_, earlier_, solution_.intercept, tolerance_, runtime_));
+    adopt(newton_start(*root, hinges_, beta_, earlier_, solution_.intercept, tolerance_, runtime_));
     if (objective() >= before || find_gap() <= tolerance_) return;
     solution_ = std::move(saved.first);
     beta_ = std::move(saved.second);
@@ -171,9 +174,15 @@ class Solver {
   // Up to half the block is the free variables of the last one, which damps zigzagging. The rest
   // are the worst violators in either direction.
   void choose_block() {
+    // A problem that needs many sweeps has many free variables, which do better solved together.
+    visits_ += block_size_;
+    if (visits_ > 2 * size() && block_size_ < kLargestBlock && 5 * block_size_ < size()) {
+      block_size_ *= 2;
+      visits_ = 0;
+    }
     std::vector<std::size_t> kept;
     for (const std::size_t i : chosen_) {
-      if (is_free(i) && kept.size() < kBlockSize / 2) kept.push_back(i);
+      if (is_free(i) && kept.size() < block_size_ / 2) kept.push_back(i);
     }
     chosen_.clear();
     std::vector<bool> taken(size(), false);
@@ -187,7 +196,7 @@ class Solver {
         if (violates && !taken[i]) ranked.emplace_back(rising ? -slope(i) : slope(i), i);
       }
       const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(
-                                            ranked.size(), (kBlockSize - kept.size()) / 2));
+                                            ranked.size(), (block_size_ - kept.size()) / 2));
       std::nth_element(ranked.begin(), end, ranked.end());
       std::sort(ranked.begin(), end);
       for (auto entry = ranked.begin(); entry != end; ++entry) {
@@ -262,6 +271,8 @@ class Solver {
   // The highest slope of a variable that can rise, and the lowest of one that can fall.
   double top_ = 0, bottom_ = 0;
   std::vector<std::size_t> chosen_;
+  std::size_t block_size_ = kFirstBlock;
+  std::size_t visits_ = 0;  // of variables, at this size of block
   SmoBlock block_;
   double work_ = 0;
 };

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kAlwaysStored = 512;
 constexpr std::size_t kMostExactColumns = 1024;
 // In nanoseconds per value. Fresh memory costs more than a value of a narrow table does.
-constexpr double kCostOfCaching = 2.5;
+constexpr double kCostOfCaching = 10;
 constexpr double kLeastCostCached = 1.0;
 
 }  // namespace
@@ -164,31 +164,45 @@ std::size_t Gram::most_root_columns() const {
   return std::min<std::size_t>(256, static_cast<std::size_t>(kCacheBytes / 8 / count()));
 }
 
-Table Gram::root(double accuracy, const Runtime& runtime) {
+std::optional<Table> Gram::root(double accuracy, double usable, const Runtime& runtime) {
   if (exact_root_) return scaled_.view();
   if (remainder_.empty()) remainder_ = diagonal_;
   accuracy = std::max(accuracy, 1e-14 * *std::max_element(diagonal_.begin(), diagonal_.end()));
-  std::vector<const double*> columns;
-  while (columns.size() < root_.size() && pivots_[columns.size()] > accuracy) {
-    columns.push_back(root_[columns.size()].data());
-  }
-  while (columns.size() == root_.size() && root_.size() < most_root_columns()) {
+  const double whole = std::accumulate(diagonal_.begin(), diagonal_.end(), 0.0);
+  const std::size_t most = most_root_columns();
+  for (;;) {
     runtime.poll();
-    const std::size_t pivot =
-        std::max_element(remainder_.begin(), remainder_.end()) - remainder_.begin();
-    if (remainder_[pivot] <= accuracy) break;
-    const double shrink = 1 / std::sqrt(remainder_[pivot]);
-    std::vector<double> column(count(), 0.0), earlier(columns.size());
-    add_products({pivot}, {shrink}, column.data(), runtime);
-    for (std::size_t k = 0; k < columns.size(); ++k) earlier[k] = -shrink * columns[k][pivot];
-    add_columns(Table(count(), columns), earlier.data(), column.data(), runtime.simd());
-    pivots_.push_back(remainder_[pivot]);
-    for (std::size_t i = 0; i < count(); ++i) remainder_[i] -= column[i] * column[i];
-    remainder_[pivot] = 0;
-    root_.push_back(std::move(column));
-    columns.push_back(root_.back().data());
+    const auto highest = std::max_element(remainder_.begin(), remainder_.end());
+    if (*highest <= accuracy) break;
+    // The remainder falls ever more slowly, so once it lags behind a steady fall it will end too
+    // high.
+    const double goal = std::pow(usable * count() / whole, 1.0 * root_.size() / most);
+    const bool lags = std::accumulate(remainder_.begin(), remainder_.end(), 0.0) > goal * whole;
+    if (lags && most < count() && root_.size() >= most / 8) return std::nullopt;
+    if (root_.size() == most) break;
+    extend_root(highest - remainder_.begin(), runtime);
   }
-  return {count(), std::move(columns)};
+  std::vector<const double*> columns;
+  for (std::size_t k = 0; k < root_.size() && pivots_[k] > accuracy; ++k) {
+    columns.push_back(root_[k].data());
+  }
+  return Table(count(), std::move(columns));
+}
+
+void Gram::extend_root(std::size_t pivot, const Runtime& runtime) {
+  const double shrink = 1 / std::sqrt(remainder_[pivot]);
+  std::vector<double> column(count(), 0.0), weights;
+  std::vector<const double*> earlier;
+  for (const std::vector<double>& each : root_) {
+    earlier.push_back(each.data());
+    weights.push_back(-shrink * each[pivot]);
+  }
+  add_products({pivot}, {shrink}, column.data(), runtime);
+  add_columns(Table(count(), std::move(earlier)), weights.data(), column.data(), runtime.simd());
+  pivots_.push_back(remainder_[pivot]);
+  for (std::size_t i = 0; i < count(); ++i) remainder_[i] -= column[i] * column[i];
+  remainder_[pivot] = 0;
+  root_.push_back(std::move(column));
 }
 
 }  // namespace multinst

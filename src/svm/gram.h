@@ -51,13 +51,15 @@ class Gram {
   // Whether root() is exact and free: a linear kernel on few columns.
   bool has_exact_root() const { return exact_root_; }
 
-  // R with R t(R) near K: within `accuracy` in every value, unless that takes more columns than
-  // most_root_columns(). Valid until the next call.
-  Table root(double accuracy, const Runtime& runtime);
+  // R with R t(R) within `accuracy` of K in every value, if most_root_columns() allow. Failing
+  // that, one that is `usable`: within that much on the average of the diagonal. Failing that,
+  // nothing.
+  std::optional<Table> root(double accuracy, double usable, const Runtime& runtime);
   std::size_t most_root_columns() const;
 
  private:
   void check_diagonal() const;
+  void extend_root(std::size_t pivot, const Runtime& runtime);
   const double* stored_row(std::size_t point) const;
   void add_computed(const std::vector<std::size_t>& points, const std::vector<double>& weights,
                     double* out, const Runtime& runtime);
