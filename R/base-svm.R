@@ -1,7 +1,8 @@
 #' Support vector machine
 #'
-#' A soft-margin SVM with a linear, polynomial or RBF kernel. It suits tables with many columns, such
-#' as that of [mi_miles()]. `cost` is worth tuning, and [mi_tuned()] solves a grid of costs together.
+#' A soft-margin SVM with a linear, polynomial or RBF kernel. It suits tables with many columns,
+#' such as that of [mi_miles()]. `cost` is worth tuning, and [mi_tuned()] solves a grid of costs
+#' together.
 #'
 #' It minimises \eqn{\|f\|^2 / 2 + C \sum_i w_i \max(0, 1 - y_i (f(x_i) + b))}. The score of a
 #' prediction is the margin \eqn{f(x) + b}. With more than two classes there is a machine for each
@@ -16,10 +17,10 @@
 #'
 #' @section Probabilities:
 #' By default, a logistic curve is fitted to margins that were held out in a five-fold
-#' cross-validation, in which a bag's instances and the bags of a `group` stay together. The predicted
-#' class is the most probable one, so it need not follow the sign of the margin. If held-out margins
-#' say nothing about the labels, probabilities stay near the classes' shares. With too few groups to
-#' hold out both classes, training margins are used.
+#' cross-validation, in which a bag's instances and the bags of a `group` stay together. The
+#' predicted class is the most probable one, so it need not follow the sign of the margin. If
+#' held-out margins say nothing about the labels, probabilities stay near the classes' shares. With
+#' too few groups to hold out both classes, training margins are used.
 #'
 #' For many classes, the pairs' odds are combined in closed form: a class's probability is
 #' proportional to 1 over 1 plus the sum of the odds against it. WEKA's `-M` iterates instead.
@@ -40,8 +41,8 @@
 #'   columns, or for the polynomial kernel 1 over the scaled rows' mean squared length.
 #' @param degree Whole number, \eqn{d}.
 #' @param offset Number of at least 0, \eqn{c}.
-#' @param tolerance Positive number: the largest violation of optimality that is left, in units of the
-#'   margin. It means what it does in LIBSVM and e1071; WEKA's `-L` is half of it.
+#' @param tolerance Positive number: the largest violation of optimality that is left, in units of
+#'   the margin. It means what it does in LIBSVM and e1071; WEKA's `-L` is half of it.
 #' @return A base learner.
 #' @references `r reference("fan2005", "platt1999")`
 #' @family base learners
@@ -51,7 +52,8 @@
 #' @export
 base_svm <- function(kernel = "linear", cost = 1, scale = "sd", calibrate = TRUE, gamma = NULL,
                      degree = 2L, offset = 1, tolerance = 1e-3) {
-  new_learner("base_svm", svm_params(kernel, cost, scale, calibrate, gamma, degree, offset, tolerance))
+  params <- svm_params(kernel, cost, scale, calibrate, gamma, degree, offset, tolerance)
+  new_learner("base_svm", params)
 }
 
 svm_params <- function(kernel, cost, scale, calibrate, gamma, degree, offset, tolerance) {

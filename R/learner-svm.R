@@ -76,9 +76,10 @@ fit_set_svms <- function(params, costs, x) {
 #'   then its best instance.
 #'
 #' They stop when a choice comes up that has been tried before, so they cannot cycle. The result is
-#' a local optimum. A bag's score is the highest margin of its instances, and [key_instances()] gives
-#' every instance's margin. Probabilities are calibrated on the bags' scores, as in [base_svm()].
-#' Each round costs at most one [base_svm()] on all instances, and starts from the round before.
+#' a local optimum. A bag's score is the highest margin of its instances, and [key_instances()]
+#' gives every instance's margin. Probabilities are calibrated on the bags' scores, as in
+#' [base_svm()]. Each round costs at most one [base_svm()] on all instances, and starts from the
+#' round before.
 #'
 #' WEKA's MISVM is `mi_svm(scale = "range", calibrate = FALSE)`.
 #'

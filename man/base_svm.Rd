@@ -36,15 +36,16 @@ columns, or for the polynomial kernel 1 over the scaled rows' mean squared lengt
 
 \item{offset}{Number of at least 0, \eqn{c}.}
 
-\item{tolerance}{Positive number: the largest violation of optimality that is left, in units of the
-margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
+\item{tolerance}{Positive number: the largest violation of optimality that is left, in units of
+the margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
 }
 \value{
 A base learner.
 }
 \description{
-A soft-margin SVM with a linear, polynomial or RBF kernel. It suits tables with many columns, such
-as that of \code{\link[=mi_miles]{mi_miles()}}. \code{cost} is worth tuning, and \code{\link[=mi_tuned]{mi_tuned()}} solves a grid of costs together.
+A soft-margin SVM with a linear, polynomial or RBF kernel. It suits tables with many columns,
+such as that of \code{\link[=mi_miles]{mi_miles()}}. \code{cost} is worth tuning, and \code{\link[=mi_tuned]{mi_tuned()}} solves a grid of costs
+together.
 }
 \details{
 It minimises \eqn{\|f\|^2 / 2 + C \sum_i w_i \max(0, 1 - y_i (f(x_i) + b))}. The score of a
@@ -61,10 +62,10 @@ table, and otherwise about as \eqn{n^2 p}.
 \section{Probabilities}{
 
 By default, a logistic curve is fitted to margins that were held out in a five-fold
-cross-validation, in which a bag's instances and the bags of a \code{group} stay together. The predicted
-class is the most probable one, so it need not follow the sign of the margin. If held-out margins
-say nothing about the labels, probabilities stay near the classes' shares. With too few groups to
-hold out both classes, training margins are used.
+cross-validation, in which a bag's instances and the bags of a \code{group} stay together. The
+predicted class is the most probable one, so it need not follow the sign of the margin. If
+held-out margins say nothing about the labels, probabilities stay near the classes' shares. With
+too few groups to hold out both classes, training margins are used.
 
 For many classes, the pairs' odds are combined in closed form: a class's probability is
 proportional to 1 over 1 plus the sum of the odds against it. WEKA's \code{-M} iterates instead.

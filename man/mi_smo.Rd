@@ -40,8 +40,8 @@ columns, or for the polynomial kernel 1 over the scaled rows' mean squared lengt
 
 \item{offset}{Number of at least 0, \eqn{c}.}
 
-\item{tolerance}{Positive number: the largest violation of optimality that is left, in units of the
-margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
+\item{tolerance}{Positive number: the largest violation of optimality that is left, in units of
+the margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
 }
 \value{
 A bag learner.

@@ -40,8 +40,8 @@ columns, or for the polynomial kernel 1 over the scaled rows' mean squared lengt
 
 \item{offset}{Number of at least 0, \eqn{c}.}
 
-\item{tolerance}{Positive number: the largest violation of optimality that is left, in units of the
-margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
+\item{tolerance}{Positive number: the largest violation of optimality that is left, in units of
+the margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
 
 \item{rounds}{Whole number: the most SVMs to fit. Reaching it is a warning.}
 }
@@ -63,9 +63,10 @@ then its best instance.
 }
 
 They stop when a choice comes up that has been tried before, so they cannot cycle. The result is
-a local optimum. A bag's score is the highest margin of its instances, and \code{\link[=key_instances]{key_instances()}} gives
-every instance's margin. Probabilities are calibrated on the bags' scores, as in \code{\link[=base_svm]{base_svm()}}.
-Each round costs at most one \code{\link[=base_svm]{base_svm()}} on all instances, and starts from the round before.
+a local optimum. A bag's score is the highest margin of its instances, and \code{\link[=key_instances]{key_instances()}}
+gives every instance's margin. Probabilities are calibrated on the bags' scores, as in
+\code{\link[=base_svm]{base_svm()}}. Each round costs at most one \code{\link[=base_svm]{base_svm()}} on all instances, and starts from the
+round before.
 
 WEKA's MISVM is \code{mi_svm(scale = "range", calibrate = FALSE)}.
 }

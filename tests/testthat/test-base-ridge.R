@@ -8,9 +8,9 @@ plain_ridge <- function(x, y, weights, at, kernel, penalty, gamma = 0.1) {
 plain_held_out <- function(toy, group, kernel, penalty) {
   held_out <- numeric(length(group))
   for (out in split(seq_along(group), group)) {
-    held_out[out] <- plain_ridge(
-      toy$x[-out, ], toy$signal[-out], toy$weights[-out], toy$x[out, , drop = FALSE], kernel, penalty
-    )
+    at <- toy$x[out, , drop = FALSE]
+    held_out[out] <-
+      plain_ridge(toy$x[-out, ], toy$signal[-out], toy$weights[-out], at, kernel, penalty)
   }
   held_out
 }

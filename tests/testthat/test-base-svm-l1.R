@@ -1,4 +1,6 @@
-one_norm_costs <- function(toy, balance) toy$weights * ifelse(toy$label == "b", balance, 1 - balance)
+one_norm_costs <- function(toy, balance) {
+  toy$weights * ifelse(toy$label == "b", balance, 1 - balance)
+}
 
 one_norm_objective <- function(model, toy, penalty, balance = 0.5) {
   losses <- pmax(0, 1 - ifelse(toy$label == "b", 1, -1) * base_margin(model, toy$x))

@@ -2,7 +2,8 @@ witness_bags <- function(count = 30L, seed = 1L) {
   with_seed(seed, {
     class <- rep_len(0:1, count)
     bag <- lapply(class, function(positive) {
-      x <- matrix(stats::rnorm(3L * sample(2:6, 1L)), ncol = 3L, dimnames = list(NULL, letters[1:3]))
+      x <- matrix(stats::rnorm(3L * sample(2:6, 1L)), ncol = 3L)
+      colnames(x) <- c("a", "b", "c")
       x[1L, "a"] <- x[1L, "a"] + 4 * positive
       x
     })
@@ -53,7 +54,8 @@ test_that("mi-SVM and MI-SVM equal their alternations in plain R", {
     bag = by_witness(t(vapply(data$bag[data$label == "1"], colMeans, numeric(3L))))
   )
   for (round in 1:15) {
-    expected$instance <- margins(x, in_positive & (expected$instance > 0 | is_best(expected$instance)))
+    chosen <- expected$instance > 0 | is_best(expected$instance)
+    expected$instance <- margins(x, in_positive & chosen)
     expected$bag <- by_witness(x[in_positive & is_best(expected$bag), ])
   }
   for (formulation in names(expected)) {
