@@ -35,6 +35,8 @@ std::vector<double> Bootstrap::draw(Random& random) const {
     for (std::size_t i = 0; i < units_.size(); ++i) {
       const double point = random.uniform() * static_cast<double>(units_.size());
       std::size_t unit = guides_[static_cast<std::size_t>(point)];
+      // The first step has no branch, and is seldom followed by another.
+      unit += cumulative_[unit] <= point ? 1 : 0;
       while (cumulative_[unit] <= point) ++unit;
       ++weights[units_[unit]];
     }

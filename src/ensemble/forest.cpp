@@ -65,7 +65,9 @@ class RandomColumns {
 class ForestTrainer : public Trainer {
  public:
   ForestTrainer(Record params, const Table& x, const Runtime& runtime)
-      : params_(std::move(params)), ranked_(x, runtime) {}
+      : params_(std::move(params)),
+        ranked_(x, runtime),
+        first_alike_(Twins::first_alike(ranked_, runtime)) {}
 
   ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
     const std::size_t wanted = features_per_split(sample);
@@ -74,8 +76,8 @@ class ForestTrainer : public Trainer {
     };
     const auto value = [&](std::size_t row, int col) { return ranked_.table()(row, col); };
     const ForestSettings settings(params_, sample, Resampling::rows);
-    return std::make_unique<ForestModel>(
-        grow_forest(sample, settings, random, new_chooser, value, runtime));
+    return std::make_unique<ForestModel>(grow_forest(sample, Twins(first_alike_, sample), settings,
+                                                     random, new_chooser, value, runtime));
   }
 
  private:
@@ -90,6 +92,7 @@ class ForestTrainer : public Trainer {
 
   Record params_;
   RankedTable ranked_;
+  std::vector<Row> first_alike_;
 };
 
 }  // namespace

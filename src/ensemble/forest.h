@@ -9,6 +9,7 @@
 #include "ensemble/bootstrap.h"
 #include "tree/grow.h"
 #include "tree/tree.h"
+#include "tree/twins.h"
 
 namespace multinst {
 
@@ -71,20 +72,20 @@ Matrix predict_out_of_bag(const Trees& trees, const std::vector<std::vector<bool
 
 // new_chooser(random) makes one tree's function from a NodeSample to an optional Branch.
 template <class NewChooser, class Value>
-Forest grow_forest(const Sample& sample, const ForestSettings& settings, Random random,
-                   NewChooser new_chooser, Value value, const Runtime& runtime) {
+Forest grow_forest(const Sample& sample, const Twins& twins, const ForestSettings& settings,
+                   Random random, NewChooser new_chooser, Value value, const Runtime& runtime) {
   const Bootstrap bootstrap(sample, settings.resampling);
   const bool keeps_out_of_bag = settings.resampling == Resampling::groups;
   std::vector<Trees> grown(settings.trees);
   std::vector<std::vector<bool>> unseen(settings.trees);
   runtime.parallel_for(settings.trees, [&](std::size_t tree) {
     Random own = random.stream(tree);
-    const std::vector<double> weights = bootstrap.draw(own);
-    std::vector<Row> rows = weighted_rows<Row>(weights);
+    std::vector<double> weights = bootstrap.draw(own);
     if (keeps_out_of_bag) {
-      unseen[tree].assign(weights.size(), true);
-      for (const Row row : rows) unseen[tree][row] = false;
+      for (const double weight : weights) unseen[tree].push_back(weight == 0);
     }
+    weights = twins.merge(std::move(weights));
+    std::vector<Row> rows = weighted_rows<Row>(weights);
     auto chooser = new_chooser(own);
     const auto choose = [&](const NodeSample& node, int) {
       const bool is_small = node.tally.weight() <= settings.min_node * (1 + kTieTolerance);

@@ -188,8 +188,9 @@ Record fit_bag_forest(const BagSet& bags, const Sample& sample, const Record& pa
   const auto new_chooser = [&](Random own) {
     return RandomShares(table, features, tries, own, runtime.simd());
   };
-  Forest forest = grow_forest(sample, ForestSettings(params, sample, Resampling::none),
-                              random.stream(1), new_chooser, table.reader(), runtime);
+  Forest forest =
+      grow_forest(sample, Twins({}, sample), ForestSettings(params, sample, Resampling::none),
+                  random.stream(1), new_chooser, table.reader(), runtime);
   Record model;
   model.set("trees", forest.trees.save()).set("levels", std::move(levels));
   if (forest.out_of_bag) model.set("out_of_bag", std::move(*forest.out_of_bag));

@@ -62,13 +62,15 @@ class Pruner {
 class C45Trainer : public Trainer {
  public:
   C45Trainer(const Record& params, const Table& x, const Runtime& runtime)
-      : settings_(params), prunes_(params.flag("prune")), ranked_(x, runtime) {}
+      : settings_(params), prunes_(params.flag("prune")), table_(x, settings_.min_gap, runtime) {}
 
   ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    std::vector<Row> rows = weighted_rows<Row>(sample.weights);
-    Draft draft(grow_tree(sample, sample.weights, all_of(rows), Impurity::entropy,
-                          GainRatioChooser(ranked_, sample, settings_, runtime), runtime),
-                ranked_.table(), sample);
+    GainRatioChooser chooser(table_, sample, settings_, runtime);
+    const Sample& merged = chooser.sample();
+    std::vector<Row> rows = weighted_rows<Row>(merged.weights);
+    Draft draft(
+        grow_tree(merged, merged.weights, all_of(rows), Impurity::entropy, chooser, runtime),
+        table_.ranked.table(), merged);
     Pruner pruner(draft, settings_, runtime);
     pruner.collapse(Draft::kRoot, all_of(rows));
     if (prunes_) pruner.prune(Draft::kRoot, all_of(rows));
@@ -78,7 +80,7 @@ class C45Trainer : public Trainer {
  private:
   C45Settings settings_;
   bool prunes_;
-  RankedTable ranked_;
+  C45Table table_;
 };
 
 }  // namespace

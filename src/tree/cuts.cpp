@@ -93,12 +93,27 @@ struct ScoreCuts {
   }
 };
 
+// An addition to a bin waits for the one before, so tied rows take turns at several sets of bins.
+constexpr std::size_t kBinSets = 4;
+
+bool has_many_ties(const NodeSample& node, std::size_t levels) {
+  return node.channels() == 2 && node.rows.size() >= 4 * levels + 16;
+}
+
+MULTINST_INLINE void add_pair(double* sums, const double* amounts) {
+  Vec<2> sum;
+  Vec<2> pair;
+  load(sum, sums);
+  load(pair, amounts);
+  store(sums, sum + pair);
+}
+
 }  // namespace
 
 std::size_t CutScanner::add_up(const NodeSample& node, RankedColumn column) {
   if (column.levels < 2) return 0;
   reserve(node, column.levels);
-  fill_bins(node, column.ranks);
+  fill_bins(node, column);
   const std::size_t occupied = list_occupied(node, column);
   drain_bins(node.channels(), occupied);
   return occupied - 1;
@@ -126,7 +141,7 @@ Cut CutScanner::best(const NodeSample& node, RankedColumn column, double least) 
 
 void CutScanner::reserve(const NodeSample& node, std::size_t levels) {
   stride_ = round_up(std::min(levels, node.rows.size()), kMaxLanes);
-  grow_to(bins_, levels * node.channels());
+  grow_to(bins_, levels * node.channels() * (has_many_ties(node, levels) ? kBinSets : 1));
   grow_to(marks_, levels / 64 + 1);
   grow_to(ranks_, node.rows.size() + 1);
   grow_to(left_, stride_ * node.channels());
@@ -134,25 +149,35 @@ void CutScanner::reserve(const NodeSample& node, std::size_t levels) {
   grow_to(left_weights_, stride_);
 }
 
-void CutScanner::fill_bins(const NodeSample& node, const Rank* ranks) {
+void CutScanner::fill_bins(const NodeSample& node, RankedColumn column) {
   double* bins = bins_.data();
   const double* amounts = node.amounts.data();
+  const Row* rows = node.rows.first;
+  const std::size_t size = node.rows.size();
   const std::size_t channels = node.channels();
-  if (channels == 2) {
-    for (const Row row : node.rows) {
-      double* bin = bins + std::size_t{2} * ranks[row];
-      Vec<2> sum;
-      Vec<2> pair;
-      load(sum, bin);
-      load(pair, amounts);
-      store(bin, sum + pair);
-      amounts += 2;
+  if (channels > 2) {
+    for (std::size_t i = 0; i < size; ++i) {
+      bins[column.ranks[rows[i]] * channels + node.channel[i]] += amounts[i];
     }
     return;
   }
-  for (std::size_t i = 0; i < node.rows.size(); ++i) {
-    bins[ranks[node.rows.first[i]] * channels + node.channel[i]] += amounts[i];
+  std::size_t i = 0;
+  if (has_many_ties(node, column.levels)) {
+    const std::size_t width = 2 * column.levels;
+    for (; i + kBinSets <= size; i += kBinSets) {
+      MULTINST_UNROLL
+      for (std::size_t set = 0; set < kBinSets; ++set) {
+        add_pair(bins + set * width + std::size_t{2} * column.ranks[rows[i + set]],
+                 amounts + 2 * (i + set));
+      }
+    }
+    for (std::size_t set = 1; set < kBinSets; ++set) {
+      for (std::size_t bin = 0; bin < width; bin += 2)
+        add_pair(bins + bin, bins + set * width + bin);
+    }
+    std::fill(bins + width, bins + kBinSets * width, 0.0);
   }
+  for (; i < size; ++i) add_pair(bins + std::size_t{2} * column.ranks[rows[i]], amounts + 2 * i);
 }
 
 // Three ways to the same list, for nodes that fill many, some or very few of the bins.
@@ -218,13 +243,21 @@ std::size_t first_best(const std::vector<Cut>& cuts, const NodeSample& node) {
   return i;
 }
 
-Split::Split(RowRange rows, const double* values, const Rank* ranks, Rank rank)
-    : left{rows.first, partition_rows(rows, [&](Row row) { return ranks[row] <= rank; })},
-      right{left.last, rows.last},
-      below(-std::numeric_limits<double>::infinity()),
-      above(std::numeric_limits<double>::infinity()) {
-  for (const Row row : left) below = std::max(below, values[row]);
-  for (const Row row : right) above = std::min(above, values[row]);
+Split::Split(RowRange rows, const double* values, const Rank* ranks, Rank rank) {
+  // Ranks up to `rank` wrap round to the top, so the least key is that of the next value and the
+  // greatest that of the cut's own.
+  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t most = 0;
+  Row* middle = partition_rows(rows, [&](Row row) {
+    const std::uint64_t key = std::uint64_t{ranks[row] - rank - 1} << 32 | row;
+    least = std::min(least, key);
+    most = std::max(most, key);
+    return ranks[row] <= rank;
+  });
+  left = {rows.first, middle};
+  right = {middle, rows.last};
+  below = values[static_cast<Row>(most)];
+  above = values[static_cast<Row>(least)];
 }
 
 double Split::midpoint(bool halfway_goes_left) const {

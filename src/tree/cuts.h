@@ -47,7 +47,7 @@ class CutScanner {
 
  private:
   void reserve(const NodeSample& node, std::size_t levels);
-  void fill_bins(const NodeSample& node, const Rank* ranks);
+  void fill_bins(const NodeSample& node, RankedColumn column);
   std::size_t list_occupied(const NodeSample& node, RankedColumn column);
   void drain_bins(std::size_t channels, std::size_t occupied);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace multinst {
 namespace {
@@ -34,6 +35,20 @@ double extra_errors(double total, double errors, double confidence, double z) {
   return total * (rate + pull / 2 + spread) / (1 + pull) - errors;
 }
 
+std::vector<Rank> find_first_apart(const double* sorted, std::size_t levels, double min_gap) {
+  const auto are_close = [&](double low, double high) { return low + min_gap >= high; };
+  if (std::adjacent_find(sorted, sorted + levels, are_close) == sorted + levels) return {};
+  std::vector<Rank> first(levels, static_cast<Rank>(levels));
+  for (Rank low = 0, high = 0; high < levels;) {
+    first[low] = high;
+    const Rank is_close = are_close(sorted[low], sorted[high]) ? 1 : 0;
+    high += is_close;
+    first[low] += is_close;
+    low += 1 - is_close;
+  }
+  return first;
+}
+
 }  // namespace
 
 C45Settings::C45Settings(const Record& params)
@@ -48,16 +63,43 @@ double C45Settings::estimated_errors(const Tally& leaf) const {
   return errors + extra_errors(leaf.weight(), errors, confidence, z_);
 }
 
-GainRatioChooser::GainRatioChooser(const RankedTable& ranked, const Sample& sample,
+C45Table::C45Table(const Table& x, double min_gap, const Runtime& runtime)
+    : ranked(x, runtime),
+      first_alike(Twins::first_alike(ranked, runtime)),
+      first_apart(ranked.distinct().count()) {
+  if (min_gap == 0) return;
+  const auto find_gaps = [&](std::size_t begin, std::size_t end) {
+    std::vector<double> sorted(x.rows());
+    for (std::size_t i = begin; i < end; ++i) {
+      const std::size_t col = ranked.distinct().firsts[i];
+      const RankedColumn column = ranked.column(col);
+      for (std::size_t row = 0; row < x.rows(); ++row) sorted[column.ranks[row]] = x(row, col);
+      first_apart[i] = find_first_apart(sorted.data(), column.levels, min_gap);
+    }
+  };
+  runtime.parallel_ranges(first_apart.size(), 2.0 * x.rows(), find_gaps);
+}
+
+GainRatioChooser::GainRatioChooser(const C45Table& table, const Sample& sample,
                                    const C45Settings& settings, const Runtime& runtime)
-    : ranked_(ranked),
-      sample_(sample),
+    : table_(table),
+      ranked_(table.ranked),
       settings_(settings),
       runtime_(runtime),
-      weights_are_copies_(std::all_of(sample.weights.begin(), sample.weights.end(),
-                                      [](double weight) { return weight == std::floor(weight); })),
+      sample_(sample),
+      copies_(sample.weights),
       scratch_(runtime.simd()),
-      candidates_(ranked.distinct().count()) {}
+      candidates_(ranked_.distinct().count()) {
+  // A bootstrap gives its repeated rows as whole weights.
+  const auto is_whole = [](double weight) { return weight == std::floor(weight); };
+  if (!std::all_of(copies_.begin(), copies_.end(), is_whole)) {
+    for (double& copies : copies_) copies = copies > 0 ? 1 : 0;
+  }
+  const Twins twins(table.first_alike, sample);
+  copies_ = twins.merge(std::move(copies_));
+  sample_.weights = twins.merge(std::move(sample_.weights));
+  rows_ = weighted_rows<Row>(sample_.weights);
+}
 
 std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) {
   const double total = node.tally.weight();
@@ -67,13 +109,16 @@ std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) 
   const double least_side =
       std::max(std::min(0.1 * total / sample_.class_count, 25.0), settings_.min_leaf) -
       kC45Tolerance;
-  // C4.5 counts rows here, not weight. A bootstrap gives its repeated rows as whole weights.
-  const double rows = weights_are_copies_ ? total : static_cast<double>(node.rows.size());
+  // C4.5 counts rows here, not weight.
+  double rows = 0;
+  for (const Row* row = node.rows.first; row < node.rows.last && rows < 2 * least_side; ++row) {
+    rows += copies_[*row];
+  }
   if (rows < 2 * least_side) return std::nullopt;
 
   const std::vector<std::size_t>& columns = ranked_.distinct().firsts;
   search_columns(columns.size(), node, scratch_, runtime_, [&](std::size_t i, Scratch& scratch) {
-    candidates_[i] = evaluate(node, columns[i], least_side, scratch);
+    candidates_[i] = evaluate(node, i, least_side, scratch);
   });
   const std::optional<std::size_t> best = highest_ratio(node);
   if (!best) return std::nullopt;
@@ -84,9 +129,9 @@ std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) 
 }
 
 // Scans the column and lists the cuts that leave enough weight on each side and lie in a wide gap.
-std::size_t GainRatioChooser::list_admissible(const NodeSample& node, std::size_t col,
+std::size_t GainRatioChooser::list_admissible(const NodeSample& node, std::size_t index,
                                               double least_side, Scratch& scratch) const {
-  const RankedColumn column = ranked_.column(col);
+  const RankedColumn column = ranked_.column(ranked_.distinct().firsts[index]);
   std::size_t end = scratch.scanner.scan(node, column);
   const double* left = scratch.scanner.left_weights();
   std::size_t begin = 0;
@@ -95,27 +140,23 @@ std::size_t GainRatioChooser::list_admissible(const NodeSample& node, std::size_
   if (begin == end) return 0;
   grow_to(scratch.admissible, end - begin);
   Rank* cuts = scratch.admissible.data();
-  if (settings_.min_gap == 0) {
+  const std::vector<Rank>& first_apart = table_.first_apart[index];
+  if (first_apart.empty()) {
     std::iota(cuts, cuts + (end - begin), static_cast<Rank>(begin));
     return end - begin;
   }
-  grow_to(scratch.level_values, column.levels);
-  double* level_values = scratch.level_values.data();
-  const double* values = ranked_.table().column(col);
-  for (const Row row : node.rows) level_values[column.ranks[row]] = values[row];
   const Rank* ranks = scratch.scanner.ranks();
-  const double min_gap = settings_.min_gap;
   std::size_t count = 0;
   for (std::size_t i = begin; i < end; ++i) {
     cuts[count] = i;
-    count += level_values[ranks[i]] + min_gap < level_values[ranks[i + 1]] ? 1 : 0;
+    count += ranks[i + 1] >= first_apart[ranks[i]] ? 1 : 0;
   }
   return count;
 }
 
-GainRatioChooser::Candidate GainRatioChooser::evaluate(const NodeSample& node, std::size_t col,
+GainRatioChooser::Candidate GainRatioChooser::evaluate(const NodeSample& node, std::size_t index,
                                                        double least_side, Scratch& scratch) const {
-  const std::size_t count = list_admissible(node, col, least_side, scratch);
+  const std::size_t count = list_admissible(node, index, least_side, scratch);
   if (count == 0) return {};
   // The scanner's gains are in nats and summed over the weight. Naming one cut of many has a price.
   const double bit = kLog2 * node.tally.weight();
@@ -168,9 +209,11 @@ double GainRatioChooser::lower_to_a_value(std::size_t col, double midpoint) cons
   const double* values = ranked_.table().column(col);
   const double tolerance = settings_.min_gap / 10;
   double found = -std::numeric_limits<double>::infinity();
-  for (std::size_t row = 0; row < sample_.weights.size(); ++row) {
-    const double value = values[row] <= midpoint + tolerance ? values[row] : found;
-    if (value > found + tolerance && sample_.weights[row] > 0) found = value;
+  for (const Row row : rows_) {
+    // One test, which seldom passes, in place of two that the processor cannot foresee.
+    const double room =
+        std::min(values[row] - (found + tolerance), midpoint + tolerance - values[row]);
+    if (room >= 0 && values[row] > found + tolerance) found = values[row];
   }
   return found + tolerance;
 }

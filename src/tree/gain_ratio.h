@@ -8,6 +8,7 @@
 #include "core/learner.h"
 #include "tree/cuts.h"
 #include "tree/grow.h"
+#include "tree/twins.h"
 
 namespace multinst {
 
@@ -33,11 +34,25 @@ struct C45Settings {
   double z_;
 };
 
+// The work that depends on the table alone. The table must outlive it. Immutable.
+struct C45Table {
+  C45Table(const Table& x, double min_gap, const Runtime& runtime);
+
+  RankedTable ranked;
+  std::vector<Row> first_alike;
+  // By distinct column and rank: the first rank that lies more than `min_gap` higher. Empty for a
+  // column where that is always the next.
+  std::vector<std::vector<Rank>> first_apart;
+};
+
 // Serves one fit. Not thread-safe.
 class GainRatioChooser {
  public:
-  GainRatioChooser(const RankedTable& ranked, const Sample& sample, const C45Settings& settings,
+  GainRatioChooser(const C45Table& table, const Sample& sample, const C45Settings& settings,
                    const Runtime& runtime);
+
+  // The sample with its twins merged, from which the nodes must come.
+  const Sample& sample() const { return sample_; }
 
   std::optional<Branch> operator()(const NodeSample& node, int depth);
 
@@ -52,22 +67,23 @@ class GainRatioChooser {
     explicit Scratch(Simd simd) : scanner(simd) {}
 
     CutScanner scanner;
-    std::vector<double> level_values;
     std::vector<Rank> admissible;
   };
 
-  std::size_t list_admissible(const NodeSample& node, std::size_t col, double least_side,
+  std::size_t list_admissible(const NodeSample& node, std::size_t index, double least_side,
                               Scratch& scratch) const;
-  Candidate evaluate(const NodeSample& node, std::size_t col, double least_side,
+  Candidate evaluate(const NodeSample& node, std::size_t index, double least_side,
                      Scratch& scratch) const;
   std::optional<std::size_t> highest_ratio(const NodeSample& node) const;
   double lower_to_a_value(std::size_t col, double midpoint) const;
 
+  const C45Table& table_;
   const RankedTable& ranked_;
-  const Sample& sample_;
   const C45Settings& settings_;
   const Runtime& runtime_;
-  bool weights_are_copies_;
+  Sample sample_;
+  std::vector<double> copies_;  // how many rows each row stands for
+  std::vector<Row> rows_;       // those with weight
   Scratch scratch_;
   std::vector<Candidate> candidates_;  // by distinct column
 };

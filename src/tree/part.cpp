@@ -112,12 +112,8 @@ struct Rule {
 
 class RuleFinder {
  public:
-  RuleFinder(const RankedTable& ranked, const Sample& sample, const C45Settings& settings,
-             const Runtime& runtime)
-      : sample_(sample),
-        settings_(settings),
-        runtime_(runtime),
-        chooser_(ranked, sample, settings, runtime) {}
+  RuleFinder(GainRatioChooser& chooser, const C45Settings& settings, const Runtime& runtime)
+      : sample_(chooser.sample()), settings_(settings), runtime_(runtime), chooser_(chooser) {}
 
   // Expands the purer child first, and the other only if that one ends as a leaf.
   Rule find(RowRange rows, int depth) {
@@ -162,19 +158,20 @@ class RuleFinder {
   const Sample& sample_;
   const C45Settings& settings_;
   const Runtime& runtime_;
-  GainRatioChooser chooser_;
+  GainRatioChooser& chooser_;
   NodeSample node_{Impurity::entropy};
 };
 
 class PartTrainer : public Trainer {
  public:
   PartTrainer(const Record& params, const Table& x, const Runtime& runtime)
-      : settings_(params), ranked_(x, runtime) {}
+      : settings_(params), table_(x, settings_.min_gap, runtime) {}
 
   ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
     auto model = std::make_unique<RuleModel>(sample.class_count);
-    RuleFinder finder(ranked_, sample, settings_, runtime);
-    std::vector<Row> rows = weighted_rows<Row>(sample.weights);
+    GainRatioChooser chooser(table_, sample, settings_, runtime);
+    RuleFinder finder(chooser, settings_, runtime);
+    std::vector<Row> rows = weighted_rows<Row>(chooser.sample().weights);
     while (!rows.empty()) {
       Rule rule = finder.find(all_of(rows), 0);
       std::reverse(rule.tests.begin(), rule.tests.end());
@@ -187,7 +184,7 @@ class PartTrainer : public Trainer {
 
  private:
   C45Settings settings_;
-  RankedTable ranked_;
+  C45Table table_;
 };
 
 }  // namespace
