@@ -212,10 +212,14 @@ double block_cost(std::size_t rows, std::size_t cols, std::size_t features) {
   return static_cast<double>(rows) * static_cast<double>(cols) * (features + 2.0) / 50;
 }
 
-void write_block(const NearestBlock& block, std::size_t bags, double* out) {
-  for (std::size_t point = block.point_begin; point < block.point_end; ++point) {
+// A transposition, a cache line of points at a time.
+void write_block(const NearestBlock block, std::size_t bags, double* out) {
+  for (std::size_t first = block.point_begin; first < block.point_end; first += kMaxLanes) {
+    const std::size_t last = std::min(block.point_end, first + kMaxLanes);
     for (std::size_t bag = block.bag_begin; bag < block.bag_end; ++bag) {
-      out[point * bags + bag] = block(bag, point);
+      for (std::size_t point = first; point < last; ++point) {
+        out[point * bags + bag] = block(bag, point);
+      }
     }
   }
 }
