@@ -109,8 +109,8 @@ cpp_kmedoids <- function(distances, starts, settings) {
     .Call(`_multinst_cpp_kmedoids`, distances, starts, settings)
 }
 
-cpp_distinct_instances <- function(x) {
-    .Call(`_multinst_cpp_distinct_instances`, x)
+cpp_distinct_instances <- function(x, settings) {
+    .Call(`_multinst_cpp_distinct_instances`, x, settings)
 }
 
 cpp_kmeans <- function(values, distinct, starts, settings) {

@@ -9,6 +9,9 @@
 #' cluster, until nothing changes or for at most 100 rounds. Ties go to the earlier bag, and a
 #' medoid stays in its own cluster. For numeric labels use a base learner such as [base_ridge()].
 #'
+#' The default numbers are ours. The SVM's cost was chosen on six of the benchmark sets, where a
+#' cost of 1 underfits.
+#'
 #' Time grows with the square of the number of instances, and memory with the square of the number
 #' of bags. For more than a few thousand bags, use [mi_dissimilarity()].
 #'
@@ -24,11 +27,12 @@
 #' set.seed(1)
 #' fit_bags(label ~ bag, musk1, mi_bartmip())
 #' @export
-mi_bartmip <- function(base = base_svm("rbf"), clusters = 0.4, distance = "average", scale = TRUE) {
+mi_bartmip <- function(base = base_svm("rbf", cost = 10), clusters = 0.4, distance = "average",
+                       scale = TRUE) {
   params <- list(
     base = check_base(base), clusters = check_count_or_share(clusters),
     distance = check_choice(distance, setdiff(hausdorff_methods, "adapted")),
-    scale = check_flag(scale)
+    scale = check_feature_scale(scale)
   )
   new_learner("mi_bartmip", params, base$can)
 }

@@ -30,7 +30,7 @@ mi_cce <- function(base = base_svm("rbf", calibrate = FALSE), clusters = c(20, 4
                    scale = TRUE) {
   if (length(clusters) == 0L) check_count(clusters)
   clusters <- vapply(clusters, check_count, 1L, name = "clusters")
-  params <- list(base = check_base(base), clusters = clusters, scale = check_flag(scale))
+  params <- list(base = check_base(base), clusters = clusters, scale = check_feature_scale(scale))
   new_learner("mi_cce", params, base$can)
 }
 
@@ -38,7 +38,7 @@ mi_cce_method <- function() {
   list(
     title = "CCE",
     takes_covariates = TRUE,
-    scale = function(params) if (params$scale) "sd" else "none",
+    scale = feature_scale,
     fit = fit_cce,
     predict = predict_cce,
     describe = function(model, params, labels) {
@@ -55,7 +55,7 @@ cluster_tables <- function(x, centres) {
 }
 
 fit_cce <- function(params, x) {
-  distinct <- cpp_distinct_instances(x)
+  distinct <- cpp_distinct_instances(x, runtime())
   available <- length(distinct$rows)
   clusters <- pmin(params$clusters, available)
   check_memory(8 * sum(as.double(clusters)) * length(x$sizes), "The tables of clusters")

@@ -5,7 +5,7 @@
 \title{BARTMIP: describe a bag by its distances to typical bags}
 \usage{
 mi_bartmip(
-  base = base_svm("rbf"),
+  base = base_svm("rbf", cost = 10),
   clusters = 0.4,
   distance = "average",
   scale = TRUE
@@ -37,6 +37,9 @@ The clustering is k-medoids from random starts, which \code{\link[=set.seed]{set
 nearest medoid, and each medoid gives way to the member with the least summed distance to its
 cluster, until nothing changes or for at most 100 rounds. Ties go to the earlier bag, and a
 medoid stays in its own cluster. For numeric labels use a base learner such as \code{\link[=base_ridge]{base_ridge()}}.
+
+The default numbers are ours. The SVM's cost was chosen on six of the benchmark sets, where a
+cost of 1 underfits.
 
 Time grows with the square of the number of instances, and memory with the square of the number
 of bags. For more than a few thousand bags, use \code{\link[=mi_dissimilarity]{mi_dissimilarity()}}.

@@ -345,12 +345,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_distinct_instances
-Rcpp::List cpp_distinct_instances(const Rcpp::List& x);
-RcppExport SEXP _multinst_cpp_distinct_instances(SEXP xSEXP) {
+Rcpp::List cpp_distinct_instances(const Rcpp::List& x, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_distinct_instances(SEXP xSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_distinct_instances(x));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distinct_instances(x, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -578,7 +579,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_kth_smallest", (DL_FUNC) &_multinst_cpp_kth_smallest, 3},
     {"_multinst_cpp_relieff", (DL_FUNC) &_multinst_cpp_relieff, 6},
     {"_multinst_cpp_kmedoids", (DL_FUNC) &_multinst_cpp_kmedoids, 3},
-    {"_multinst_cpp_distinct_instances", (DL_FUNC) &_multinst_cpp_distinct_instances, 1},
+    {"_multinst_cpp_distinct_instances", (DL_FUNC) &_multinst_cpp_distinct_instances, 2},
     {"_multinst_cpp_kmeans", (DL_FUNC) &_multinst_cpp_kmeans, 4},
     {"_multinst_cpp_cluster_tables", (DL_FUNC) &_multinst_cpp_cluster_tables, 3},
     {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},

@@ -99,9 +99,9 @@ std::vector<int> cpp_kmedoids(SEXP distances, SEXP starts, const Rcpp::List& set
 
 // The `rows` of the stack's values (from 0) and how often each occurs.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_distinct_instances(const Rcpp::List& x) {
+Rcpp::List cpp_distinct_instances(const Rcpp::List& x, const Rcpp::List& settings) {
   const BagSet bags = as_bag_set(x);
-  const DistinctRows distinct(bags.table, bags.rows());
+  const DistinctRows distinct(bags.table, bags.rows(), as_runtime(settings));
   return to_r(Record().set("rows", distinct.rows).set("counts", distinct.counts));
 }
 

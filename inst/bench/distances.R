@@ -3,10 +3,9 @@
 #   dist      bag_dist() against R: matrix products on its BLAS, a bag at a time
 #   relieff   relieff_mi() against the bag_dist() that it needs, and WEKA on single instances
 #   clusters  MInD, BARTMIP and CCE against the same steps in R, with kmeans() and pam()
-#   growth    1,000 bags against 10,000, each of 100 instances by 64 features
 source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
 
-settings <- bench_options(parts = c("citation", "dist", "relieff", "clusters", "growth"))
+settings <- bench_options(parts = c("citation", "dist", "relieff", "clusters"))
 
 for_sets <- function(f) {
   do.call(rbind, lapply(settings$sets, function(set) cbind(set = set, f(benchmark_data(set)))))
@@ -142,36 +141,6 @@ clusters_part <- function() {
   )
   table <- side_by_side(cases, settings)
   print_ratios(table[setdiff(names(table), c("agreement", "max_gap"))])
-}
-
-# Each case has a process of its own, whose peak memory is read from Linux's /proc.
-grow <- function(count, case) {
-  set.seed(1L)
-  data <- multinst::simulate_bags(count, 100, 64)
-  new <- multinst::simulate_bags(200, 100, 64)
-  used <- system.time(score <- if (case == "relieff") {
-    ranking <- multinst::relieff_mi(label ~ bag, data, samples = 50)$ranking
-    mean(ranking[1:3] %in% attr(data, "relevant"))
-  } else {
-    fit <- multinst::fit_bags(label ~ bag, data, multinst::mi_dissimilarity())
-    mean(predict(fit, new)$.pred_class == new$label)
-  })
-  peak <- grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)
-  data.frame(
-    case = case, bags = count, elapsed = used[["elapsed"]], cpu = sum(used[1:2]),
-    peak_gb = as.double(gsub("\\D", "", peak)) * 1024 / 1e9, score = score
-  )
-}
-
-growth_part <- function() {
-  cat("`score` is the share of planted features ranked first, or the accuracy on new bags.\n")
-  threads <- c(RCPP_PARALLEL_NUM_THREADS = as.character(multinst:::thread_count()))
-  for (case in c("relieff", "mind")) {
-    rows <- do.call(rbind, lapply(c(1000, 10000), function(count) {
-      callr::r(grow, list(count, case), env = threads)
-    }))
-    print(cbind(rows, growth = rows$elapsed / rows$elapsed[1L]), digits = 3L, row.names = FALSE)
-  }
 }
 
 for (part in settings$parts) {

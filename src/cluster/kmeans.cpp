@@ -14,8 +14,11 @@ constexpr double kLeastGain = 1e-4;
 
 }  // namespace
 
-DistinctRows::DistinctRows(const Table& table, std::vector<std::size_t> among) {
+DistinctRows::DistinctRows(const Table& table, std::vector<std::size_t> among,
+                           const Runtime& runtime) {
+  std::size_t comparisons = 0;
   const auto before = [&](std::size_t a, std::size_t b) {
+    if (++comparisons % 4096 == 0) runtime.poll();
     for (std::size_t col = 0; col < table.cols(); ++col) {
       if (table(a, col) != table(b, col)) return table(a, col) < table(b, col);
     }
