@@ -16,9 +16,21 @@ with_dummy <- function(data) {
   data
 }
 
+# The means that WEKA takes of a constant feature differ by rounding, and its SMO then stretches that
+# noise to [0, 1]. The image sets have some 30 such features.
+without_constants <- function(data) {
+  varies <- apply(do.call(rbind, unclass(data$bag)), 2L, function(x) any(x != x[1L]))
+  data$bag <- bags(lapply(data$bag, function(x) x[, varies, drop = FALSE]))
+  data
+}
+
+simple_case <- function(base, peer) {
+  list(learner = mi_simple(base), peer = paste("@mi.SimpleMI", peer), peer_data = without_constants)
+}
+
 cases <- list(
-  simple_linear = list(learner = mi_simple(linear), peer = paste("@mi.SimpleMI", smo)),
-  simple_rbf = list(learner = mi_simple(rbf), peer = paste("@mi.SimpleMI", smo_rbf)),
+  simple_linear = simple_case(linear, smo),
+  simple_rbf = simple_case(rbf, smo_rbf),
   wrapper_linear = list(learner = mi_wrapper(linear), peer = paste("@mi.MIWrapper -P 1", smo)),
   wrapper_rbf = list(learner = mi_wrapper(rbf), peer = paste("@mi.MIWrapper -P 1", smo_rbf)),
   mismo_linear = list(

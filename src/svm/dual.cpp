@@ -40,8 +40,11 @@ class Solver {
   }
 
   void solve() {
+    double mass = 0;
+    for (const double beta : solution_.beta) mass += std::abs(beta);
     adopt(beta_);
-    stretch();
+    // What was taken away has left its rounding in the products, and stretching would magnify it.
+    if (objective_terms().first > mass * (1 - 1e-9)) stretch();
     const double most_steps = std::max(1e7, 200.0 * size());
     double steps = 0;
     double patience = gram_.has_exact_root() ? 0 : newton_cost() / 4;

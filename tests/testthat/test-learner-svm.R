@@ -77,6 +77,15 @@ test_that("mi-SVM and MI-SVM find the instance that makes a bag positive", {
   }
 })
 
+test_that("a round in which every witness changes still ends at an optimum", {
+  for (seed in 1:10) {
+    data <- easy_bags(seed = seed)
+    fit <- seeded_fit(mi_svm("rbf", formulation = "bag", calibrate = FALSE), data)
+    # Some negative instance is a support vector, so it cannot lie beyond its margin.
+    expect_gt(max(bag_scores(fit, data)[data$label == "0"]), -1.001)
+  }
+})
+
 test_that("running out of rounds is a warning", {
   expect_warning(
     fit_bags(label ~ bag, witness_bags(), mi_svm(rounds = 1L)), "`rounds`",
