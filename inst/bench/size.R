@@ -28,7 +28,8 @@ run_case <- function(name, bags, settings) {
   data.frame(case = name, bags, seconds, peak_gb = kilobytes * 1024 / 1e9, accuracy)
 }
 
-cases <- stats::setNames(nm = c("mi_simple", "mi_miles", "mi_dissimilarity", "mi_auto", "relieff_mi"))
+cases <- c("mi_simple", "mi_miles", "mi_dissimilarity", "mi_auto", "relieff_mi")
+names(cases) <- cases
 rows <- lapply(chosen(cases, settings$learners), function(name) {
   rows <- lapply(settings$bags, function(bags) callr::r(run_case, list(name, bags, settings)))
   rows <- do.call(rbind, rows)
