@@ -34,19 +34,24 @@ class RandomColumns {
         wanted_(wanted),
         random_(random),
         draw_(ranked.table().cols()),
-        scanner_(simd) {}
+        scanner_(simd),
+        constant_on_(ranked.distinct().count()) {}
 
   std::optional<Branch> operator()(const NodeSample& node) {
     Cut best{0, 0};
     std::optional<std::size_t> column;
     draw_.visit(wanted_, node, random_, [&](std::size_t col) {
-      const double least = best.gain + kTieTolerance * node.scale;
-      const Cut cut = scanner_.best(node, ranked_.column(col), least);
-      if (cut.exists()) {
-        best = cut;
+      RowRange& constant = constant_on_[ranked_.distinct().index[col]];
+      if (constant.holds(node.rows)) return 0.0;
+      if (scanner_.scan(node, ranked_.column(col)) == 0) {
+        constant = node.rows;
+        return 0.0;
+      }
+      if (scanner_.highest_gain() > best.gain + kTieTolerance * node.scale) {
+        best = scanner_.best(node);
         column = col;
       }
-      return cut.gain;
+      return best.gain;
     });
     if (!column) return std::nullopt;
     const Split split(node.rows, ranked_.table().column(*column), ranked_.column(*column).ranks,
@@ -60,6 +65,7 @@ class RandomColumns {
   Random random_;
   FeatureDraw draw_;
   CutScanner scanner_;
+  std::vector<RowRange> constant_on_;  // by distinct column: the last node where it did not vary
 };
 
 class ForestTrainer : public Trainer {

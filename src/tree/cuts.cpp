@@ -110,17 +110,27 @@ MULTINST_INLINE void add_pair(double* sums, const double* amounts) {
 
 }  // namespace
 
-std::size_t CutScanner::add_up(const NodeSample& node, RankedColumn column) {
+std::size_t CutScanner::add_up(const NodeSample& node, RankedColumn column, BinUpdate kept) {
   if (column.levels < 2) return 0;
   reserve(node, column.levels);
-  fill_bins(node, column);
-  const std::size_t occupied = list_occupied(node, column);
+  std::size_t occupied = 0;
+  if (kept.bins == nullptr) {
+    fill_bins(node, column);
+    occupied = list_occupied(node, column);
+  } else {
+    fill_bins(*kept.change, column);
+    double* bins = bins_.data();
+    for (std::size_t bin = 0; bin < 2 * column.levels; bin += 2)
+      add_pair(kept.bins + bin, bins + bin);
+    std::copy_n(kept.bins, 2 * column.levels, bins);
+    occupied = list_filled(column.levels);
+  }
   drain_bins(node.channels(), occupied);
   return occupied - 1;
 }
 
-std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
-  const std::size_t count = add_up(node, column);
+std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column, BinUpdate kept) {
+  const std::size_t count = add_up(node, column, kept);
   if (count == 0) return 0;
   const Sums sums{node, left_.data(), stride_};
   highest_gain_ = node.impurity == Impurity::entropy && !node.is_regression
@@ -131,8 +141,7 @@ std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
   return count;
 }
 
-Cut CutScanner::best(const NodeSample& node, RankedColumn column, double least) {
-  if (scan(node, column) == 0 || highest_gain_ < least) return {};
+Cut CutScanner::best(const NodeSample& node) const {
   const double tying = highest_gain_ - kTieTolerance * node.scale;
   std::size_t i = 0;
   while (gains_[i] < tying) ++i;
@@ -141,7 +150,8 @@ Cut CutScanner::best(const NodeSample& node, RankedColumn column, double least) 
 
 void CutScanner::reserve(const NodeSample& node, std::size_t levels) {
   stride_ = round_up(std::min(levels, node.rows.size()), kMaxLanes);
-  grow_to(bins_, levels * node.channels() * (has_many_ties(node, levels) ? kBinSets : 1));
+  grow_to(bins_,
+          (levels + kBinSets) * node.channels() * (has_many_ties(node, levels) ? kBinSets : 1));
   grow_to(marks_, levels / 64 + 1);
   grow_to(ranks_, node.rows.size() + 1);
   grow_to(left_, stride_ * node.channels());
@@ -176,21 +186,46 @@ void CutScanner::fill_bins(const NodeSample& node, RankedColumn column) {
         add_pair(bins + bin, bins + set * width + bin);
     }
     std::fill(bins + width, bins + kBinSets * width, 0.0);
+  } else if (column.crowded && size >= 4 * kBinSets) {
+    // Only the crowded bin needs its spares.
+    const Rank crowded = *column.crowded;
+    const auto spares = static_cast<Rank>(column.levels);
+    for (; i + kBinSets <= size; i += kBinSets) {
+      MULTINST_UNROLL
+      for (Rank set = 0; set < kBinSets; ++set) {
+        const Rank rank = column.ranks[rows[i + set]];
+        const Rank bin = rank + static_cast<Rank>(rank == crowded) * (spares + set - crowded);
+        add_pair(bins + std::size_t{2} * bin, amounts + 2 * (i + set));
+      }
+    }
+    double* spare = bins + 2 * column.levels;
+    for (std::size_t set = 0; set < kBinSets; ++set) {
+      add_pair(bins + std::size_t{2} * crowded, spare + 2 * set);
+    }
+    std::fill_n(spare, 2 * kBinSets, 0.0);
   }
   for (; i < size; ++i) add_pair(bins + std::size_t{2} * column.ranks[rows[i]], amounts + 2 * i);
+}
+
+// Two channels only.
+std::size_t CutScanner::list_filled(std::size_t levels) {
+  Rank* out = ranks_.data();
+  const double* bins = bins_.data();
+  for (Rank rank = 0; rank < levels; ++rank, bins += 2) {
+    *out = rank;
+    out += bins[0] + std::abs(bins[1]) > 0 ? 1 : 0;
+  }
+  return out - ranks_.data();
 }
 
 // Three ways to the same list, for nodes that fill many, some or very few of the bins.
 std::size_t CutScanner::list_occupied(const NodeSample& node, RankedColumn column) {
   const std::size_t size = node.rows.size();
+  if (node.channels() == 2 && column.levels <= (column.crowded ? 4 : 2) * size) {
+    return list_filled(column.levels);
+  }
   Rank* out = ranks_.data();
-  if (node.channels() == 2 && column.levels <= 2 * size) {
-    const double* bins = bins_.data();
-    for (Rank rank = 0; rank < column.levels; ++rank, bins += 2) {
-      *out = rank;
-      out += bins[0] + std::abs(bins[1]) > 0 ? 1 : 0;
-    }
-  } else if (column.levels <= 512 * size) {
+  if (column.levels <= 512 * size) {
     std::uint64_t* marks = marks_.data();
     for (const Row row : node.rows) {
       marks[column.ranks[row] / 64] |= std::uint64_t{1} << (column.ranks[row] % 64);

@@ -23,16 +23,23 @@ struct Cut {
   Rank rank = 0;
 };
 
+// Two-channel bins that the caller keeps between scans. Adding `change`, which has no more rows
+// than the node, makes them the node's.
+struct BinUpdate {
+  const NodeSample* change = nullptr;
+  double* bins = nullptr;
+};
+
 // Holds the cuts of the column that it scanned last. Not thread-safe.
 class CutScanner {
  public:
   explicit CutScanner(Simd simd) : simd_(simd) {}
 
   // The first half of scan(): it leaves ranks() and left_sums(), but no gains.
-  std::size_t add_up(const NodeSample& node, RankedColumn column);
+  std::size_t add_up(const NodeSample& node, RankedColumn column, BinUpdate kept = {});
 
   // Returns the number of cuts: one between each two neighbouring values. The node is not pure.
-  std::size_t scan(const NodeSample& node, RankedColumn column);
+  std::size_t scan(const NodeSample& node, RankedColumn column, BinUpdate kept = {});
 
   // Cut i lies between ranks()[i] and ranks()[i + 1].
   const Rank* ranks() const { return ranks_.data(); }
@@ -41,13 +48,17 @@ class CutScanner {
   const double* gains() const { return gains_.data(); }
   const double* left_weights() const { return left_weights_.data(); }
 
-  // Scans, and returns the lowest of the cuts that tie for the highest gain, if that reaches
-  // `least`.
-  Cut best(const NodeSample& node, RankedColumn column, double least = 0);
+  // The lowest of the cuts that tie for the highest gain, after a scan that found some.
+  Cut best(const NodeSample& node) const;
+  // Scans first.
+  Cut best(const NodeSample& node, RankedColumn column) {
+    return scan(node, column) == 0 ? Cut{} : best(node);
+  }
 
  private:
   void reserve(const NodeSample& node, std::size_t levels);
   void fill_bins(const NodeSample& node, RankedColumn column);
+  std::size_t list_filled(std::size_t levels);
   std::size_t list_occupied(const NodeSample& node, RankedColumn column);
   void drain_bins(std::size_t channels, std::size_t occupied);
 

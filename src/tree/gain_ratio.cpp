@@ -88,6 +88,7 @@ GainRatioChooser::GainRatioChooser(const C45Table& table, const Sample& sample,
       runtime_(runtime),
       sample_(sample),
       copies_(sample.weights),
+      kept_(ranked_, sample_),
       scratch_(runtime.simd()),
       candidates_(ranked_.distinct().count()) {
   // A bootstrap gives its repeated rows as whole weights.
@@ -98,6 +99,7 @@ GainRatioChooser::GainRatioChooser(const C45Table& table, const Sample& sample,
   const Twins twins(table.first_alike, sample);
   copies_ = twins.merge(std::move(copies_));
   sample_.weights = twins.merge(std::move(sample_.weights));
+  make_sums_exact(sample_.weights);
   rows_ = weighted_rows<Row>(sample_.weights);
 }
 
@@ -117,6 +119,7 @@ std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) 
   if (rows < 2 * least_side) return std::nullopt;
 
   const std::vector<std::size_t>& columns = ranked_.distinct().firsts;
+  kept_.move_to(node);
   search_columns(columns.size(), node, scratch_, runtime_, [&](std::size_t i, Scratch& scratch) {
     candidates_[i] = evaluate(node, i, least_side, scratch);
   });
@@ -130,9 +133,9 @@ std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) 
 
 // Scans the column and lists the cuts that leave enough weight on each side and lie in a wide gap.
 std::size_t GainRatioChooser::list_admissible(const NodeSample& node, std::size_t index,
-                                              double least_side, Scratch& scratch) const {
+                                              double least_side, Scratch& scratch) {
   const RankedColumn column = ranked_.column(ranked_.distinct().firsts[index]);
-  std::size_t end = scratch.scanner.scan(node, column);
+  std::size_t end = scratch.scanner.scan(node, column, kept_.update(index));
   const double* left = scratch.scanner.left_weights();
   std::size_t begin = 0;
   while (begin < end && left[begin] < least_side) ++begin;
@@ -155,7 +158,7 @@ std::size_t GainRatioChooser::list_admissible(const NodeSample& node, std::size_
 }
 
 GainRatioChooser::Candidate GainRatioChooser::evaluate(const NodeSample& node, std::size_t index,
-                                                       double least_side, Scratch& scratch) const {
+                                                       double least_side, Scratch& scratch) {
   const std::size_t count = list_admissible(node, index, least_side, scratch);
   if (count == 0) return {};
   // The scanner's gains are in nats and summed over the weight. Naming one cut of many has a price.

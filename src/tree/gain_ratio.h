@@ -8,6 +8,7 @@
 #include "core/learner.h"
 #include "tree/cuts.h"
 #include "tree/grow.h"
+#include "tree/kept_bins.h"
 #include "tree/twins.h"
 
 namespace multinst {
@@ -71,9 +72,9 @@ class GainRatioChooser {
   };
 
   std::size_t list_admissible(const NodeSample& node, std::size_t index, double least_side,
-                              Scratch& scratch) const;
+                              Scratch& scratch);
   Candidate evaluate(const NodeSample& node, std::size_t index, double least_side,
-                     Scratch& scratch) const;
+                     Scratch& scratch);
   std::optional<std::size_t> highest_ratio(const NodeSample& node) const;
   double lower_to_a_value(std::size_t col, double midpoint) const;
 
@@ -84,6 +85,7 @@ class GainRatioChooser {
   Sample sample_;
   std::vector<double> copies_;  // how many rows each row stands for
   std::vector<Row> rows_;       // those with weight
+  KeptBins kept_;
   Scratch scratch_;
   std::vector<Candidate> candidates_;  // by distinct column
 };

@@ -17,6 +17,9 @@ struct RowRange {
   Row* begin() const { return first; }
   Row* end() const { return last; }
   std::size_t size() const { return last - first; }
+  bool holds(RowRange part) const {
+    return first != nullptr && first <= part.first && part.last <= last;
+  }
 
   Row* first;
   Row* last;

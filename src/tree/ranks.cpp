@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace multinst {
 namespace {
@@ -41,6 +42,21 @@ std::uint64_t sort_key(double value) {
 }
 
 int bit_width(std::uint64_t positive) { return 64 - __builtin_clzll(positive); }
+
+std::optional<Rank> crowded_rank(RankedColumn column, std::size_t rows) {
+  if (column.levels < 2 || 2 * column.levels > rows) return std::nullopt;
+  // A rank that most rows have is all but sure to be that of one of a few.
+  for (std::size_t part = 0; part < 4; ++part) {
+    const Rank rank = column.ranks[part * rows / 4];
+    std::size_t seen = 0;
+    std::size_t alike = 0;
+    for (std::size_t row = 0; row < rows; row += rows / 64 + 1, ++seen) {
+      alike += column.ranks[row] == rank ? 1 : 0;
+    }
+    if (2 * alike > seen) return rank;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -126,11 +142,12 @@ void ColumnRanker::sort(Item* items, std::size_t count, std::size_t first_bucket
 }
 
 RankedTable::RankedTable(const Table& x, const Runtime& runtime)
-    : x_(x), distinct_(x), ranks_(x.rows() * distinct_.count()), levels_(distinct_.count()) {
+    : x_(x), distinct_(x), ranks_(x.rows() * distinct_.count()), columns_(distinct_.count()) {
   const auto rank_columns = [&](std::size_t begin, std::size_t end) {
     ColumnRanker ranker(x.rows(), runtime.simd());
     for (std::size_t i = begin; i < end; ++i) {
-      levels_[i] = ranker.rank(x.column(distinct_.firsts[i]), ranks_.data() + i * x.rows()).levels;
+      columns_[i] = ranker.rank(x.column(distinct_.firsts[i]), ranks_.data() + i * x.rows());
+      columns_[i].crowded = crowded_rank(columns_[i], x.rows());
     }
   };
   runtime.parallel_ranges(distinct_.count(), ColumnRanker::cost(x.rows()), rank_columns);

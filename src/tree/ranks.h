@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/table.h"
@@ -18,6 +19,7 @@ using Rank = std::uint32_t;
 struct RankedColumn {
   const Rank* ranks;
   std::size_t levels;
+  std::optional<Rank> crowded{};  // a rank known to hold most rows, as 0 does in sparse data
 };
 
 // Ranks one column after another in buffers of its own. Not thread-safe.
@@ -55,20 +57,19 @@ class ColumnRanker {
 class RankedTable {
  public:
   RankedTable(const Table& x, const Runtime& runtime);
+  RankedTable(const RankedTable&) = delete;
+  RankedTable& operator=(const RankedTable&) = delete;
 
   const Table& table() const { return x_; }
   const DistinctColumns& distinct() const { return distinct_; }
 
-  RankedColumn column(std::size_t col) const {
-    const std::size_t index = distinct_.index[col];
-    return {ranks_.data() + index * x_.rows(), levels_[index]};
-  }
+  RankedColumn column(std::size_t col) const { return columns_[distinct_.index[col]]; }
 
  private:
   const Table& x_;
   DistinctColumns distinct_;
   AlignedVector<Rank> ranks_;
-  std::vector<std::size_t> levels_;
+  std::vector<RankedColumn> columns_;  // views of `ranks_`
 };
 
 }  // namespace multinst

@@ -4,11 +4,13 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tree/cuts.h"
 #include "tree/grow.h"
 #include "tree/learners.h"
+#include "tree/twins.h"
 
 namespace multinst {
 namespace {
@@ -71,18 +73,23 @@ class RepTreeTrainer : public Trainer {
       : depth_(params.has("depth") ? params.integer("depth") : std::numeric_limits<int>::max()),
         min_leaf_(params.number("min_leaf") * (1 - kTieTolerance)),
         prunes_(params.flag("prune")),
-        ranked_(x, runtime) {}
+        ranked_(x, runtime),
+        first_alike_(Twins::first_alike(ranked_, runtime)) {}
 
   ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
     std::vector<Row> rows = weighted_rows<Row>(sample.weights);
     const RowRange all = all_of(rows);
     const RowRange grown{all.first, prunes_ ? hold_out(sample, all, random) : all.last};
+    std::vector<double> weights(sample.weights.size());
+    for (const Row row : grown) weights[row] = sample.weights[row];
+    weights = Twins(first_alike_, sample).merge(std::move(weights));
+    std::vector<Row> merged = weighted_rows<Row>(weights);
     CutScanner scanner(runtime.simd());
     const auto choose = [&](const NodeSample& node, int depth) {
       const bool is_open = depth < depth_ && node.tally.weight() >= 2 * min_leaf_;
-      return is_open ? best_branch(sample, node, scanner, runtime) : std::nullopt;
+      return is_open ? best_branch(sample, weights, node, scanner, runtime) : std::nullopt;
     };
-    Trees tree = grow_tree(sample, sample.weights, grown, Impurity::entropy, choose, runtime);
+    Trees tree = grow_tree(sample, weights, all_of(merged), Impurity::entropy, choose, runtime);
     if (grown.last == all.last) return std::make_unique<TreeModel>(std::move(tree));
     Draft draft(std::move(tree), ranked_.table(), sample);
     prune(draft, sample, Draft::kRoot, grown, {grown.last, all.last});
@@ -91,8 +98,9 @@ class RepTreeTrainer : public Trainer {
 
  private:
   // If the best cut leaves too little on one side, no other is tried.
-  std::optional<Branch> best_branch(const Sample& sample, const NodeSample& node,
-                                    CutScanner& scanner, const Runtime& runtime) const {
+  std::optional<Branch> best_branch(const Sample& sample, const std::vector<double>& weights,
+                                    const NodeSample& node, CutScanner& scanner,
+                                    const Runtime& runtime) const {
     const std::vector<std::size_t>& columns = ranked_.distinct().firsts;
     std::vector<Cut> cuts(columns.size());
     search_columns(cuts.size(), node, scanner, runtime, [&](std::size_t i, CutScanner& own) {
@@ -104,7 +112,7 @@ class RepTreeTrainer : public Trainer {
     const Split split(node.rows, ranked_.table().column(col), ranked_.column(col).ranks,
                       cuts[best].rank);
     for (const RowRange side : {split.left, split.right}) {
-      if (Tally(sample, sample.weights, side).weight() < min_leaf_) return std::nullopt;
+      if (Tally(sample, weights, side).weight() < min_leaf_) return std::nullopt;
     }
     return Branch{col, split.midpoint(false), split.left.last};
   }
@@ -113,6 +121,7 @@ class RepTreeTrainer : public Trainer {
   double min_leaf_;
   bool prunes_;
   RankedTable ranked_;
+  std::vector<Row> first_alike_;
 };
 
 }  // namespace

@@ -25,6 +25,20 @@ test_that("C4.5 and PART give WEKA's probabilities, with weights, ties, repeats 
   }
 })
 
+test_that("carrying bins from node to node changes nothing, on tied and sparse columns", {
+  withr::local_seed(5)
+  data <- noisy_table(1500, 10, digits = 1)
+  x <- cbind(data$x, pmax(data$x[, 1:3] + stats::rnorm(4500), 0.5))
+  weights <- stats::rexp(1500)^2
+  # Weightless rows make every column too varied for its bins to be kept.
+  padded <- rbind(x, matrix(stats::rnorm(13 * 2000), 2000))
+  for (base in list(base_c45(), base_part())) {
+    model <- fit_table(base, x, data$y, weights)
+    expect_gt(length(model$weights), 10)
+    expect_equal(model, fit_table(base, padded, rep_len(data$y, 3500), c(weights, rep(0, 2000))))
+  }
+})
+
 test_that("only `min_gap` makes a tree depend on the features' units", {
   withr::local_seed(2)
   data <- noisy_table(150, 4)
