@@ -62,6 +62,7 @@ could_group_thousands <- function(x, mark) {
 # A comma is the decimal mark if some number can be read in no other way.
 guess_decimal_mark <- function(cells) {
   cells <- unlist(cells, use.names = FALSE)
+  if (!any(grepl(",", cells, fixed = TRUE))) return(".")
   with_comma <- cells[grepl("^[-+\u2212]?[0-9]*,[0-9]+([eE][-+]?[0-9]+)?$", cells)]
   with_point <- sum(grepl("^[-+]?[0-9]*[.][0-9]+$", cells) & !could_group_thousands(cells, "."))
   if (sum(!could_group_thousands(with_comma, ",")) > with_point) "," else "."

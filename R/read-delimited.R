@@ -43,9 +43,11 @@ unpack_text <- function(file, target, options) {
 
 # The number of cells in each line: 0 if it is blank, NA if a quoted cell runs on to the next.
 count_cells <- function(lines, sep) {
-  lines[grepl(if (sep == "\t") "^ *$" else "^[ \t]*$", lines, useBytes = TRUE)] <- ""
+  lines[grepl(if (sep == "\t") "^ *$" else "^[ \t]*$", lines, perl = TRUE)] <- ""
   # A quote inside a word, as in 5", opens nothing.
-  lines <- gsub(paste0("(?<=[^\"", sep, " ])\"(?=[^\"", sep, "])"), "", lines, perl = TRUE)
+  inner_quote <- paste0("(?<=[^\"", sep, " ])\"(?=[^\"", sep, "])")
+  quoted <- grepl("\"", lines, fixed = TRUE)
+  lines[quoted] <- gsub(inner_quote, "", lines[quoted], perl = TRUE)
   connection <- textConnection(lines, encoding = "bytes")
   on.exit(close(connection))
   counts <- tryCatch(
@@ -72,6 +74,8 @@ guess_separator <- function(lines) {
 # The first records as a character matrix, and the line on which each ends.
 cell_grid <- function(lines, counts, sep, file) {
   ends <- utils::head(which(counts > 0L), 40L)
+  # A few long lines tell as much as many short ones, and a folder may hold thousands of files.
+  ends <- ends[seq_along(ends) <= 4L | cumsum(nchar(lines[ends], "bytes")) < 1e4]
   if (length(ends) == 0L) abort_file(file, "It has no table, or a quote that is never closed.")
   cells <- matrix("", length(ends), max(counts[ends]))
   for (i in seq_along(ends)) {

@@ -29,41 +29,60 @@ read_excel_cells <- function(file, sheet, skip) {
   if (is.null(sheet) && length(sheets) > 1L) {
     inform("file", "Reading the first of the sheets ", enumerate(sheets), ". See `sheet`.")
   }
+  if (is.character(sheet)) sheet <- match(check_choice(sheet, sheets), sheets)
+  sheet <- check_number(sheet %||% 1L, 1L, length(sheets), name = "sheet")
+  xml <- if (is_xlsx) excel_sheet_xml(file, sheet) else ""
+  # One stray cell in a far corner makes the table that large.
+  places <- cell_places(find_all(xml, "(?<= r=\")[A-Z]+[0-9]+(?=\"[^>/]*>)"))
+  file_memory_check(file)(64 * max(0, places$row) * max(0, places$column))
   cells <- readxl::read_excel(
     file, sheet, readxl::cell_limits(c(skip + 1L, 1L), c(NA, NA)),
     col_names = FALSE, col_types = "list", progress = FALSE, .name_repair = "minimal"
   )
-  cells <- unname(as.list(cells))
-  if (!is_xlsx) return(cells)
-  if (is.character(sheet)) sheet <- match(sheet, sheets)
-  errors <- excel_error_cells(file, sheet %||% 1L)
-  inside <- errors$row > skip & errors$row <= skip + lengths(cells)[errors$column]
-  for (i in which(inside)) cells[[errors$column[i]]][[errors$row[i] - skip]] <- errors$text[i]
-  cells
+  restore_error_values(unname(as.list(cells)), xml, skip)
+}
+
+find_all <- function(xml, pattern) {
+  regmatches(xml, gregexpr(pattern, xml, perl = TRUE, useBytes = TRUE))[[1L]]
+}
+
+xml_attribute <- function(tags, name) {
+  sub(paste0("(?s).*?\\s", name, "=\"([^\"]*)\".*"), "\\1", tags, perl = TRUE)
+}
+
+excel_sheet_xml <- function(file, sheet) {
+  parts <- utils::unzip(file, list = TRUE)
+  read_part <- function(name) {
+    connection <- unz(file, name, "rb")
+    on.exit(close(connection))
+    readChar(connection, parts$Length[parts$Name == name], useBytes = TRUE)
+  }
+  sheets <- find_all(read_part("xl/workbook.xml"), "<(\\w+:)?sheet\\s[^>]*>")
+  links <- find_all(read_part("xl/_rels/workbook.xml.rels"), "<Relationship\\s[^>]*>")
+  link <- links[xml_attribute(links, "Id") == xml_attribute(sheets[sheet], "\\w+:id")]
+  read_part(sub("^(/xl/)?", "xl/", xml_attribute(link, "Target")))
+}
+
+# "AB12" is row 12 and column 28.
+cell_places <- function(references) {
+  letters <- sub("[0-9]+", "", references, perl = TRUE)
+  digits <- lapply(strsplit(unique(letters), ""), match, LETTERS)
+  columns <- vapply(digits, function(x) sum(x * 26^(rev(seq_along(x)) - 1)), 0)
+  list(
+    row = as.double(substring(references, nchar(letters) + 1L)),
+    column = columns[match(letters, unique(letters))]
+  )
 }
 
 # readxl gives #DIV/0! and the like as empty cells, so they are looked up in the sheet's XML.
-excel_error_cells <- function(file, sheet) {
-  find <- function(part, pattern) {
-    connection <- unz(file, part, "rb")
-    on.exit(close(connection))
-    parts <- utils::unzip(file, list = TRUE)
-    xml <- readChar(connection, parts$Length[parts$Name == part], useBytes = TRUE)
-    regmatches(xml, gregexpr(pattern, xml, perl = TRUE, useBytes = TRUE))[[1L]]
+restore_error_values <- function(cells, xml, skip) {
+  found <- find_all(xml, "(?s)<(\\w+:)?c\\s[^>]*\\bt=\"e\"[^>/]*>.*?>#[^<]*")
+  text <- sub("(?s).*>", "", found, perl = TRUE)
+  at <- cell_places(xml_attribute(found, "r"))
+  for (i in which(at$row > skip & at$row <= skip + lengths(cells)[at$column])) {
+    cells[[at$column[i]]][[at$row[i] - skip]] <- text[i]
   }
-  attribute <- function(tags, name) {
-    sub(paste0("(?s).*\\s", name, "=\"([^\"]*)\".*"), "\\1", tags, perl = TRUE)
-  }
-  id <- attribute(find("xl/workbook.xml", "<(\\w+:)?sheet\\s[^>]*>")[sheet], "\\w+:id")
-  links <- find("xl/_rels/workbook.xml.rels", "<Relationship\\s[^>]*>")
-  part <- sub("^(/xl/)?", "xl/", attribute(links[attribute(links, "Id") == id], "Target"))
-  found <- find(part, "(?s)<(\\w+:)?c\\s[^>]*\\bt=\"e\"[^>/]*>.*?#[^<]*")
-  place <- attribute(sub("(?s)>.*", "", found, perl = TRUE), "r")
-  digits <- lapply(strsplit(gsub("[0-9]", "", place), ""), match, LETTERS)
-  list(
-    row = as.integer(gsub("[^0-9]", "", place)), text = sub("(?s).*>", "", found, perl = TRUE),
-    column = vapply(digits, function(x) sum(x * 26^(rev(seq_along(x)) - 1)), 0)
-  )
+  cells
 }
 
 # Cells have their own types. As text, a date that Excel made of a number shows up as a stray word.

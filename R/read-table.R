@@ -13,7 +13,11 @@ usual_label_names <- function() c("label", "bag_label", "class")
 
 # Text that looks the same must be the same, or one id would make two bags: accents are composed,
 # and no-break spaces become spaces.
-trim_cells <- function(x) trimws(chartr("\u00a0\u202f\u200b", "   ", utf8::utf8_normalize(x)))
+trim_cells <- function(x) {
+  odd <- grep("[^!-~]", x, perl = TRUE)
+  x[odd] <- trimws(chartr("\u00a0\u202f\u200b", "   ", utf8::utf8_normalize(x[odd])))
+  x
+}
 
 # `grid` is the start of the table as a character matrix with "" for empty cells. Returns the row of
 # the header (NA without one) and the first row of data.
@@ -28,13 +32,21 @@ find_header <- function(grid, file, options) {
     c(which(has_name & is_wide), which(is_wide & !startsWith(grid[, 1L], "# ")))[1L]
   }
   if (is.na(first)) abort_file(file, "It has no table.")
-  title <- sum(filled[seq_len(first - 1L)] > 0L)
-  if (title > 0L) {
-    inform("file", "Skipped ", count_of(title, "line"), " above the table in '", file, "'.")
-  }
   rest <- grid[seq_len(nrow(grid)) > first, , drop = FALSE]
   header <- options$header %||% (has_name[first] || is_header(grid[first, ], rest, file, options))
+  report_title(grid[which(filled[seq_len(first - 1L)] > 0L), , drop = FALSE], header, file)
   list(header = if (header) first else NA_integer_, data = first + header)
+}
+
+report_title <- function(title, header, file) {
+  if (nrow(title) == 0L) return(invisible())
+  if (!header && any(looks_numeric(title))) {
+    abort_file(
+      file, "Its first lines could be a title or instances with many missing values. Give the ",
+      "number of lines above the table as `skip`."
+    )
+  }
+  inform("file", "Skipped ", count_of(nrow(title), "line"), " above the table in '", file, "'.")
 }
 
 is_header <- function(first, rest, file, options) {

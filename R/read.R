@@ -44,7 +44,8 @@
 #'
 #' @param file String, the path of a file or a folder.
 #' @param id,label String or integer, the name or position of the column of bag ids and of labels,
-#'   where the format does not say. `label = FALSE` reads no labels.
+#'   where the format does not say. With `label = FALSE` the bags have no labels, and the
+#'   file's own become an annotation.
 #' @param ... Must be empty.
 #' @param labels A data frame, or the path of a delimited or Excel file, with one row per bag: the
 #'   id (named as in `file`, or else first), the label (which `label` then names) and any other
@@ -95,13 +96,21 @@ read_bags <- function(file, id = NULL, label = NULL, ..., labels = NULL, feature
   format <- check_choice(format %||% guess_format(file), names(readers), "format")
   table <- readers[[format]](file, options)
   label_column <- options[["label"]] %||% table$label
-  if (isFALSE(label_column)) table$data[table$label] <- NULL
+  if (isFALSE(label_column)) table$data <- as_annotation(table$data, table$label)
   result <- nest_bags(
     table$data, id %||% table$id, label_column %||% FALSE,
     features = features, annotations = annotations, keep = keep
   )
   result$id <- as_text(result$id)
   if (is.null(labels)) result else join_labels(result, label, options)
+}
+
+as_annotation <- function(data, column) {
+  name <- names(data[column])
+  roles <- lapply(attr(data, "bag_roles"), setdiff, name)
+  roles$annotations <- c(roles$annotations, name)
+  attr(data, "bag_roles") <- roles
+  data
 }
 
 check_path <- function(file, name = deparse(substitute(file))) {

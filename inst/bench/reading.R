@@ -7,7 +7,7 @@ print(digits = 3, row.names = FALSE, do.call(rbind, lapply(settings$sets, functi
   gzipped <- file.path(Sys.getenv("MULTINST_DATA"), paste0(set, ".arff.gz"))
   plain <- tempfile(fileext = ".arff")
   on.exit(unlink(plain))
-  writeLines(readLines(gzipped), plain)
+  writeLines(readLines(gzipped, warn = FALSE), plain)
   times <- lapply(c(plain, gzipped), function(file) {
     weka <- weka_load(file)
     stopifnot(weka$rows == nrow(read_bags(file)))

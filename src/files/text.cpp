@@ -45,6 +45,19 @@ void append_digits(std::string& text, double value, int digits) {
 }
 #endif
 
+// Many data sets hold small integers, which need no rounding.
+std::optional<double> convert_short_integer(std::string_view text) {
+  const bool is_negative = text.front() == '-';
+  text.remove_prefix(is_negative ? 1 : 0);
+  if (text.empty() || text.size() > 6) return std::nullopt;
+  int value = 0;
+  for (const char c : text) {
+    if (c < '0' || c > '9') return std::nullopt;
+    value = 10 * value + (c - '0');
+  }
+  return is_negative ? -static_cast<double>(value) : value;
+}
+
 // R and data.table read numbers in extended precision and then round again, which goes wrong for
 // digits that lie almost half-way between two doubles.
 bool survives_double_rounding(const char* digits, double value) {
@@ -87,6 +100,7 @@ std::string excerpt(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) {
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   if (text.empty()) return std::nullopt;
+  if (const auto integer = convert_short_integer(text)) return integer;
   return convert(text);
 }
 

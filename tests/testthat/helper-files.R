@@ -40,3 +40,29 @@ awkward_bags <- function() {
   )
   nest_bags(table, annotations = c("name", "key"), keep = c("patient", "weight"))
 }
+
+# Cuts the bytes short, swaps two, changes one, drops a stretch, or inserts something hazardous.
+damage_bytes <- function(bytes) {
+  insertions <- c("999999999", "1e999", "-1", "\\", "'", "\"", "{", "}", ",", "\n", "?", ":")
+  at <- sample.int(length(bytes), 2L)
+  switch(sample.int(5L, 1L),
+    bytes[seq_len(at[1L])],
+    replace(bytes, at, bytes[rev(at)]),
+    replace(bytes, at[1L], as.raw(sample.int(256L, 1L) - 1L)),
+    bytes[-(at[1L]:at[2L])],
+    append(bytes, charToRaw(sample(insertions, 1L)), at[1L])
+  )
+}
+
+# read(bytes) must give bags or one of our own conditions. MULTINST_MUTATIONS asks for more rounds.
+expect_survives_damage <- function(lines, read) {
+  withr::local_seed(1)
+  withr::local_options(multinst.max_memory = 1e7)
+  bytes <- charToRaw(paste0(lines, "\n", collapse = ""))
+  outcomes <- replicate(as.integer(Sys.getenv("MULTINST_MUTATIONS", "100")), tryCatch(
+    class(read(damage_bytes(bytes))$bag)[1L],
+    multinst_error = function(error) "refused", multinst_warning = function(warning) "bags",
+    error = conditionMessage, warning = conditionMessage
+  ))
+  testthat::expect_identical(sort(unique(outcomes)), c("bags", "refused"))
+}

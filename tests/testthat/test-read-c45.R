@@ -16,3 +16,13 @@ test_that("the names file gives columns their names, types and roles", {
   expect_error(read_rows("7, p, 1, 5, no", "7, q, 2, 8, no"), "'ring' has '8' in line 2")
   expect_error(read_rows("7, p, 1, no", "7, q, 2, no"), "4 columns, but .* declares 5")
 })
+
+test_that("a damaged names file gives bags or one of our errors", {
+  file <- file.path(withr::local_tempdir(), c("a.data", "a.names"))
+  writeLines(c("a, 1.5, u, no.", "a, 2, v, no.", "b, 3, u, yes."), file[1L])
+  declared <- c("no, yes. | classes", "bag: a, b.", "x: continuous.", "y: u, v.")
+  expect_survives_damage(declared, function(bytes) {
+    writeBin(bytes, file[2L])
+    suppressMessages(read_bags(file[1L]))
+  })
+})

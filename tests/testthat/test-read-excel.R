@@ -31,6 +31,11 @@ test_that("a word or a date among a sheet's numbers is an error that names the c
   expect_error(read_workbook(set_cell(as.Date("2024-05-01"))), "'2024-05-01' in row 4")
   error_value <- function(book) openxlsx::writeData(book, 1L, NaN, startCol = 4L, startRow = 6L)
   expect_error(read_workbook(error_value), "'#NUM!' in row 6")
-  expect_error(read_workbook(sheet = "other"), "other", class = "multinst_error_file")
+  expect_error(read_workbook(sheet = "other"), "one of 'bags'")
   expect_error(read_text("not a workbook", extension = ".xlsx"), class = "multinst_error_file")
+})
+
+test_that("a stray cell in a far corner is refused before the table is made", {
+  far <- function(book) openxlsx::writeData(book, 1L, 1, startCol = 16000L, startRow = 1000000L)
+  expect_error(read_workbook(far), "TB", class = "multinst_error_memory")
 })

@@ -56,8 +56,6 @@ test_that("a table too large for the memory limit is refused with its size", {
 })
 
 test_that("damaged files give bags or one of our errors", {
-  withr::local_seed(1)
-  withr::local_options(multinst.max_memory = 1e7)
   arff <- withr::local_tempfile(fileext = ".arff")
   write_bags(awkward_bags(), arff)
   csv <- withr::local_tempfile(fileext = ".csv")
@@ -72,25 +70,7 @@ test_that("damaged files give bags or one of our errors", {
     .svm = c("# note", "0:0:1 1:0.5 3:2", "1:0:-1 2:1e3", "2:1:-1 1:4"),
     .svm = c("i1,b1,1,0.5,2", "i2,b1,1,3,4", "i3,b2,0,5,6")
   )
-  insertions <- c("999999999", "1e999", "-1", "\\", "'", "\"", "{", "}", ",", "\n", "?", ":")
-  mutate <- function(bytes) {
-    at <- sample.int(length(bytes), 2L)
-    switch(sample.int(5L, 1L),
-      bytes[seq_len(at[1L])],
-      replace(bytes, at, bytes[rev(at)]),
-      replace(bytes, at[1L], as.raw(sample.int(256L, 1L) - 1L)),
-      bytes[-(at[1L]:at[2L])],
-      append(bytes, charToRaw(sample(insertions, 1L)), at[1L])
-    )
-  }
-  rounds <- as.integer(Sys.getenv("MULTINST_MUTATIONS", "100"))
   for (i in seq_along(samples)) {
-    bytes <- charToRaw(paste0(samples[[i]], "\n", collapse = ""))
-    outcomes <- replicate(rounds, tryCatch(
-      class(read_text(mutate(bytes), extension = names(samples)[i])$bag)[1L],
-      multinst_error = function(error) "refused", multinst_warning = function(warning) "bags",
-      condition = conditionMessage
-    ))
-    expect_identical(sort(unique(outcomes)), c("bags", "refused"))
+    expect_survives_damage(samples[[i]], function(x) read_text(x, extension = names(samples)[i]))
   }
 })
