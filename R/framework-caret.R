@@ -52,9 +52,9 @@ as_caret <- function(learner, tune = NULL, positive = NULL, group = NULL) {
       check_dots_empty(...)
       fit_predictors(x, y, set_params(learner, grid_axes(param[tune])), wts, positive, group)
     },
-    predict = function(modelFit, newdata, submodels = NULL) predict(modelFit, newdata)[[2L]],
+    predict = function(modelFit, newdata, submodels = NULL) stats::predict(modelFit, newdata)[[2L]],
     prob = function(modelFit, newdata, submodels = NULL) {
-      stats::setNames(predict(modelFit, newdata, "prob")[-1L], modelFit$classes)
+      stats::setNames(stats::predict(modelFit, newdata, "prob")[-1L], modelFit$classes)
     },
     levels = function(x) x$classes,
     sort = function(x) x[do.call(order, unname(as.list(x[names(values)]))), , drop = FALSE]

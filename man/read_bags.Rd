@@ -28,7 +28,8 @@ read_bags(
 \item{file}{String, the path of a file or a folder.}
 
 \item{id, label}{String or integer, the name or position of the column of bag ids and of labels,
-where the format does not say. \code{label = FALSE} reads no labels.}
+where the format does not say. With \code{label = FALSE} the bags have no labels, and the
+file's own become an annotation.}
 
 \item{...}{Must be empty.}
 
