@@ -17,7 +17,7 @@
 #' that are standardised with equal weight for each bag. It starts from \eqn{\beta = 0}. Only
 #' `"geometric"` is convex; the others reach a local minimum, which need not be the one that WEKA's
 #' `MILR` reaches. The default penalty is WEKA's and all but nothing: with many features for the
-#' number of bags, a `penalty` of 1 or more predicts better.
+#' number of bags, a `penalty` near 1 gives steadier weights and less extreme probabilities.
 #'
 #' The cost is that of [base_logistic()] on the distinct instances.
 #'

@@ -36,7 +36,7 @@ The fit minimises the bags' negative log-likelihood plus \eqn{\lambda \|\beta\|^
 that are standardised with equal weight for each bag. It starts from \eqn{\beta = 0}. Only
 \code{"geometric"} is convex; the others reach a local minimum, which need not be the one that WEKA's
 \code{MILR} reaches. The default penalty is WEKA's and all but nothing: with many features for the
-number of bags, a \code{penalty} of 1 or more predicts better.
+number of bags, a \code{penalty} near 1 gives steadier weights and less extreme probabilities.
 
 The cost is that of \code{\link[=base_logistic]{base_logistic()}} on the distinct instances.
 }

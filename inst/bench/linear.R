@@ -14,7 +14,9 @@ bases <- list(
   bayes = list(base_naive_bayes(), "@bayes.NaiveBayes")
 )
 wrapped <- function(prefix, wrapper, scheme) {
-  cases <- lapply(bases, function(x) list(learner = wrapper(x[[1L]]), peer = paste(scheme, x[[2L]])))
+  cases <- lapply(bases, function(base) {
+    list(learner = wrapper(base[[1L]]), peer = paste(scheme, base[[2L]]))
+  })
   stats::setNames(cases, paste0(prefix, "_", names(bases)))
 }
 milr_case <- function(pool, penalty) {

@@ -25,8 +25,10 @@ constexpr std::size_t kColumnGroup = 8;
 // The variables are, for each score, its intercept and then its weights.
 class PenalisedObjective : public Objective {
  public:
-  PenalisedObjective(const Matrix& inputs, const PenalisedProblem& problem, const Runtime& runtime)
+  PenalisedObjective(const Matrix& inputs, const PenalisedProblem& problem, bool with_curvature,
+                     const Runtime& runtime)
       : problem_(problem),
+        with_curvature_(with_curvature && inputs.cols < kLargestSquare),
         runtime_(runtime),
         ones_(inputs.rows, 1.0),
         design_(with_ones(inputs)),
@@ -57,7 +59,7 @@ class PenalisedObjective : public Objective {
 
   // As many steps as take about the time of building the Hessians, by their measured rates.
   int curvature_lifetime() const override {
-    if (design_.cols() > kLargestSquare) return 0;
+    if (!with_curvature_) return 0;
     const double rows = design_.rows(), width = design_.cols();
     const double building = hessian_count() * width * (rows + width * (rows + width) / 60);
     const double stepping = scores_.cols * (rows * (width / 5 + 5) + width * width / 4);
@@ -169,6 +171,7 @@ class PenalisedObjective : public Objective {
   }
 
   const PenalisedProblem& problem_;
+  bool with_curvature_;
   const Runtime& runtime_;
   std::vector<double> ones_;
   Table design_;
@@ -184,7 +187,16 @@ Matrix minimise(const Matrix& inputs, const PenalisedProblem& problem,
   const std::size_t width = inputs.cols + 1;
   std::vector<double> start(width * weights.cols, 0.0);
   for (std::size_t k = 0; k < weights.cols; ++k) start[k * width] = problem.intercepts[k];
-  Minimiser minimiser(std::make_unique<PenalisedObjective>(inputs, problem, runtime),
+  if (!problem.loss.is_convex()) {
+    // Newton's first steps are long, and land in whichever valley they happen to. Steps down the
+    // gradient follow the strongest features first.
+    constexpr int kPlainSteps = 10;
+    Minimiser approach(std::make_unique<PenalisedObjective>(inputs, problem, false, runtime),
+                       std::move(start), kTolerance, runtime);
+    approach.advance(kPlainSteps);
+    start = approach.point();
+  }
+  Minimiser minimiser(std::make_unique<PenalisedObjective>(inputs, problem, true, runtime),
                       std::move(start), kTolerance, runtime);
   minimiser.finish(problem.iterations, problem.learner);
   for (std::size_t k = 0; k < weights.cols; ++k) {

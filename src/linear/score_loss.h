@@ -20,6 +20,8 @@ class ScoreLoss {
 
   // The diagonal of the Hessian at the scores last evaluated, or a stand-in. Never below 0.
   virtual void curvature(Matrix& out) const = 0;
+
+  virtual bool is_convex() const { return true; }
 };
 
 // Two classes have one score, the log-odds of class 1. More have one each.

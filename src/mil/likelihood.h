@@ -63,6 +63,7 @@ class BagLoss : public ScoreLoss {
 
   // For Curve::logistic. Exact for bags of one instance.
   void curvature(Matrix& out) const override;
+  bool is_convex() const override { return false; }
 
  private:
   const Membership& bags_;
@@ -75,7 +76,7 @@ class BagLoss : public ScoreLoss {
   // are one weight for each instance. The other bags are `pooled_`.
   std::vector<double> negative_weights_;
   std::vector<std::size_t> pooled_;
-  std::vector<double> masses_;   // of each pooled bag
+  std::vector<double> masses_;   // of each bag
   std::vector<double> factors_;  // of each instance
 };
 

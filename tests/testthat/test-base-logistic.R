@@ -53,7 +53,8 @@ test_that("columns that share memory get the weights of separate copies", {
   columns <- c(1L, 2L, 1L, 3L, 1L, 2L)
   tables <- list(new_table(rows$x, columns), rows$x[, columns])
   for (base in list(base_logistic(3), base_simple_logistic(10))) {
-    weights <- lapply(tables, function(x) linear_coef(fit_rows(base, replace(rows, "x", list(x))), 6L))
+    models <- lapply(tables, function(x) fit_rows(base, replace(rows, "x", list(x))))
+    weights <- lapply(models, linear_coef, 6L)
     expect_equal(weights[[1L]], weights[[2L]], tolerance = 1e-5)
   }
 })
