@@ -136,8 +136,8 @@ parse_delimited <- function(source, layout, dec, text, options) {
   }
   missing <- options$na[is.na(parse_numbers(options$na)) & options$na == trimws(options$na)]
   columns <- read(c("", missing), text)
-  # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's error
-  # values, such as #DIV/0!, which data.table takes for missing values.
+  # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's
+  # error values, such as #DIV/0!, which data.table takes for missing values.
   has_errors <- length(grepRaw("#", readBin(source, "raw", file.size(source)), fixed = TRUE)) > 0L
   doubtful <- which(vapply(columns, anyNA, TRUE) & (has_errors | seq_along(columns) %in% text))
   if (any(!is.na(parse_numbers(options$na)))) doubtful <- seq_along(columns)

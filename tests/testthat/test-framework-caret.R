@@ -1,3 +1,6 @@
+# Loading caret asks the system for its time zone, which draws a warning in containers.
+withr::local_envvar(TZ = "UTC")
+
 named_musk <- transform(musk1, label = factor(label, 0:1, c("other", "musk")))
 
 test_that("caret tunes a bag learner, and gets the accuracies of resample_bags()", {
