@@ -1,7 +1,7 @@
 #' C4.5 trees and PART rules
 #'
 #' `base_c45()` grows one pruned decision tree, and `base_part()` an ordered list of rules. Choose
-#' them when you want to read the model, which [summary()] prints. A forest is usually more accurate.
+#' them when you want to read the model, which [summary()] prints. Forests predict better.
 #'
 #' Each column offers its cut of highest information gain, less \eqn{\log_2} of its number of cuts
 #' over the node's weight. Of the columns with at least the mean gain, the highest gain ratio wins,
@@ -13,7 +13,7 @@
 #' starts again on the rows that the rule does not cover. The first rule that matches predicts.
 #' Leaves and rules give unsmoothed class shares.
 #'
-#' A tree takes time in proportion to the table times its depth; PART takes up to that for each rule.
+#' A tree takes time in proportion to the table times its depth; PART, up to that for each rule.
 #'
 #' With `min_gap = 1e-5` these are WEKA's `J48` and `PART` on numeric columns, except that a whole
 #' weight counts as that many rows. That gap is in the features' units, and stops all splitting on

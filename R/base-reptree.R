@@ -9,21 +9,22 @@
 #' subtree becomes a leaf unless it does better on them. The leaves then predict from all the rows.
 #' Fewer than three groups are not pruned. The time is in proportion to the table times the depth.
 #'
-#' WEKA's `REPTree` holds out single rows, so under [mi_wrapper()] it tests on instances of bags
-#' that it has seen, and keeps larger trees.
+#' WEKA's `REPTree` is `by_group = FALSE`. Under [mi_wrapper()] that tests on instances of bags that
+#' the tree has seen, and so keeps larger trees, which can predict better when bags are few.
 #'
 #' @param depth Whole number: the most splits from the root to a leaf. `NULL` sets no limit.
 #' @param prune Logical: whether to prune.
 #' @param min_leaf Positive number: the least weight on each side of a cut.
+#' @param by_group Logical: whether pruning holds out whole groups (or bags), or single rows.
 #' @return A base learner.
 #' @family base learners
 #' @examples
 #' summary(fit_bags(label ~ bag, musk1, mi_simple(base_reptree(depth = 2, prune = FALSE))))
 #' @export
-base_reptree <- function(depth = NULL, prune = TRUE, min_leaf = 2) {
+base_reptree <- function(depth = NULL, prune = TRUE, min_leaf = 2, by_group = TRUE) {
   params <- list(
     depth = check_count(depth, null_ok = TRUE), prune = check_flag(prune),
-    min_leaf = check_positive(min_leaf)
+    min_leaf = check_positive(min_leaf), by_group = check_flag(by_group)
   )
   new_learner("base_reptree", params, all_abilities)
 }

@@ -11,8 +11,8 @@
 #' probability is the logistic function of the score.
 #'
 #' Boosting stops early if no \eqn{e_i} is above a half, none is below, or \eqn{c} is not positive.
-#' That model is dropped, unless it is the first, which gets the vote 1. The time is `rounds` fits of
-#' `base` on all the instances, less the work that they share.
+#' That model is dropped, unless it is the first, which gets the vote 1. The time is `rounds` fits
+#' of `base` on all the instances, less the work that they share.
 #'
 #' @inheritParams base_adaboost
 #' @return A bag learner.

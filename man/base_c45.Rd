@@ -24,7 +24,7 @@ A base learner.
 }
 \description{
 \code{base_c45()} grows one pruned decision tree, and \code{base_part()} an ordered list of rules. Choose
-them when you want to read the model, which \code{\link[=summary]{summary()}} prints. A forest is usually more accurate.
+them when you want to read the model, which \code{\link[=summary]{summary()}} prints. Forests predict better.
 }
 \details{
 Each column offers its cut of highest information gain, less \eqn{\log_2} of its number of cuts
@@ -37,7 +37,7 @@ replaces a subtree by a leaf, or by its heavier branch, if that raises the estim
 starts again on the rows that the rule does not cover. The first rule that matches predicts.
 Leaves and rules give unsmoothed class shares.
 
-A tree takes time in proportion to the table times its depth; PART takes up to that for each rule.
+A tree takes time in proportion to the table times its depth; PART, up to that for each rule.
 
 With \code{min_gap = 1e-5} these are WEKA's \code{J48} and \code{PART} on numeric columns, except that a whole
 weight counts as that many rows. That gap is in the features' units, and stops all splitting on

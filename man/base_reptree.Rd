@@ -4,7 +4,7 @@
 \alias{base_reptree}
 \title{A tree with reduced-error pruning}
 \usage{
-base_reptree(depth = NULL, prune = TRUE, min_leaf = 2)
+base_reptree(depth = NULL, prune = TRUE, min_leaf = 2, by_group = TRUE)
 }
 \arguments{
 \item{depth}{Whole number: the most splits from the root to a leaf. \code{NULL} sets no limit.}
@@ -12,6 +12,8 @@ base_reptree(depth = NULL, prune = TRUE, min_leaf = 2)
 \item{prune}{Logical: whether to prune.}
 
 \item{min_leaf}{Positive number: the least weight on each side of a cut.}
+
+\item{by_group}{Logical: whether pruning holds out whole groups (or bags), or single rows.}
 }
 \value{
 A base learner.
@@ -27,8 +29,8 @@ node is a leaf. To prune, a random third of the groups (or bags) of each class i
 subtree becomes a leaf unless it does better on them. The leaves then predict from all the rows.
 Fewer than three groups are not pruned. The time is in proportion to the table times the depth.
 
-WEKA's \code{REPTree} holds out single rows, so under \code{\link[=mi_wrapper]{mi_wrapper()}} it tests on instances of bags
-that it has seen, and keeps larger trees.
+WEKA's \code{REPTree} is \code{by_group = FALSE}. Under \code{\link[=mi_wrapper]{mi_wrapper()}} that tests on instances of bags that
+the tree has seen, and so keeps larger trees, which can predict better when bags are few.
 }
 \examples{
 summary(fit_bags(label ~ bag, musk1, mi_simple(base_reptree(depth = 2, prune = FALSE))))

@@ -27,8 +27,8 @@ mean over its instances of the votes for the positive class less those against, 
 probability is the logistic function of the score.
 
 Boosting stops early if no \eqn{e_i} is above a half, none is below, or \eqn{c} is not positive.
-That model is dropped, unless it is the first, which gets the vote 1. The time is \code{rounds} fits of
-\code{base} on all the instances, less the work that they share.
+That model is dropped, unless it is the first, which gets the vote 1. The time is \code{rounds} fits
+of \code{base} on all the instances, less the work that they share.
 }
 \examples{
 summary(fit_bags(label ~ bag, musk1, mi_boost()))

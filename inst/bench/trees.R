@@ -14,12 +14,15 @@ bases <- list(
   part = list(base_part(min_gap = 1e-5), "@rules.PART"),
   boosted_c45 = list(base_adaboost(c45, 10), "@meta.AdaBoostM1 -- -I 10 -W @trees.J48"),
   reptree = list(base_reptree(), "@trees.REPTree"),
+  reptree_rows = list(base_reptree(by_group = FALSE), "@trees.REPTree"),
   bagged_c45 = list(base_bagging(c45), "@meta.Bagging -- -I 10 -W @trees.J48"),
   forest = list(base_forest(), "@trees.RandomForest -- -I 100")
 )
 
 wrapped <- function(wrapper, scheme) {
-  lapply(bases, function(base) list(learner = wrapper(base[[1L]]), peer = paste(scheme, base[[2L]])))
+  lapply(bases, function(base) {
+    list(learner = wrapper(base[[1L]]), peer = paste(scheme, base[[2L]]))
+  })
 }
 
 ranger_wrapper <- function(train, test) {

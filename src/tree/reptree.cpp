@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -20,12 +21,14 @@ constexpr std::size_t kFolds = 3;
 constexpr double kLeastGain = 7e-7;
 
 // Moves the rows of every third group, within each class, to the end, and returns where they start.
-Row* hold_out(const Sample& sample, RowRange rows, Random& random) {
-  std::vector<bool> marked(*std::max_element(sample.groups.begin(), sample.groups.end()) + 1);
+Row* hold_out(const Sample& sample, bool by_group, RowRange rows, Random& random) {
+  std::vector<int> groups = sample.groups;
+  if (!by_group) std::iota(groups.begin(), groups.end(), 0);
+  std::vector<bool> marked(*std::max_element(groups.begin(), groups.end()) + 1);
   std::vector<Row> leaders;
   for (const Row row : rows) {
-    if (!marked[sample.groups[row]]) leaders.push_back(row);
-    marked[sample.groups[row]] = true;
+    if (!marked[groups[row]]) leaders.push_back(row);
+    marked[groups[row]] = true;
   }
   if (leaders.size() < kFolds) return rows.last;
   random.shuffle(leaders);
@@ -33,9 +36,8 @@ Row* hold_out(const Sample& sample, RowRange rows, Random& random) {
     std::stable_sort(leaders.begin(), leaders.end(),
                      [&](Row a, Row b) { return sample.classes[a] < sample.classes[b]; });
   }
-  for (std::size_t i = 0; i < leaders.size(); i += kFolds)
-    marked[sample.groups[leaders[i]]] = false;
-  return partition_rows(rows, [&](Row row) -> bool { return marked[sample.groups[row]]; });
+  for (std::size_t i = 0; i < leaders.size(); i += kFolds) marked[groups[leaders[i]]] = false;
+  return partition_rows(rows, [&](Row row) -> bool { return marked[groups[row]]; });
 }
 
 // Of a leaf that learned from `grown`, on the rows `held`: their wrong weight or squared error.
@@ -73,13 +75,14 @@ class RepTreeTrainer : public Trainer {
       : depth_(params.has("depth") ? params.integer("depth") : std::numeric_limits<int>::max()),
         min_leaf_(params.number("min_leaf") * (1 - kTieTolerance)),
         prunes_(params.flag("prune")),
+        by_group_(params.flag("by_group")),
         ranked_(x, runtime),
         first_alike_(Twins::first_alike(ranked_, runtime)) {}
 
   ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
     std::vector<Row> rows = weighted_rows<Row>(sample.weights);
     const RowRange all = all_of(rows);
-    const RowRange grown{all.first, prunes_ ? hold_out(sample, all, random) : all.last};
+    const RowRange grown{all.first, prunes_ ? hold_out(sample, by_group_, all, random) : all.last};
     std::vector<double> weights(sample.weights.size());
     for (const Row row : grown) weights[row] = sample.weights[row];
     weights = Twins(first_alike_, sample).merge(std::move(weights));
@@ -120,6 +123,7 @@ class RepTreeTrainer : public Trainer {
   int depth_;
   double min_leaf_;
   bool prunes_;
+  bool by_group_;
   RankedTable ranked_;
   std::vector<Row> first_alike_;
 };

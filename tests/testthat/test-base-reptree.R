@@ -27,8 +27,8 @@ test_that("pruning holds out whole groups, so it removes what only identifies a 
   group <- rep(1:90, each = 10)
   x <- matrix(stats::rnorm(90 * 3), 90)[group, ]
   y <- factor(sample(rep(1:2, 45)))[group]
-  leaves <- function(group) length(fit_table(base_reptree(), x, y, group = group)$weights)
-  expect_lt(mean(replicate(5, leaves(group))), leaves(seq_along(group)) / 2)
+  leaves <- function(...) length(fit_table(base_reptree(...), x, y, group = group)$weights)
+  expect_lt(mean(replicate(5, leaves())), leaves(by_group = FALSE) / 2)
 })
 
 test_that("a pruned tree keeps a real split, and its leaves count every row", {
