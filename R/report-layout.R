@@ -85,13 +85,26 @@ failure_note <- function(table) {
   )
   paste0(
     symbols[["failed"]], " Folds failed: ", paste(cells, collapse = "; "),
-    ". Means are over the other folds, and are not tested."
+    ". Means are over the other folds."
   )
 }
 
-scores_caption <- function(metric, folds) {
-  folds <- paste(format_count(unique(range(folds))), collapse = " to ")
-  paste(paste0(metric_heading(metric), ":"), "mean", symbols[["pm"]], "sd over", folds, "folds")
+scores_caption <- function(metric, table) {
+  folds <- range(table$folds)
+  paste0(
+    metric_heading(metric), if (!all(is.na(table$sd))) paste(": mean", symbols[["pm"]], "sd"),
+    " over ", if (folds[1L] < folds[2L]) paste(format_count(folds[1L]), "to "),
+    count_of(folds[2L], "fold")
+  )
+}
+
+untested_note <- function(counts) {
+  untested <- sum(counts$untested)
+  if (untested == 0L) return(NULL)
+  paste(
+    "Not tested, because a fold failed or fewer than two have the score:",
+    paste0(count_of(untested, "comparison"), ".")
+  )
 }
 
 outcome_marks <- function(outcome) {
@@ -118,7 +131,7 @@ as_report.bag_benchmark <- function(x, digits, metric = NULL, baseline = NULL, .
   metric <- check_metric_column(x$resample, metric)
   table <- summarise_cells(x, metric)
   cells <- score_cells(table, metric, digits, rep("none", nrow(table)))
-  new_report(cells, scores_caption(metric, table$folds), failure_note(table))
+  new_report(cells, scores_caption(metric, table), failure_note(table))
 }
 
 #' @export
@@ -129,8 +142,8 @@ as_report.compare_t_grid <- function(x, digits, ...) {
   counts <- counts[match(levels(x$table$learner), x$counts$learner)]
   new_report(
     rbind(cells, c("Win/tie/loss", replace(counts, is.na(counts), "baseline"))),
-    scores_caption(x$metric, x$table$folds),
-    c(marks_note(x$baseline, x$alpha, x$adjust), failure_note(x$table))
+    scores_caption(x$metric, x$table),
+    c(marks_note(x$baseline, x$alpha, x$adjust), failure_note(x$table), untested_note(x$counts))
   )
 }
 

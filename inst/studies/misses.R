@@ -1,0 +1,97 @@
+# Looks for the causes of the cells of Foulds and Frank's Tables 1 to 3 that we miss by over two
+# points, and stores the evidence for vignette("foulds").
+#
+#   Rscript misses.R [OUTPUT]
+#
+# Each check changes one thing and keeps the folds and the MILES tables. It needs WEKA 3.6 and a JDK
+# (see inst/bench/README.md), and takes a few minutes.
+library(multinst)
+bench <- new.env()
+sys.source(system.file("bench", "weka.R", package = "multinst"), bench)
+options(multinst.threads = 1L)
+
+weka_splits <- function(data, number, repeats) {
+  control <- resample_control("weka", number, repeats)
+  multinst:::make_splits(multinst:::new_task(label ~ bag, data), control, inner = TRUE)
+}
+
+miles_table <- function(data, train) {
+  miles_embed(data$bag, do.call(rbind, unclass(data$bag)[train]), sqrt(8e5))
+}
+
+# For each scheme and split, how many test bags WEKA gets right. A flat scheme gets the MILES table.
+weka_hits <- function(schemes, data, splits, flat) {
+  if (flat) {
+    splits <- lapply(splits, function(split) {
+      c(split, list(data = bench$weka_table(miles_table(data, split$train), data$label)))
+    })
+  }
+  runs <- bench$weka_run(schemes, if (!flat) data, splits, cap = 3600, warmup = 0)
+  vapply(runs, function(run) {
+    stopifnot(is.null(run$error), !run$capped)
+    mapply(function(prob, split) {
+      sum(max.col(prob, "first") == as.integer(data$label[split$test]))
+    }, run$prob, splits)
+  }, numeric(length(splits)))
+}
+
+mean_accuracy <- function(hits, splits) 100 * mean(hits / lengths(lapply(splits, `[[`, "test")))
+
+in_weka <- function(scheme, flat = TRUE) {
+  function(data, splits) mean_accuracy(weka_hits(scheme, data, splits, flat), splits)
+}
+
+# The first stage of the paper's search, with WEKA's SMO in every fit.
+tuned_in_weka <- function(kernel) {
+  schemes <- sprintf("@functions.SMO -C %g -M -K @functions.supportVector.%s", 10^(-2:3), kernel)
+  function(data, splits) {
+    inner <- unlist(lapply(splits, function(outer) {
+      lapply(weka_splits(data[outer$train, ], 2L, 1L), function(split) {
+        list(train = outer$train[split$train], test = outer$train[split$test])
+      })
+    }), recursive = FALSE)
+    hits <- weka_hits(schemes, data, c(splits, inner), flat = TRUE)
+    outer <- seq_along(splits)
+    best <- max.col(rowsum(hits[-outer, ], rep(outer, each = 2L)), "last")
+    mean_accuracy(hits[cbind(outer, best)], splits)
+  }
+}
+
+# Our forest, on MILES tables rounded to six decimals.
+rounded_forest <- function(data, splits) {
+  hits <- vapply(splits, function(split) {
+    table <- unname(round(miles_table(data, split$train), 6L))
+    rows <- data.frame(label = data$label, bag = bags(lapply(asplit(table, 1L), rbind)))
+    fit <- fit_bags(label ~ bag, rows[split$train, ], mi_simple(base_forest(trees = 100)))
+    sum(predict(fit, rows[split$test, ])$.pred_class == data$label[split$test])
+  }, 0L)
+  mean_accuracy(hits, splits)
+}
+
+check <- function(data_sets, learner, kind, run) {
+  do.call(rbind, lapply(data_sets, function(name) {
+    set.seed(1)
+    data <- benchmark_data(name)
+    accuracy <- round(run(data, weka_splits(data, 10L, 10L)), 2L)
+    message(name, ", ", learner, ", ", kind, ": ", accuracy)
+    data.frame(data_set = name, learner, check = kind, accuracy)
+  }))
+}
+
+trains <- c("eastwest", "westeast")
+stumps <- "@meta.AdaBoostM1 -I 100"
+evidence <- rbind(
+  check(trains, "miles_smo_linear", "weka", tuned_in_weka("PolyKernel")),
+  check(trains, "miles_smo_rbf", "weka", tuned_in_weka("RBFKernel")),
+  check(c(trains, "suramin"), "miles_adaboost_stump", "weka", in_weka(stumps)),
+  check("suramin", "miles_random_forest", "weka", in_weka("@trees.RandomForest -I 100")),
+  check(
+    "suramin", "simplemi_adaboost_stump", "weka",
+    in_weka("@mi.SimpleMI -W @meta.AdaBoostM1 -- -I 100", flat = FALSE)
+  ),
+  check(c("westeast", "musk1"), "miles_logistic", "weka", in_weka("@functions.Logistic -R 1e-8")),
+  check(paste0("muta_", c("atoms", "bonds", "chains")), "miles_random_forest", "rounded",
+        rounded_forest)
+)
+output <- c(commandArgs(trailingOnly = TRUE), "inst/studies")[1L]
+write.csv(evidence, file.path(output, "foulds-misses.csv"), row.names = FALSE)
