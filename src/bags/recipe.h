@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <vector>
 
 #include "core/record.h"
 #include "core/table.h"
@@ -21,7 +22,7 @@ inline double squashed(double z) {
 inline void apply_recipe(const BagSet& bags, const Record& recipe, const Runtime& runtime,
                          double* out) {
   const Record::Integers& sources = recipe.integers("source");
-  const std::size_t instances = bags.offsets().back();
+  const std::vector<std::size_t> rows = bags.rows();
   const bool squash = recipe.has("squash");
   const auto fill_columns = [&](std::size_t begin, std::size_t end) {
     for (std::size_t col = begin; col < end; ++col) {
@@ -29,19 +30,17 @@ inline void apply_recipe(const BagSet& bags, const Record& recipe, const Runtime
       const double fill = recipe.doubles("fill")[col];
       const double centre = recipe.doubles("centre")[col];
       const double spread = recipe.doubles("spread")[col];
-      double* to = out + col * instances;
-      for (std::size_t bag = 0; bag < bags.count(); ++bag) {
-        const double* from = bags.table.column(sources[col] - 1) + bags.starts[bag];
-        for (std::size_t i = 0; i < bags.sizes[bag]; ++i) {
-          const double value = std::isnan(from[i]) ? fill : from[i];
-          const double z =
-              ((level == 0 ? value : static_cast<double>(value == level)) - centre) / spread;
-          *to++ = squash ? squashed(z) : z;
-        }
+      double* to = out + col * rows.size();
+      const double* from = bags.table.column(sources[col] - 1);
+      for (const std::size_t row : rows) {
+        const double filled = std::isnan(from[row]) ? fill : from[row];
+        const double value = level == 0 ? filled : static_cast<double>(filled == level);
+        const double z = (value - centre) / spread;
+        *to++ = squash ? squashed(z) : z;
       }
     }
   };
-  runtime.parallel_ranges(sources.size(), 2.0 * static_cast<double>(instances), fill_columns);
+  runtime.parallel_ranges(sources.size(), 2.0 * static_cast<double>(rows.size()), fill_columns);
 }
 
 }  // namespace multinst

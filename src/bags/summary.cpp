@@ -40,12 +40,12 @@ double quantile_of(const std::vector<double>& sorted, double probability) {
 
 // Calls visit(pair) on a column's values, two at a time. An odd one out is paired with NaN.
 template <class Visit>
-void for_each_pair(const BagSet& bags, std::size_t feature, Visit visit) {
-  for (std::size_t bag = 0; bag < bags.count(); ++bag) {
-    const double* values = bags.table.column(feature) + bags.starts[bag];
-    const std::size_t size = bags.sizes[bag];
-    for (std::size_t i = 0; i + 1 < size; i += 2) visit(Vec<2>{values[i], values[i + 1]});
-    if (size % 2 == 1) visit(Vec<2>{values[size - 1], std::numeric_limits<double>::quiet_NaN()});
+void for_each_pair(const double* column, const std::vector<std::size_t>& rows, Visit visit) {
+  for (std::size_t i = 0; i + 1 < rows.size(); i += 2) {
+    visit(Vec<2>{column[rows[i]], column[rows[i + 1]]});
+  }
+  if (rows.size() % 2 == 1) {
+    visit(Vec<2>{column[rows.back()], std::numeric_limits<double>::quiet_NaN()});
   }
 }
 
@@ -84,11 +84,13 @@ Moments column_moments(const BagSet& bags, bool with_sd, const Runtime& runtime)
   using Pair = Vec<2>;
   const std::vector<double> zeros(bags.features(), 0.0);
   Moments moments{zeros, zeros, zeros, zeros};
-  const auto instances = static_cast<double>(bags.offsets().back());
+  // One flat loop: a loop for each small bag would mostly be mispredicted branches.
+  const std::vector<std::size_t> rows = bags.rows();
+  const auto instances = static_cast<double>(rows.size());
   runtime.parallel_ranges(bags.features(), instances, [&](std::size_t begin, std::size_t end) {
     for (std::size_t feature = begin; feature < end; ++feature) {
       Pair sum{}, count{}, least = Pair{} + kInfinity, most = Pair{} - kInfinity;
-      for_each_pair(bags, feature, [&](const Pair& x) {
+      for_each_pair(bags.table.column(feature), rows, [&](const Pair& x) {
         sum += x <= kInfinity ? x : Pair{};
         count += x <= kInfinity ? Pair{} + 1.0 : Pair{};
         keep_min(least, x);
@@ -103,7 +105,7 @@ Moments column_moments(const BagSet& bags, bool with_sd, const Runtime& runtime)
       // In units of the range, where a square can neither overflow nor vanish.
       const double per_range = 1 / std::max(max - min, std::numeric_limits<double>::min());
       Pair squares{};
-      for_each_pair(bags, feature, [&](const Pair& x) {
+      for_each_pair(bags.table.column(feature), rows, [&](const Pair& x) {
         const Pair deviation = (x - mean) * per_range;
         squares += x <= kInfinity ? deviation * deviation : Pair{};
       });
