@@ -129,15 +129,29 @@ std::size_t CutScanner::add_up(const NodeSample& node, RankedColumn column, BinU
   return occupied - 1;
 }
 
-std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column, BinUpdate kept) {
-  const std::size_t count = add_up(node, column, kept);
+void CutScanner::score_squared_error(const NodeSample& node, std::size_t count) {
+  highest_gain_ = dispatch<ScoreCuts<SquaredErrorGain>>(simd_, Sums{node, left_.data(), stride_},
+                                                        count, left_weights_.data(), gains_.data());
+}
+
+void CutScanner::score_entropy(const NodeSample& node, std::size_t begin, std::size_t end) {
+  highest_gain_ = dispatch<ScoreCuts<EntropyGain>>(simd_, Sums{node, left_.data() + begin, stride_},
+                                                   end - begin, left_weights_.data() + begin,
+                                                   gains_.data() + begin);
+}
+
+std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
+  const std::size_t count = add_up(node, column);
   if (count == 0) return 0;
-  const Sums sums{node, left_.data(), stride_};
-  highest_gain_ = node.impurity == Impurity::entropy && !node.is_regression
-                      ? dispatch<ScoreCuts<EntropyGain>>(simd_, sums, count, left_weights_.data(),
-                                                         gains_.data())
-                      : dispatch<ScoreCuts<SquaredErrorGain>>(simd_, sums, count,
-                                                              left_weights_.data(), gains_.data());
+  score_squared_error(node, count);
+  if (node.impurity == Impurity::entropy && !node.is_regression) {
+    const double least = (highest_gain_ - 10 * kTieTolerance * node.scale) / node.gini_factor;
+    std::size_t begin = 0;
+    std::size_t end = count;
+    while (gains_[begin] < least) ++begin;
+    while (gains_[end - 1] < least) --end;
+    score_entropy(node, begin, end);
+  }
   return count;
 }
 
@@ -149,7 +163,7 @@ Cut CutScanner::best(const NodeSample& node) const {
 }
 
 void CutScanner::reserve(const NodeSample& node, std::size_t levels) {
-  stride_ = round_up(std::min(levels, node.rows.size()), kMaxLanes);
+  stride_ = round_up(std::min(levels, node.rows.size()), kMaxLanes) + kMaxLanes;
   grow_to(bins_,
           (levels + kBinSets) * node.channels() * (has_many_ties(node, levels) ? kBinSets : 1));
   grow_to(marks_, levels / 64 + 1);

@@ -35,11 +35,16 @@ class CutScanner {
  public:
   explicit CutScanner(Simd simd) : simd_(simd) {}
 
-  // The first half of scan(): it leaves ranks() and left_sums(), but no gains.
-  std::size_t add_up(const NodeSample& node, RankedColumn column, BinUpdate kept = {});
-
   // Returns the number of cuts: one between each two neighbouring values. The node is not pure.
-  std::size_t scan(const NodeSample& node, RankedColumn column, BinUpdate kept = {});
+  // A cut that cannot have the highest gain may be left with too low a one.
+  std::size_t scan(const NodeSample& node, RankedColumn column);
+
+  // The steps of scan(). The first leaves ranks() and left_sums(), the second left_weights() and
+  // the gains in squared error, and the third replaces some of those by gains in entropy, which
+  // cost ten times as much. It leaves the later cuts' weights and gains undefined.
+  std::size_t add_up(const NodeSample& node, RankedColumn column, BinUpdate kept = {});
+  void score_squared_error(const NodeSample& node, std::size_t count);
+  void score_entropy(const NodeSample& node, std::size_t begin, std::size_t end);
 
   // Cut i lies between ranks()[i] and ranks()[i + 1].
   const Rank* ranks() const { return ranks_.data(); }

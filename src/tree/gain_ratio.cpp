@@ -135,7 +135,9 @@ std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) 
 std::size_t GainRatioChooser::list_admissible(const NodeSample& node, std::size_t index,
                                               double least_side, Scratch& scratch) {
   const RankedColumn column = ranked_.column(ranked_.distinct().firsts[index]);
-  std::size_t end = scratch.scanner.scan(node, column, kept_.update(index));
+  std::size_t end = scratch.scanner.add_up(node, column, kept_.update(index));
+  if (end == 0) return 0;
+  scratch.scanner.score_squared_error(node, end);
   const double* left = scratch.scanner.left_weights();
   std::size_t begin = 0;
   while (begin < end && left[begin] < least_side) ++begin;
@@ -164,12 +166,24 @@ GainRatioChooser::Candidate GainRatioChooser::evaluate(const NodeSample& node, s
   // The scanner's gains are in nats and summed over the weight. Naming one cut of many has a price.
   const double bit = kLog2 * node.tally.weight();
   const double price = std::log(static_cast<double>(count));
-  if (scratch.scanner.highest_gain() <= price) return {};
+  if (scratch.scanner.highest_gain() * node.gini_factor <= price) return {};
+  // The Gini gains rule out the cuts at either end that neither pay that price nor come near the
+  // best.
   const double* gains = scratch.scanner.gains();
+  const Rank* first = scratch.admissible.data();
+  const Rank* last = first + count;
+  double least = price;
+  for (const Rank* cut = first; cut < last; ++cut) least = std::max(least, gains[*cut]);
+  least = (least - 100 * kC45Tolerance * bit) / node.gini_factor;
+  while (first < last && gains[*first] < least) ++first;
+  while (first < last && gains[last[-1]] < least) --last;
+  if (first == last) return {};
+  scratch.scanner.score_entropy(node, *first, last[-1] + std::size_t{1});
+  if (scratch.scanner.highest_gain() <= price) return {};
   double gain = 0;
   std::size_t best = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t cut = scratch.admissible[i];
+  for (; first < last; ++first) {
+    const std::size_t cut = *first;
     if (gains[cut] > gain + kC45Tolerance * bit) {
       gain = gains[cut];
       best = cut;

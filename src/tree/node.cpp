@@ -101,7 +101,13 @@ void NodeSample::assign_classes(const Sample& labels, const std::vector<double>&
   scale = tally.weight();
   is_pure = channels() < 2;
   if (is_pure) return;
-  if (impurity == Impurity::entropy) entropy = tally.entropy();
+  if (impurity == Impurity::entropy) {
+    entropy = tally.entropy();
+    // Pinsker's inequality gives the 1. The ratio is greatest where one side has only the
+    // commoner of two classes; with more classes, chi-squared bounds it.
+    const double rarest = *std::min_element(totals.begin(), totals.end()) / scale;
+    gini_factor = channels() == 2 ? -std::log1p(-rarest) / (2 * rarest * rarest) : 1 / rarest;
+  }
   if (channels() > 2) channel.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row row = rows.first[i];

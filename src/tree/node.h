@@ -91,9 +91,10 @@ struct NodeSample {
   Tally tally;
   bool is_regression = false;
   bool is_pure = false;
-  double entropy = 0;           // if that is the impurity
-  double scale = 0;             // of the gains: the weight, or the sum of squares
-  std::vector<double> totals;   // by channel
+  double entropy = 0;          // if that is the impurity
+  double gini_factor = 0;      // likewise: a cut gains 1 to this many times as much entropy as Gini
+  double scale = 0;            // of the gains: the weight, or the sum of squares
+  std::vector<double> totals;  // by channel
   std::vector<double> amounts;  // two channels: a pair per row; more: each row's weight
   std::vector<int> channel;     // more than two channels: each row's
 
