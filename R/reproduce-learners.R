@@ -92,7 +92,7 @@ zafra_learners <- function() {
   list(
     citation_knn = mi_citation_knn(references = 1, citers = 1, scale = "weka"),
     mdd = mi_mdd(penalty = 0),
-    miboost_reptree = mi_boost(base_reptree(prune = TRUE), rounds = 10),
+    miboost_reptree = mi_boost(base_reptree(prune = TRUE, by_group = FALSE), rounds = 10),
     miboost_stump = mi_boost(base_stump(), rounds = 10),
     midd = mi_dd(penalty = 0),
     emdd = mi_emdd(penalty = 0),
