@@ -6,13 +6,15 @@ abort_argument <- function(name, wanted, x) {
 
 is_number <- function(x) is.numeric(x) && length(x) == 1L && is.finite(x)
 
+is_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x)
+
 check_flag <- function(x, name = deparse(substitute(x))) {
   if (!isTRUE(x) && !isFALSE(x)) abort_argument(name, "TRUE or FALSE", x)
   x
 }
 
 check_string <- function(x, name = deparse(substitute(x))) {
-  if (!is.character(x) || length(x) != 1L || is.na(x)) abort_argument(name, "one string", x)
+  if (!is_string(x)) abort_argument(name, "one string", x)
   x
 }
 
@@ -22,7 +24,7 @@ check_function <- function(x, name = deparse(substitute(x))) {
 }
 
 check_choice <- function(x, choices, name = deparse(substitute(x))) {
-  if (!is.character(x) || length(x) != 1L || !x %in% choices) {
+  if (!is_string(x) || !x %in% choices) {
     abort_argument(name, paste("one of", enumerate(choices, Inf, "or")), x)
   }
   x

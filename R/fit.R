@@ -6,7 +6,8 @@
 #' @section Formulas:
 #' * `label ~ bag` is for a data frame with one row per bag (see [nest_bags()] and [read_bags()]).
 #'   `label ~ bag + age` adds bag-level covariates. Learners that make one row per bag get them as
-#'   further columns, and the others as features of every instance.
+#'   further columns, and the others as features of every instance. A dot stands for every column
+#'   but the id, the weights, the group and those whose names end in the word "label".
 #' * `mi(label, id) ~ .` is for a table with one row per instance. The dot stands for the columns
 #'   that [nest_bags()] would take as features.
 #'

@@ -3,7 +3,8 @@
 # For `label ~ bag + age`, `bag` names the column of bags and `terms` are bag-level covariates. For
 # `mi(label, id) ~ .`, `bag` is NULL and `terms` are the features of a table of instances. `terms`
 # is a named list of expressions. model.frame() cannot carry bags, so they are evaluated here.
-new_blueprint <- function(formula, data, reserved = NULL) {
+# The dot leaves out the columns in the list `reserved`, each given by its name or its values.
+new_blueprint <- function(formula, data, reserved = list()) {
   if (!inherits(formula, "formula") || length(formula) != 3L) {
     abort_argument("formula", "a formula such as label ~ bag or mi(label, id) ~ .", formula)
   }
@@ -12,12 +13,26 @@ new_blueprint <- function(formula, data, reserved = NULL) {
   left <- formula[[2L]]
   is_long <- is.call(left) && deparse(left[[1L]]) %in% c("mi", "mildsvm::mi")
   read <- if (is_long) long_blueprint else nested_blueprint
-  blueprint <- read(formula, as.list(data), reserved)
+  columns <- as.list(data)
+  blueprint <- read(formula, columns, unlist(lapply(reserved, column_names_of, columns)))
   computed <- !all(vapply(blueprint$terms, is.name, NA))
   # A saved fit would carry the whole environment, so it is kept only if a term may need it.
   if (computed) blueprint$env <- environment(formula)
-  blueprint$columns <- intersect(unlist(lapply(blueprint$terms, all.vars)), names(data))
+  used <- unlist(lapply(blueprint$terms, all.vars))
+  # A misspelt `. - outcome` would leave the outcome among the features.
+  for (name in setdiff(all.vars(formula[[3L]]), c(".", used, names(data)))) {
+    take_column(columns, name, "the formula")
+  }
+  blueprint$columns <- intersect(used, names(data))
+  source <- intersect(all.vars(blueprint$label), names(data))
+  if (length(source) == 1L && source %in% blueprint$columns) {
+    abort("argument", "The label '", source, "' is on both sides of the formula.")
+  }
   blueprint
+}
+
+column_names_of <- function(x, columns) {
+  if (is.null(x) || is_string(x)) x else names(columns)[vapply(columns, identical, NA, x)]
 }
 
 long_blueprint <- function(formula, columns, reserved) {
@@ -41,7 +56,10 @@ long_blueprint <- function(formula, columns, reserved) {
 
 nested_blueprint <- function(formula, columns, reserved) {
   dot <- setdiff(names(columns), c("id", all.vars(formula[[2L]]), reserved))
-  terms <- formula_terms(formula[[3L]], dot)
+  named <- all.vars(formula[[3L]])
+  other_labels <- if ("." %in% named) setdiff(dot[is_named_as_label(dot)], named)
+  report_set_aside(other_labels, "labels")
+  terms <- formula_terms(formula[[3L]], setdiff(dot, other_labels))
   for (name in names(terms)[vapply(terms, is.name, NA)]) take_column(columns, name, "the formula")
   is_bags <- vapply(names(terms), function(name) is.list(columns[[name]]), NA)
   if (sum(is_bags) != 1L) {

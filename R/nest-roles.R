@@ -62,12 +62,17 @@ report_set_aside <- function(names, as) {
 }
 
 guess_role <- function(x, name, groups) {
+  if (is_named_as_label(name)) {
+    return(if (is.na(first_disagreement(x, groups))) "keep" else "annotations")
+  }
   if (!is_feature_type(x) || is_date_text(x) || is_instance_name(x, name, groups)) {
     return("annotations")
   }
   is_bag_text <- is.character(x) && max(groups$sizes) > 1L && is.na(first_disagreement(x, groups))
   if (is_bag_text) "keep" else "features"
 }
+
+is_named_as_label <- function(name) grepl("(^|[._ -])labels?$", name, ignore.case = TRUE)
 
 is_date_text <- function(x) is.character(x) && all(is_date_cell(unique(x[!is.na(x)])))
 

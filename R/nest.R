@@ -13,6 +13,8 @@
 #'   is either text, a factor that never repeats at all, or whole numbers under a name such as
 #'   `instance`, `conformer` or `patch_id`. So does a column of dates or times.
 #' * A text column with one value per bag, such as a patient's name, stays a bag-level column.
+#' * A column whose name ends in the word "label", such as `instance_label`, could give the answer
+#'   away. It stays a bag-level column or becomes an annotation.
 #' * The columns of a table from `unnest_bags()` get their former roles back, without a message.
 #'
 #' Other text and factor columns are factor features, and logical columns count as 0 and 1.

@@ -4,9 +4,8 @@
 # order. `relearn`, if there, is a function of the training bags that gives the task again with the
 # formula's estimates, such as those of scale(x), taken from those bags alone.
 new_task <- function(formula, data, weights = NULL, positive = NULL, group = NULL) {
-  reserved <- unlist(Filter(is.character, list(weights, group)))
-  blueprint <- new_blueprint(formula, data, reserved)
-  if (is.character(group) && length(group) == 1L && group %in% blueprint$columns) {
+  blueprint <- new_blueprint(formula, data, list(weights, group))
+  if (is_string(group) && group %in% blueprint$columns) {
     abort("argument", "The group '", group, "' is never a feature. Take it out of the formula.")
   }
   columns <- as.list(data)
@@ -112,7 +111,7 @@ check_weights <- function(weights, label) {
 }
 
 read_group <- function(group, id, columns, per_bag) {
-  if (is.character(group) && length(group) == 1L) group <- take_column(columns, group, "`group`")
+  if (is_string(group)) group <- take_column(columns, group, "`group`")
   group <- per_bag(group, "groups")
   if (anyNA(group)) abort("data", "There is no group for bag ", enumerate(id[is.na(group)]), ".")
   match(group, unique(group))

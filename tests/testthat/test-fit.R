@@ -161,3 +161,24 @@ test_that("learners, fits and summaries print", {
     )
   })
 })
+
+test_that("the dot takes no second label, nor a group or weights given by their values", {
+  table <- transform(long, instance_label = (c > 0) + 0, old.label = as.integer(label))
+  expect_identical(colnames(spy_on(mi(label, id) ~ ., table)$x), letters[1:4])
+  expect_named(suppressMessages(nest_bags(table)), c("id", "bag", "label", "old.label"))
+  nested <- transform(data, y = label == "1", age = 1:30, patient = rep(1:10, 3L), w = 30:1)
+  seen <- spy_on(y ~ ., nested, group = nested$patient, weights = nested$w)
+  expect_identical(colnames(seen$x), c(letters[1:4], "age"))
+  expect_message(fit_bags(y ~ ., nested, stump), "not used as features: 'label'")
+})
+
+test_that("groups that are called as features are do not remove those features", {
+  seen <- spy_on(mi(label, id) ~ ., long, group = rep(c("a", "b", "z"), 10L))
+  expect_identical(colnames(seen$x), letters[1:4])
+})
+
+test_that("removing an unknown column, or using the label as a feature, is an error", {
+  expect_error(fit_bags(mi(label, id) ~ . - e, long, stump), "no column 'e'")
+  expect_error(fit_bags(label ~ . - e, data, stump), "no column 'e'")
+  expect_error(fit_bags(mi(factor(label), id) ~ a + label, long, stump), "both sides")
+})
