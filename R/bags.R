@@ -122,10 +122,10 @@ as_feature <- function(x, name) {
 }
 
 frame_as_bag <- function(x) {
-  features <- encode_features(as.list(x))
+  features <- encode_features(split_matrices(as.list(x)))
   values <- as.double(unlist(features$values, use.names = FALSE))
   structure(
-    matrix(values, nrow(x), ncol(x), dimnames = list(NULL, names(x))),
+    matrix(values, nrow(x), length(features$values), dimnames = list(NULL, names(features$values))),
     feature_levels = features$levels, annotations = attr(x, "annotations")
   )
 }

@@ -131,16 +131,13 @@ evaluate_terms <- function(blueprint, columns) {
     abort("data", "The data lack ", enumerate(absent), ", which the model was fitted on.")
   }
   values <- lapply(blueprint$terms, evaluate_term, columns, blueprint$env)
-  pieces <- Map(function(value, name) {
+  split_matrices(Map(function(value, name) {
     if (NROW(value) != NROW(columns[[1L]]) || is.list(value)) {
       abort("data", "The formula's '", name, "' must give one value for each row of the data.")
     }
     if (inherits(value, "AsIs")) class(value) <- setdiff(class(value), "AsIs")
-    if (!is.matrix(value)) return(stats::setNames(list(value), name))
-    parts <- lapply(seq_len(ncol(value)), function(j) as.vector(value[, j]))
-    stats::setNames(parts, paste0(name, if (ncol(value) > 1L) seq_along(parts)))
-  }, values, names(values))
-  do.call(c, unname(pieces))
+    value
+  }, values, names(values)))
 }
 
 take_rows <- function(columns, rows) {

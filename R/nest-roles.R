@@ -65,11 +65,15 @@ guess_role <- function(x, name, groups) {
   if (is_named_as_label(name)) {
     return(if (is.na(first_disagreement(x, groups))) "keep" else "annotations")
   }
+  if (is.matrix(x) && is.numeric(x)) return("features")
   if (!is_feature_type(x) || is_date_text(x) || is_instance_name(x, name, groups)) {
     return("annotations")
   }
-  is_bag_text <- is.character(x) && max(groups$sizes) > 1L && is.na(first_disagreement(x, groups))
-  if (is_bag_text) "keep" else "features"
+  if (is_bag_text(x, groups)) "keep" else "features"
+}
+
+is_bag_text <- function(x, groups) {
+  is.character(x) && max(groups$sizes) > 1L && is.na(first_disagreement(x, groups))
 }
 
 is_named_as_label <- function(name) grepl("(^|[._ -])labels?$", name, ignore.case = TRUE)

@@ -17,7 +17,8 @@
 #'   away. It stays a bag-level column or becomes an annotation.
 #' * The columns of a table from `unnest_bags()` get their former roles back, without a message.
 #'
-#' Other text and factor columns are factor features, and logical columns count as 0 and 1.
+#' Other text and factor columns are factor features, and logical columns count as 0 and 1. A
+#' numeric matrix, such as the result of [scale()], gives a feature for each of its columns.
 #'
 #' Text, logical and two-valued numeric labels become a factor. Other numeric labels mean
 #' regression. A missing id, two labels in one bag and an infinite feature value are errors.
@@ -132,7 +133,7 @@ bag_values <- function(x, groups, what) {
 split_into_bags <- function(features, annotations, groups) {
   if (length(features) == 0L) abort("data", "No column is left to be a feature.")
   if (any(groups$sizes == 0L)) abort_empty_bag(groups$ids[groups$sizes == 0L][1L])
-  features <- encode_features(features)
+  features <- encode_features(split_matrices(features))
   infinite <- cpp_find_infinite(features$values)
   if (length(infinite) > 0L) {
     bag <- groups$bag[infinite[1L]]
@@ -140,8 +141,19 @@ split_into_bags <- function(features, annotations, groups) {
   }
   new_bags(cpp_split_bags(
     features$values, groups$order, groups$sizes, features$levels,
-    split_annotations(annotations, groups)
+    split_annotations(split_matrices(annotations), groups)
   ))
+}
+
+# A column `x` that is a matrix, as scale() leaves it, becomes the columns x1, x2 and so on, or `x`
+# if it has only one.
+split_matrices <- function(columns) {
+  if (!any(vapply(columns, is.matrix, NA))) return(columns)
+  do.call(c, unname(Map(function(value, name) {
+    if (!is.matrix(value)) return(stats::setNames(list(value), name))
+    parts <- lapply(seq_len(ncol(value)), function(j) as.vector(value[, j]))
+    stats::setNames(parts, paste0(name, if (ncol(value) > 1L) seq_along(parts)))
+  }, columns, names(columns))))
 }
 
 split_annotations <- function(columns, groups) {

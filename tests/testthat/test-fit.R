@@ -182,3 +182,15 @@ test_that("removing an unknown column, or using the label as a feature, is an er
   expect_error(fit_bags(label ~ . - e, data, stump), "no column 'e'")
   expect_error(fit_bags(mi(factor(label), id) ~ a + label, long, stump), "both sides")
 })
+
+test_that("a column that is a matrix, as scale() leaves it, is a feature or a whole annotation", {
+  table <- long
+  table$a <- scale(table$a)
+  table$xy <- cbind(long$b, long$c)
+  features <- c(letters[1:4], "xy1", "xy2")
+  expect_identical(colnames(spy_on(mi(label, id) ~ ., table)$x), features)
+  expect_identical(colnames(nest_bags(table)$bag[[1L]]), features)
+  expect_identical(colnames(bags(list(table[-(1:2)]))[[1L]]), features)
+  keys <- key_instances(fit_bags(mi(label, id) ~ a, table, stump), table)
+  expect_identical(keys$xy2, long$c)
+})
