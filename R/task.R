@@ -53,8 +53,10 @@ one_per_bag <- function(x, what, extracted) {
 }
 
 check_label <- function(label, id) {
-  if (anyNA(label)) {
-    abort("data", "There is no label for bag ", enumerate(id[is.na(label)]), ". Leave unlabelled ",
+  # read.csv() leaves an empty cell of a text column as "".
+  absent <- is.na(label) | (if (is.numeric(label)) FALSE else label %in% "")
+  if (any(absent)) {
+    abort("data", "There is no label for bag ", enumerate(id[absent]), ". Leave unlabelled ",
           "bags out of the training data.")
   }
   label <- as_label(label)
