@@ -195,7 +195,7 @@ extract_bags <- function(blueprint, data, annotate = FALSE) {
           "row per instance, use nest_bags() first.")
   }
   list(
-    id = id %||% seq_along(bags), bags = bags,
+    id = id %||% bag_ids(data), bags = bags,
     covariates = if (length(blueprint$terms) > 0L) evaluate_terms(blueprint, columns)
   )
 }

@@ -22,7 +22,7 @@
 #' @param x The result of `key_instances()`.
 #' @param bags Whole number: how many of the first bags to plot.
 #' @param ... Must be empty.
-#' @return A data frame of class `key_instances` with a row per instance, in the order of `newdata`:
+#' @return A data frame of class `key_instances` with a row per instance, bag after bag:
 #'   `id`, `instance` (its position in the bag), `contribution`, `rank` (1 for the bag's highest),
 #'   `method`, and the instance's annotations (see [nest_bags()]). For a table with a row per
 #'   instance, those are the columns that the model does not use. `plot()` returns a ggplot with a
@@ -37,6 +37,7 @@
 #' @export
 key_instances <- function(fit, newdata) {
   fit <- current_fit(fit)
+  if (missing(newdata)) abort_no_new_data()
   extracted <- extract_new_bags(fit, newdata, annotate = TRUE)
   if (length(extracted$id) == 0L) abort("data", "`newdata` has no bags.")
   parts <- map_blocks(fit, extracted, function(x) {

@@ -25,9 +25,7 @@
 predict.bag_fit <- function(object, newdata, type = NULL, ..., new_data = newdata) {
   check_dots_empty(...)
   fit <- current_fit(object)
-  if (missing(newdata) && missing(new_data)) {
-    abort("argument", "`newdata` is missing. A fit does not keep its training bags.")
-  }
+  if (missing(newdata) && missing(new_data)) abort_no_new_data()
   types <- prediction_types(fit$classes)
   type <- check_choice(type %||% types[1L], types, "type")
   extracted <- extract_new_bags(fit, new_data)
@@ -35,6 +33,10 @@ predict.bag_fit <- function(object, newdata, type = NULL, ..., new_data = newdat
   prediction <- bind_predictions(parts, fit$trained$classes)
   columns <- prediction_columns(prediction, fit$trained$classes, fit$classes, type)
   new_frame(c(list(id = extracted$id), columns))
+}
+
+abort_no_new_data <- function() {
+  abort("argument", "`newdata` is missing. A fit does not keep its training bags.")
 }
 
 prediction_types <- function(classes) {

@@ -23,6 +23,7 @@ test_that("predictions have one row per bag, in order, with the agreed columns",
   expect_named(predict(fit, new_data = data, type = "prob"), c("id", ".pred_0", ".pred_1"))
   expect_identical(predict(fit, data[c(3L, 1L), ], "score")$id, c("b3", "b1"))
   expect_identical(predict(fit, data$bag)$.pred_class, predict(fit, data)$.pred_class)
+  expect_identical(predict(fit_bags(label ~ bag, data[-1L], stump), data[3L, ])$id, "b3")
   expect_identical(dim(predict(fit, data[0L, ], "prob")), c(0L, 3L))
   many <- data[rep(1:30, 150L), ]
   expect_identical(probabilities(fit, many), probabilities(fit, data)[rep(1:30, 150L), ])
@@ -61,6 +62,7 @@ test_that("bad new data is an error that names the cause", {
   flat <- fit_bags(mi(label, id) ~ ., long, stump)
   expect_error(predict(nested, map_bags(data, function(x) x[, -2L])), "'b1' lacks the feature 'b'")
   expect_error(predict(nested, data["bag"]), "no column 'id'")
+  expect_error(key_instances(nested), "`newdata` is missing", class = "multinst_error")
   expect_error(predict(nested, long), "nest_bags")
   expect_error(predict(flat, long[names(long) != "id"]), "no column 'id'")
   expect_error(predict(flat, long[names(long) != "c"]), "lack 'c'")
