@@ -19,9 +19,9 @@
 #' @param method String: see the table.
 #' @param number Whole number of folds or splits. `NULL` means 10, or 25 for `"LGOCV"` and `"boot"`.
 #' @param repeats Whole number of repetitions, for `"repeatedcv"` and `"weka"`.
-#' @param index `NULL`, or your own splits in place of `method`: a list of integer vectors, each
-#'   with the positions of the training bags. It counts bags, also in a table with a row per
-#'   instance.
+#' @param index `NULL`, or your own splits in place of `method`, `number` and `repeats`: a list of
+#'   integer vectors, each with the positions of the training bags. It counts bags, also in a table
+#'   with a row per instance.
 #' @param share Logical: whether folds share work that does not depend on labels or on the split,
 #'   such as unscaled distances. The predictions are the same either way; `FALSE` gives honest
 #'   training times.
@@ -51,13 +51,16 @@ resample_control <- function(method = "cv", number = NULL, repeats = 1, index = 
   if (!is.null(index_out) && length(index_out) != length(index)) {
     abort("argument", "`index_out` must have one element for each element of `index`.")
   }
+  # As in caret, `index` holds every repetition already.
+  if (!is.null(index)) control$repeats <- 1L
   structure(control, class = "resample_control")
 }
 
 check_index <- function(x, name = deparse(substitute(x))) {
   if (is.null(x)) return(NULL)
   is_positions <- function(rows) {
-    is.numeric(rows) && length(rows) > 0L && all(is.finite(rows), rows >= 1, rows == round(rows))
+    is.numeric(rows) && length(rows) > 0L &&
+      all(is.finite(rows), rows >= 1, rows <= .Machine$integer.max, rows == round(rows))
   }
   if (!is.list(x) || length(x) == 0L || !all(vapply(x, is_positions, NA))) {
     abort_argument(name, "a list of vectors of bag positions", x)

@@ -32,7 +32,8 @@
 #'     `train_size`, `test_size`, and seconds: `elapsed` and `cpu` for the whole fold,
 #'     `train_elapsed`, `train_cpu` and `predict_elapsed`. Work that folds share is charged to the
 #'     first that needs it.
-#'   * `results`: a data frame with the `mean` and `sd` of each `metric` over the folds.
+#'   * `results`: a data frame with the `mean` and `sd` of each `metric` over the folds, which
+#'     `summary()` returns.
 #'   * `pred`: a data frame of the held-out predictions, with the bag's `row`, `id` and `label` and
 #'     the columns of [predict()][predict.bag_fit].
 #'   * `positive`: the class that scores and metrics refer to.
@@ -141,6 +142,12 @@ print.bag_resample <- function(x, ...) {
   rownames(table) <- paste0("  ", x$results$metric)
   print(signif(table, 3L))
   invisible(x)
+}
+
+#' @export
+summary.bag_resample <- function(object, ...) {
+  check_dots_empty(...)
+  object$results
 }
 
 #' @export

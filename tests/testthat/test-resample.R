@@ -106,3 +106,11 @@ test_that("socket workers give the results of a sequential run", {
   expect_identical(run(), sequential)
   expect_identical(future::value(future::future(multinst:::thread_count())), 1L)
 })
+
+test_that("given splits run once, whatever `repeats` says", {
+  control <- resample_control("repeatedcv", 2, repeats = 3, index = list(1:20, 11:30))
+  run <- resample_bags(label ~ bag, easy_bags(), mi_simple(base_stump()), control)
+  expect_identical(run$resample$fold, 1:2)
+  expect_identical(summary(run), run$results)
+  expect_error(resample_control(index = list(1e10)), class = "multinst_error_argument")
+})
