@@ -1,8 +1,10 @@
 # Candidates are a named list of equally long columns, each a vector or a list.
 
-# The learner with some parameters changed, by calling its constructor again.
+# The learner with some parameters changed, by calling its constructor again. Learners go in first,
+# outer before inner, or they would undo the values that are meant for them.
 set_params <- function(learner, values) {
-  for (name in names(values)) {
+  depth <- lengths(strsplit(as.character(names(values)), ".", fixed = TRUE))
+  for (name in names(values)[order(!vapply(values, is_learner, NA), depth)]) {
     learner <- set_param(learner, find_param(learner, name), values[[name]])
   }
   learner

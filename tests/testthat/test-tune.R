@@ -94,3 +94,8 @@ test_that("the profile has a point for each candidate", {
   expect_identical(ggplot2::layer_data(plot(fit), 3L)$y, tuning_results(fit)$accuracy)
   expect_output(print(fit), "Chose rounds = ")
 })
+
+test_that("the order of a grid's entries does not matter when one of them is a learner", {
+  values <- list(rounds = 3, base.base = base_c45(), base = base_adaboost())
+  expect_identical(set_params(mi_simple(), values), mi_simple(base_adaboost(base_c45(), 3)))
+})
