@@ -131,9 +131,19 @@ coef_trained <- function(trained) {
   weights <- if (is.null(trained$against_rest)) {
     inspect_trained(trained, "coef")
   } else {
-    do.call(cbind, lapply(trained$against_rest, coef_trained))
+    bind_weights(lapply(trained$against_rest, coef_trained))
   }
   if (is.matrix(weights) && is.null(colnames(weights))) colnames(weights) <- trained$present
+  weights
+}
+
+# A column for each member. Each may have chosen its own inputs, and gives the others weight 0.
+bind_weights <- function(members) {
+  if (any(lengths(members) == 0L)) return(NULL)
+  keys <- lapply(members, function(weights) make.unique(names(weights)))
+  inputs <- unique(unlist(keys))
+  weights <- matrix(0, length(inputs), length(members), dimnames = list(inputs, NULL))
+  for (k in seq_along(members)) weights[match(keys[[k]], inputs), k] <- members[[k]]
   weights
 }
 

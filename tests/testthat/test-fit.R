@@ -197,3 +197,10 @@ test_that("a column that is a matrix, as scale() leaves it, is a feature or a wh
   keys <- key_instances(fit_bags(mi(label, id) ~ a, table, stump), table)
   expect_identical(keys$xy2, long$c)
 })
+
+test_that("the weights of one class against the rest line up by input", {
+  learner <- mi_selected(mi_simple(base_logistic()), features = 1, distance = "adapted")
+  weights <- coef(seeded_fit(learner, easy_bags(36L, 3L)))
+  expect_identical(dimnames(weights), list(c("(Intercept)", "a", "b", "c"), c("0", "1", "2")))
+  expect_identical(unname(sign(weights[-1L, ])), diag(3L))
+})
