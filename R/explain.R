@@ -6,6 +6,7 @@ explain_trained <- function(trained, x) {
   if (is.null(explanation)) return(leave_one_instance_out(trained, x))
   if (NCOL(explanation$contribution) > 1L) {
     class <- best_class(predict_learner(trained, x))[stack_owners(x)]
+    class <- match(trained$classes, trained$present)[class]
     explanation$contribution <- explanation$contribution[cbind(seq_along(class), class)]
   }
   explanation

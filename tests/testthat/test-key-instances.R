@@ -50,3 +50,13 @@ test_that("the identity holds with covariates, and a table's other columns are c
   expect_identical(keys$pose, long$pose)
   expect_identical(nrow(ggplot2::layer_data(plot(keys, bags = 4), 3L)), 4L)
 })
+
+test_that("a class of weight 0 does not shift the other classes' contributions", {
+  data <- easy_bags(40L, 4L)
+  learner <- mi_wrapper(base_naive_bayes())
+  rest <- data[data$label != "0", ]
+  expect_identical(
+    key_instances(fit_bags(label ~ bag, data, learner, (data$label != "0") + 0), rest),
+    key_instances(fit_bags(label ~ bag, rest, learner), rest)
+  )
+})
