@@ -11,6 +11,7 @@
 #'   any model. `x` is a complete numeric matrix with column names, `y` a factor or numeric vector,
 #'   and `weights` positive numbers. With two classes, the second level of `y` is the positive one.
 #'   A function without `weights` gets a weighted resample of the rows whenever the weights differ.
+#'   The argument may have another name if it comes third and has no default.
 #' @param predict Function of `(model, x)`. For classes it returns a matrix or data frame of
 #'   probabilities with a column per level (matched by name if it has the levels as names), or a
 #'   vector of probabilities of the second level, or the predicted classes. For numeric labels it
@@ -50,8 +51,11 @@ fit_user_learner <- function(user, x, y, weights, seed) {
   if (!is.null(user$classes)) y <- factor(user$classes[y + 1L], user$classes)
   rows <- which(weights > 0)
   model <- with_seed(seed, {
-    if (length(formals(user$fit)) > 2L) {
-      user$fit(x[rows, , drop = FALSE], y[rows], weights[rows])
+    name <- weights_argument(user$fit)
+    if (!is.null(name)) {
+      weighted <- quote(user$fit(x[rows, , drop = FALSE], y[rows]))
+      weighted[[name]] <- quote(weights[rows])
+      eval(weighted)
     } else {
       if (any(weights[rows] != weights[rows[1L]])) {
         rows <- sample.int(length(y), replace = TRUE, prob = weights)
@@ -60,6 +64,14 @@ fit_user_learner <- function(user, x, y, weights, seed) {
     }
   })
   list(model = model, predict = user$predict, features = user$features, classes = user$classes)
+}
+
+# The name under which `fit` takes weights, or NULL. In function(x, y, k = 3), `k` is no such name.
+weights_argument <- function(fit) {
+  arguments <- formals(fit)[-(1:2)]
+  if ("weights" %in% names(arguments)) return("weights")
+  required <- !nzchar(vapply(arguments, deparse1, "")) & names(arguments) != "..."
+  if (isTRUE(required[1L])) names(arguments)[1L]
 }
 
 predict_user_learner <- function(user, x) {

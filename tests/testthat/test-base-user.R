@@ -36,3 +36,14 @@ test_that("its errors come through, and a malformed prediction is refused", {
     expect_error(predict(fit, data), "`predict` function", class = "multinst_error_fit")
   }
 })
+
+test_that("weights go only to an argument that asks for them", {
+  received <- function(fit) {
+    learner <- mi_simple(base_learner(fit, function(model, x) rep(model, nrow(x))))
+    probabilities(fit_bags(label ~ bag, easy_bags(), learner), easy_bags(2L))[1L, 2L]
+  }
+  expect_equal(received(function(x, y, k = 0.25) k[1L]), 0.25)
+  expect_equal(received(function(x, y, ...) ...length()), 0)
+  expect_equal(received(function(x, y, w) sum(w) / 100), 0.3)
+  expect_equal(received(function(x, y, k = 100, weights = NULL) sum(weights) / k), 0.3)
+})
