@@ -87,8 +87,7 @@ describe_task <- function(task) {
 }
 
 # The named learner in a fit, looking through the learners that hold another.
-find_trained <- function(fit, name, purpose) {
-  trained <- current_fit(fit)$trained
+find_trained <- function(fit, name, purpose, trained = current_fit(fit)$trained) {
   while (!is.null(trained) && trained$learner$name != name) trained <- trained$model[["trained"]]
   if (is.null(trained$model)) {
     abort("fit", "Only a fit of ", name, "() has ", purpose, ", and this is one of ",

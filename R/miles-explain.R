@@ -43,14 +43,27 @@ share_terms <- function(bag, prototypes, terms, intercept) {
 #' @return A data frame with a row per prototype: the `id` and `label` of its bag, its position
 #'   `instance` in that bag, and for an additive model its `effect`: how much higher the score is
 #'   for a bag that contains the prototype than for one with nothing like it. The largest effects
-#'   come first. Of several equal instances, a sparse model uses the first.
+#'   come first. Of several equal instances, a sparse model uses the first. If each class was fitted
+#'   against the rest, a first column `class` says whose model it is, and `label` is that class or
+#'   "not" it.
 #' @seealso [key_instances()] for the instances of new bags that match them.
 #' @examples
 #' fit <- fit_bags(label ~ bag, musk1, mi_miles(base_adaboost(rounds = 10)))
 #' miles_prototypes(fit)
 #' @export
 miles_prototypes <- function(fit) {
-  trained <- find_trained(fit, "mi_miles", "prototypes")
+  inner <- current_fit(fit)$trained
+  while (!is.null(inner$model[["trained"]])) inner <- inner$model$trained
+  members <- inner$against_rest %||% list(inner)
+  frames <- lapply(members, function(member) {
+    prototype_frame(find_trained(fit, "mi_miles", "prototypes", member))
+  })
+  if (is.null(inner$against_rest)) return(frames[[1L]])
+  class <- rep(factor(inner$present, fit$classes), vapply(frames, nrow, 1L))
+  new_frame(c(list(class = class), do.call(rbind, frames)))
+}
+
+prototype_frame <- function(trained) {
   model <- trained$model
   map <- model$map
   instances <- map$instances[map$used]

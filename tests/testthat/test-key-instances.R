@@ -60,3 +60,11 @@ test_that("a class of weight 0 does not shift the other classes' contributions",
     key_instances(fit_bags(label ~ bag, rest, learner), rest)
   )
 })
+
+test_that("each class against the rest lists its own prototypes", {
+  data <- easy_bags(30L, 3L)
+  prototypes <- miles_prototypes(fit_bags(label ~ bag, data, mi_miles()))
+  alone <- miles_prototypes(fit_bags(label == "2" ~ bag, data, mi_miles()))
+  columns <- c("id", "instance", "effect")
+  expect_identical(as.list(prototypes[prototypes$class == "2", columns]), as.list(alone[columns]))
+})
