@@ -101,8 +101,8 @@ write_csv <- function(parts, write) {
 
 could_lose_feature_role <- function(table) {
   names <- names(table)
-  vapply(table, is.factor, TRUE) | is_named_as_instance(names) | names != strip_markers(names) |
-    tolower(names) %in% c(usual_id_names(), usual_label_names())
+  vapply(table, is.factor, TRUE) | is_named_as_instance(names) | is_named_as_label(names) |
+    names != strip_markers(names) | tolower(names) %in% c(usual_id_names(), usual_label_names())
 }
 
 could_pass_for_numbers <- function(x) {

@@ -54,3 +54,10 @@ test_that("WEKA loads our ARFF", {
   write_bags(awkward_bags(), file)
   expect_equal(weka_load(file, warmup = 0)[["rows"]], 6)
 })
+
+test_that("a feature that is named like a label comes back from CSV as a feature", {
+  data <- map_bags(easy_bags(4L), function(x) cbind(x, spin_label = x[, "a"]))
+  file <- withr::local_tempfile(fileext = ".csv")
+  write_bags(data, file)
+  expect_identical(read_bags(file)$bag, data$bag)
+})
