@@ -9,7 +9,7 @@
 #'   add up to the bag's score exactly. `instance_label` is the rule of Chen, Bi and Wang: an
 #'   instance that is nearest to no prototype is `"void"`, and in a bag with a positive score one of
 #'   the \eqn{u} others is `"positive"` if its contribution exceeds -intercept / \eqn{u}.
-#'   [mi_boost()] is additive too: its score is the mean of its instances' scores.
+#'   [mi_boost()] and, for two classes, [mi_smo()] are additive too, without `instance_label`.
 #' * `"probability"`, `"score"` or `"prediction"`: the model's answer for the instance itself, from
 #'   the learners that work on instances, such as [mi_wrapper()].
 #' * `"leave-one-out"`: for every other learner, how far the bag's score (or probability, or

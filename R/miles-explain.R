@@ -26,7 +26,7 @@ share_terms <- function(bag, prototypes, terms, intercept) {
   bag[c("starts", "sizes")] <- list(stack_rows(bag) - 1L, rep(1L, size))
   squares <- cpp_miles_new(bag, prototypes, 0, runtime())
   least <- summarise_bags(new_stack(squares, size), bag_statistics("min"))
-  nearest <- squares == rep(least, each = size)
+  nearest <- squares == rep(c(least), each = size)
   contribution <- drop(nearest %*% (terms / colSums(nearest)))
   counted <- rowSums(nearest) > 0
   positive <- sum(contribution) + intercept > 0 & contribution > -intercept / sum(counted)

@@ -68,3 +68,9 @@ test_that("each class against the rest lists its own prototypes", {
   columns <- c("id", "instance", "effect")
   expect_identical(as.list(prototypes[prototypes$class == "2", columns]), as.list(alone[columns]))
 })
+
+test_that("a MILES model that uses no prototype gives every instance 0", {
+  data <- easy_bags()
+  keys <- key_instances(fit_bags(label ~ bag, data, mi_miles(base_svm_l1(1e6))), data)
+  expect_true(all(keys$contribution == 0, keys$instance_label == "void"))
+})
