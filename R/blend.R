@@ -26,7 +26,7 @@ learn_blend <- function(held_out, label, weights) {
   targets <- if (classes) diag(nlevels(label))[label, , drop = FALSE] else matrix(label)
   means <- colSums(targets * weights) / sum(weights)
   blend <- list(classes = classes, baseline = if (classes) log(means) else means)
-  evidence <- vapply(held_out, function(x) c(blend_evidence(blend, x)), numeric(length(targets)))
+  evidence <- do.call(cbind, lapply(held_out, function(x) c(blend_evidence(blend, x))))
   baseline <- matrix(blend$baseline, nrow(targets), ncol(targets), byrow = TRUE)
   # Squared errors count as a normal log-likelihood, whose variance is that of the best model.
   variance <- if (!classes) {
@@ -46,9 +46,8 @@ learn_blend <- function(held_out, label, weights) {
     sum(weights * each) + penalty * sum((w - equal)^2)
   }
   gradient <- function(w) {
-    errors <- if (classes) exp(
-      log_softmax(scores(w))
-    ) - targets else (scores(w) - targets) / variance
+    fitted <- scores(w)
+    errors <- if (classes) exp(log_softmax(fitted)) - targets else (fitted - targets) / variance
     drop(crossprod(evidence, c(weights * errors))) + 2 * penalty * (w - equal)
   }
   found <- stats::optim(

@@ -62,3 +62,9 @@ test_that("it beats SimpleMI with a forest on musk1", {
   }
   expect_gt(accuracy(mi_auto()), accuracy(mi_simple(base_forest())) + 0.02)
 })
+
+test_that("a fold of one bag, or of one numeric label, predicts that label", {
+  data <- transform(easy_bags(4L), label = c(1.5, 1.6, 3, 3))
+  run <- resample_bags(label ~ bag, data, control = resample_control(index = list(3:4, 1L)))
+  expect_equal(run$pred$.pred, rep(c(3, 1.5), 2:3))
+})
