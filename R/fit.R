@@ -39,7 +39,8 @@
 #'   classes. See "Labels".
 #' @param group `NULL`, a string naming a bag-level column such as a patient or scaffold, or a
 #'   vector with a value per bag. Every split, inner ones included, keeps a group on one side. The
-#'   column is never a feature.
+#'   column is never a feature. With `NULL`, rows that repeat a bag (the same id and instances)
+#'   form a group.
 #' @return A `bag_fit`, with methods for [predict()][predict.bag_fit], `print()`, `summary()` and,
 #'   for linear models, `coef()`. It is plain data: [saveRDS()] stores it, and later versions of the
 #'   package open it. `$warnings` records any iteration cap that was reached.

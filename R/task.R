@@ -18,7 +18,7 @@ new_task <- function(formula, data, weights = NULL, positive = NULL, group = NUL
   task <- c(task, orient_label(check_label(label, task$id), positive))
   task <- c(task, read_weights(weights, task$label, columns, per_bag))
   task$grouped <- !is.null(group)
-  task$group <- if (task$grouped) read_group(group, task$id, columns, per_bag) else seq_along(label)
+  task$group <- read_group(group %||% first_copies(extracted), task$id, columns, per_bag)
   frozen$shape <- stack_shape(task)
   if (!is.null(task$covariates)) frozen$covariate_shape <- stack_shape(task$covariates)
   task$blueprint <- frozen
@@ -117,6 +117,16 @@ read_group <- function(group, id, columns, per_bag) {
   group <- per_bag(group, "groups")
   if (anyNA(group)) abort("data", "There is no group for bag ", enumerate(id[is.na(group)]), ".")
   match(group, unique(group))
+}
+
+# For each bag, the first with the same id and instances. Oversampling and the bootstraps of other
+# packages repeat rows, and a copy in the training set would give a test bag away.
+first_copies <- function(extracted) {
+  first <- match(unclass(extracted$id), unclass(extracted$id))
+  for (i in which(first != seq_along(first))) {
+    if (!identical(extracted$bags[[i]], extracted$bags[[first[i]]])) first[i] <- i
+  }
+  first
 }
 
 report_missing <- function(x) {

@@ -114,3 +114,12 @@ test_that("given splits run once, whatever `repeats` says", {
   expect_identical(summary(run), run$results)
   expect_error(resample_control(index = list(1e10)), class = "multinst_error_argument")
 })
+
+test_that("copies of a bag stay on one side, but different bags with one id need not", {
+  run <- function(data) {
+    withr::with_seed(1L, resample_bags(label ~ bag, data, mi_simple(base_stump()))$pred)
+  }
+  folds_per_id <- function(pred) lengths(lapply(split(pred$fold, pred$id), unique))
+  expect_true(all(folds_per_id(run(easy_bags()[rep(1:30, 2L), ])) == 1L))
+  expect_true(any(folds_per_id(run(rbind(easy_bags(), easy_bags(seed = 2L)))) == 2L))
+})

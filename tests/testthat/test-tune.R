@@ -67,6 +67,8 @@ test_that("random search draws from values and from functions, under a metric of
 test_that("inner folds keep groups together", {
   # Twins share a random label, which a nearest neighbour finds if the twins are parted.
   twins <- withr::with_seed(1L, transform(easy_bags(40L), label = sample(label))[rep(1:40, 2L), ])
+  pairs <- twins$id
+  twins$id <- seq_along(pairs)
   neighbour <- base_learner(function(x, y) list(x = x, y = y), function(model, x) {
     model$y[apply(x, 1L, function(row) which.min(colSums((t(model$x) - row)^2)))]
   })
@@ -74,8 +76,8 @@ test_that("inner folds keep groups together", {
     tuning_results(tuned(mi_simple(neighbour), list(summary = "mean"), data = twins, ...))
   }
   expect_gt(inner()$accuracy, 0.85)
-  expect_lt(inner(group = twins$id)$accuracy, 0.7)
-  expect_lt(inner(group = twins$id, search = "paper_first_stage")$accuracy, 0.7)
+  expect_lt(inner(group = pairs)$accuracy, 0.7)
+  expect_lt(inner(group = pairs, search = "paper_first_stage")$accuracy, 0.7)
 })
 
 test_that("a parameter is found by its name or path, and mistakes show at once", {
