@@ -66,10 +66,12 @@ guess_role <- function(x, name, groups) {
     return(if (is.na(first_disagreement(x, groups))) "keep" else "annotations")
   }
   if (is.matrix(x) && is.numeric(x)) return("features")
-  if (!is_feature_type(x) || is_date_text(x) || is_instance_name(x, name, groups)) {
-    return("annotations")
-  }
+  if (is_annotation(x, name, groups)) return("annotations")
   if (is_bag_text(x, groups)) "keep" else "features"
+}
+
+is_annotation <- function(x, name, groups) {
+  !is_feature_type(x) || is_date_text(x) || is_instance_name(x, name, groups)
 }
 
 is_bag_text <- function(x, groups) {
