@@ -10,7 +10,8 @@ base_learner(fit, predict)
 \item{fit}{Function of \verb{(x, y, weights)}, or of \verb{(x, y)} if it cannot use weights, that returns
 any model. \code{x} is a complete numeric matrix with column names, \code{y} a factor or numeric vector,
 and \code{weights} positive numbers. With two classes, the second level of \code{y} is the positive one.
-A function without \code{weights} gets a weighted resample of the rows whenever the weights differ.}
+A function without \code{weights} gets a weighted resample of the rows whenever the weights differ.
+The argument may have another name if it comes third and has no default.}
 
 \item{predict}{Function of \verb{(model, x)}. For classes it returns a matrix or data frame of
 probabilities with a column per level (matched by name if it has the levels as names), or a

@@ -30,7 +30,8 @@ classes. See "Labels".}
 
 \item{group}{\code{NULL}, a string naming a bag-level column such as a patient or scaffold, or a
 vector with a value per bag. Every split, inner ones included, keeps a group on one side. The
-column is never a feature.}
+column is never a feature. With \code{NULL}, rows that repeat a bag (the same id and instances)
+form a group.}
 }
 \value{
 A \code{bag_fit}, with methods for \link[=predict.bag_fit]{predict()}, \code{print()}, \code{summary()} and,
@@ -46,7 +47,8 @@ and kept in the fit: indicators for factors, fills for missing values, and scali
 \itemize{
 \item \code{label ~ bag} is for a data frame with one row per bag (see \code{\link[=nest_bags]{nest_bags()}} and \code{\link[=read_bags]{read_bags()}}).
 \code{label ~ bag + age} adds bag-level covariates. Learners that make one row per bag get them as
-further columns, and the others as features of every instance.
+further columns, and the others as features of every instance. A dot stands for every column
+but the id, the weights, the group and those whose names end in the word "label".
 \item \code{mi(label, id) ~ .} is for a table with one row per instance. The dot stands for the columns
 that \code{\link[=nest_bags]{nest_bags()}} would take as features.
 }

@@ -21,7 +21,7 @@ key_instances(fit, newdata)
 \item{...}{Must be empty.}
 }
 \value{
-A data frame of class \code{key_instances} with a row per instance, in the order of \code{newdata}:
+A data frame of class \code{key_instances} with a row per instance, bag after bag:
 \code{id}, \code{instance} (its position in the bag), \code{contribution}, \code{rank} (1 for the bag's highest),
 \code{method}, and the instance's annotations (see \code{\link[=nest_bags]{nest_bags()}}). For a table with a row per
 instance, those are the columns that the model does not use. \code{plot()} returns a ggplot with a
@@ -39,7 +39,7 @@ bag's nearest instance, or equally to several that tie. The contributions and th
 add up to the bag's score exactly. \code{instance_label} is the rule of Chen, Bi and Wang: an
 instance that is nearest to no prototype is \code{"void"}, and in a bag with a positive score one of
 the \eqn{u} others is \code{"positive"} if its contribution exceeds -intercept / \eqn{u}.
-\code{\link[=mi_boost]{mi_boost()}} is additive too: its score is the mean of its instances' scores.
+\code{\link[=mi_boost]{mi_boost()}} and, for two classes, \code{\link[=mi_smo]{mi_smo()}} are additive too, without \code{instance_label}.
 \item \code{"probability"}, \code{"score"} or \code{"prediction"}: the model's answer for the instance itself, from
 the learners that work on instances, such as \code{\link[=mi_wrapper]{mi_wrapper()}}.
 \item \code{"leave-one-out"}: for every other learner, how far the bag's score (or probability, or

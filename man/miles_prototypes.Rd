@@ -13,7 +13,9 @@ miles_prototypes(fit)
 A data frame with a row per prototype: the \code{id} and \code{label} of its bag, its position
 \code{instance} in that bag, and for an additive model its \code{effect}: how much higher the score is
 for a bag that contains the prototype than for one with nothing like it. The largest effects
-come first. Of several equal instances, a sparse model uses the first.
+come first. Of several equal instances, a sparse model uses the first. If each class was fitted
+against the rest, a first column \code{class} says whose model it is, and \code{label} is that class or
+"not" it.
 }
 \description{
 Lists the training instances whose similarities the model reads, and the bags that they came

@@ -58,10 +58,13 @@ exceptions, which a message reports:
 is either text, a factor that never repeats at all, or whole numbers under a name such as
 \code{instance}, \code{conformer} or \code{patch_id}. So does a column of dates or times.
 \item A text column with one value per bag, such as a patient's name, stays a bag-level column.
+\item A column whose name ends in the word "label", such as \code{instance_label}, could give the answer
+away. It stays a bag-level column or becomes an annotation.
 \item The columns of a table from \code{unnest_bags()} get their former roles back, without a message.
 }
 
-Other text and factor columns are factor features, and logical columns count as 0 and 1.
+Other text and factor columns are factor features, and logical columns count as 0 and 1. A
+numeric matrix, such as the result of \code{\link[=scale]{scale()}}, gives a feature for each of its columns.
 
 Text, logical and two-valued numeric labels become a factor. Other numeric labels mean
 regression. A missing id, two labels in one bag and an infinite feature value are errors.

@@ -33,7 +33,8 @@ classes. See "Labels".}
 
 \item{group}{\code{NULL}, a string naming a bag-level column such as a patient or scaffold, or a
 vector with a value per bag. Every split, inner ones included, keeps a group on one side. The
-column is never a feature.}
+column is never a feature. With \code{NULL}, rows that repeat a bag (the same id and instances)
+form a group.}
 }
 \value{
 A \code{bag_resample}, a list with
@@ -42,7 +43,8 @@ A \code{bag_resample}, a list with
 \code{train_size}, \code{test_size}, and seconds: \code{elapsed} and \code{cpu} for the whole fold,
 \code{train_elapsed}, \code{train_cpu} and \code{predict_elapsed}. Work that folds share is charged to the
 first that needs it.
-\item \code{results}: a data frame with the \code{mean} and \code{sd} of each \code{metric} over the folds.
+\item \code{results}: a data frame with the \code{mean} and \code{sd} of each \code{metric} over the folds, which
+\code{summary()} returns.
 \item \code{pred}: a data frame of the held-out predictions, with the bag's \code{row}, \code{id} and \code{label} and
 the columns of \link[=predict.bag_fit]{predict()}.
 \item \code{positive}: the class that scores and metrics refer to.

@@ -21,9 +21,9 @@ resample_control(
 
 \item{repeats}{Whole number of repetitions, for \code{"repeatedcv"} and \code{"weka"}.}
 
-\item{index}{\code{NULL}, or your own splits in place of \code{method}: a list of integer vectors, each
-with the positions of the training bags. It counts bags, also in a table with a row per
-instance.}
+\item{index}{\code{NULL}, or your own splits in place of \code{method}, \code{number} and \code{repeats}: a list of
+integer vectors, each with the positions of the training bags. It counts bags, also in a table
+with a row per instance.}
 
 \item{share}{Logical: whether folds share work that does not depend on labels or on the split,
 such as unscaled distances. The predictions are the same either way; \code{FALSE} gives honest

@@ -32,9 +32,9 @@ test_that("for numeric labels the blend is a penalised least-squares fit", {
 test_that("held-out evidence does not flatter a member, nor do twins in one group", {
   noise <- withr::with_seed(1L, transform(musk1, label = sample(label)))
   expect_lt(max(seeded_fit(mi_auto(), noise)$trained$model$scores), 0.66)
-  twins <- noise[rep(1:92, 2L), ]
+  twins <- transform(noise[rep(1:92, 2L), ], pair = id, id = 1:184)
   expect_gt(max(seeded_fit(mi_auto(), twins)$trained$model$scores), 0.85)
-  expect_lt(max(seeded_fit(mi_auto(), twins, group = twins$id)$trained$model$scores), 0.66)
+  expect_lt(max(seeded_fit(mi_auto(), twins, group = twins$pair)$trained$model$scores), 0.66)
 })
 
 test_that("it is the default, and the units of one feature do not matter", {
