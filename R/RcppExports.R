@@ -77,16 +77,16 @@ cpp_concept_loss <- function(point, stack, sample, pool, penalty, settings) {
     .Call(`_multinst_cpp_concept_loss`, point, stack, sample, pool, penalty, settings)
 }
 
-cpp_miles_own <- function(stack, chosen, sigma, settings) {
-    .Call(`_multinst_cpp_miles_own`, stack, chosen, sigma, settings)
+cpp_miles_own <- function(stack, chosen, sigma, settings, linear = FALSE) {
+    .Call(`_multinst_cpp_miles_own`, stack, chosen, sigma, settings, linear)
 }
 
-cpp_miles_slice <- function(squares, rows, stored, columns, sigma, settings) {
-    .Call(`_multinst_cpp_miles_slice`, squares, rows, stored, columns, sigma, settings)
+cpp_miles_slice <- function(squares, rows, stored, columns, sigma, settings, linear = FALSE) {
+    .Call(`_multinst_cpp_miles_slice`, squares, rows, stored, columns, sigma, settings, linear)
 }
 
-cpp_miles_new <- function(stack, prototypes, sigma, settings) {
-    .Call(`_multinst_cpp_miles_new`, stack, prototypes, sigma, settings)
+cpp_miles_new <- function(stack, prototypes, sigma, settings, linear = FALSE) {
+    .Call(`_multinst_cpp_miles_new`, stack, prototypes, sigma, settings, linear)
 }
 
 cpp_bag_distances <- function(x, y, metric, settings) {

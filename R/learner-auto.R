@@ -8,7 +8,8 @@
 #' @section Members:
 #' | Name | Learner | Sees |
 #' |---|---|---|
-#' | prototypes | [mi_miles()], Laplacian ridge | whether some instance is near a prototype |
+#' | prototypes | [mi_miles()], linear similarity, Laplacian ridge | whether some instance is near a
+#' prototype |
 #' | distances | [mi_dissimilarity()], Laplacian ridge | instances unlike those of other bags |
 #' | robust distances | symmetric, on robust scales, linear ridge | the bulk of the bag |
 #' | summary ridge | [mi_simple()], Laplacian ridge | mean, minimum, maximum and size together |
@@ -61,7 +62,7 @@ auto_members <- function(x) {
   prototype_bags <- min(200, prototype_bag_budget(x))
   per_split <- ceiling(sqrt(3 * ncol(x$values)))
   list(
-    prototypes = mi_miles(radial, prototypes = 2000L),
+    prototypes = mi_miles(radial, prototypes = 2000L, similarity = "linear"),
     distances = mi_dissimilarity(radial, scale = !is_sparse(x), prototypes = prototype_bags),
     "robust distances" = mi_dissimilarity(
       base_ridge(scale = "none"), "robust", prototype_bags, symmetric = TRUE

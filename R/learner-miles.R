@@ -30,6 +30,9 @@
 #'   4}}, so that a few far values cannot rule the distances.
 #' @param prototypes Whole number, the most prototypes to use. `NULL` follows the budget under
 #'   "Size", and `Inf` uses every instance.
+#' @param similarity String: `"gaussian"`, as above, or `"linear"`, which is \eqn{1 - d / \sigma}
+#'   for the least distance \eqn{d}. The latter is not in the papers. It still tells far bags apart,
+#'   which helps a kernel base learner.
 #' @return A bag learner.
 #' @references `r reference("chen2006", "foulds2008")`
 #' @family bag learners
@@ -38,11 +41,13 @@
 #' fit
 #' predict(fit, musk1[1:3, ], type = "prob")
 #' @export
-mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = TRUE, prototypes = NULL) {
+mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = TRUE, prototypes = NULL,
+                     similarity = "gaussian") {
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
   params <- list(
     base = check_base(base), sigma = check_positive(sigma, null_ok = TRUE),
-    scale = check_feature_scale(scale), prototypes = prototypes
+    scale = check_feature_scale(scale), prototypes = prototypes,
+    similarity = check_choice(similarity, c("gaussian", "linear"))
   )
   new_learner("mi_miles", params, base$can)
 }
@@ -93,18 +98,21 @@ learn_miles <- function(params, x) {
   check_miles_memory(x, count)
   instances <- if (count < total) sample_instances(x, count) else seq_len(total)
   sigma <- params$sigma %||% NA_real_
+  linear <- params$similarity == "linear"
   embedded <- if (is.null(x$shared)) {
-    cpp_miles_own(x, instances, sigma, runtime())
+    cpp_miles_own(x, instances, sigma, runtime(), linear)
   } else {
     in_run <- sequence(x$sizes, from = x$shared$first[x$origin])[instances]
     columns <- table_columns(x$shared$squares)[in_run]
     stored <- unique(columns)
-    cpp_miles_slice(x$shared$squares, x$origin, stored, match(columns, stored), sigma, runtime())
+    cpp_miles_slice(
+      x$shared$squares, x$origin, stored, match(columns, stored), sigma, runtime(), linear
+    )
   }
   # `training` lasts only until keep_prototypes() has taken from it what the model uses.
   map <- list(
-    sigma = embedded$sigma, id = x$id, label = x$label, sizes = x$sizes, instances = instances,
-    training = list(x = x, columns = table_columns(embedded$table))
+    sigma = embedded$sigma, linear = linear, id = x$id, label = x$label, sizes = x$sizes,
+    instances = instances, training = list(x = x, columns = table_columns(embedded$table))
   )
   list(map = map, table = embedded$table)
 }
@@ -125,7 +133,7 @@ keep_prototypes <- function(map, used) {
 apply_miles <- function(map, x) {
   columns <- rep(NA_integer_, length(map$instances))
   columns[map$used] <- map$slots
-  new_table(cpp_miles_new(x, map$prototypes, map$sigma, runtime()), columns)
+  new_table(cpp_miles_new(x, map$prototypes, map$sigma, runtime(), map$linear), columns)
 }
 
 about_prototypes <- function(map) {

@@ -90,7 +90,10 @@ run_fold <- function(split, task, learner) {
 
 collect_folds <- function(folds, task, learner, control) {
   field <- function(name) lapply(folds, `[[`, name)
-  as_columns <- function(rows) as.list(as.data.frame(do.call(rbind, rows)))
+  as_columns <- function(rows) {
+    table <- do.call(rbind, rows)
+    lapply(stats::setNames(nm = colnames(table)), function(name) unname(table[, name]))
+  }
   place <- list(repetition = unlist(field("repetition")), fold = unlist(field("fold")))
   metrics <- as_columns(lapply(folds, function(fold) {
     compute_metrics(task$label[fold$test], fold$prediction)

@@ -18,7 +18,8 @@ those that best predict training bags which they have not seen.
 \section{Members}{
 \tabular{lll}{
    Name \tab Learner \tab Sees \cr
-   prototypes \tab \code{\link[=mi_miles]{mi_miles()}}, Laplacian ridge \tab whether some instance is near a prototype \cr
+   prototypes \tab \code{\link[=mi_miles]{mi_miles()}}, linear similarity, Laplacian ridge \tab whether some instance is near a \cr
+   prototype \tab  \tab  \cr
    distances \tab \code{\link[=mi_dissimilarity]{mi_dissimilarity()}}, Laplacian ridge \tab instances unlike those of other bags \cr
    robust distances \tab symmetric, on robust scales, linear ridge \tab the bulk of the bag \cr
    summary ridge \tab \code{\link[=mi_simple]{mi_simple()}}, Laplacian ridge \tab mean, minimum, maximum and size together \cr

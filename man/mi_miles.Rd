@@ -4,7 +4,13 @@
 \alias{mi_miles}
 \title{MILES: describe a bag by its similarity to every training instance}
 \usage{
-mi_miles(base = base_adaboost(), sigma = NULL, scale = TRUE, prototypes = NULL)
+mi_miles(
+  base = base_adaboost(),
+  sigma = NULL,
+  scale = TRUE,
+  prototypes = NULL,
+  similarity = "gaussian"
+)
 }
 \arguments{
 \item{base}{A base learner.}
@@ -19,6 +25,10 @@ training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z 
 
 \item{prototypes}{Whole number, the most prototypes to use. \code{NULL} follows the budget under
 "Size", and \code{Inf} uses every instance.}
+
+\item{similarity}{String: \code{"gaussian"}, as above, or \code{"linear"}, which is \eqn{1 - d / \sigma}
+for the least distance \eqn{d}. The latter is not in the papers. It still tells far bags apart,
+which helps a kernel base learner.}
 }
 \value{
 A bag learner.

@@ -240,21 +240,22 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_miles_own
-Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_miles_own(SEXP stackSEXP, SEXP chosenSEXP, SEXP sigmaSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma, const Rcpp::List& settings, bool linear);
+RcppExport SEXP _multinst_cpp_miles_own(SEXP stackSEXP, SEXP chosenSEXP, SEXP sigmaSEXP, SEXP settingsSEXP, SEXP linearSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
     Rcpp::traits::input_parameter< SEXP >::type chosen(chosenSEXP);
     Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_miles_own(stack, chosen, sigma, settings));
+    Rcpp::traits::input_parameter< bool >::type linear(linearSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_miles_own(stack, chosen, sigma, settings, linear));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_miles_slice
-Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP stored, SEXP columns, double sigma, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_miles_slice(SEXP squaresSEXP, SEXP rowsSEXP, SEXP storedSEXP, SEXP columnsSEXP, SEXP sigmaSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP stored, SEXP columns, double sigma, const Rcpp::List& settings, bool linear);
+RcppExport SEXP _multinst_cpp_miles_slice(SEXP squaresSEXP, SEXP rowsSEXP, SEXP storedSEXP, SEXP columnsSEXP, SEXP sigmaSEXP, SEXP settingsSEXP, SEXP linearSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type squares(squaresSEXP);
@@ -263,20 +264,22 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_miles_slice(squares, rows, stored, columns, sigma, settings));
+    Rcpp::traits::input_parameter< bool >::type linear(linearSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_miles_slice(squares, rows, stored, columns, sigma, settings, linear));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_miles_new
-Rcpp::NumericMatrix cpp_miles_new(const Rcpp::List& stack, SEXP prototypes, double sigma, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_miles_new(SEXP stackSEXP, SEXP prototypesSEXP, SEXP sigmaSEXP, SEXP settingsSEXP) {
+Rcpp::NumericMatrix cpp_miles_new(const Rcpp::List& stack, SEXP prototypes, double sigma, const Rcpp::List& settings, bool linear);
+RcppExport SEXP _multinst_cpp_miles_new(SEXP stackSEXP, SEXP prototypesSEXP, SEXP sigmaSEXP, SEXP settingsSEXP, SEXP linearSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
     Rcpp::traits::input_parameter< SEXP >::type prototypes(prototypesSEXP);
     Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_miles_new(stack, prototypes, sigma, settings));
+    Rcpp::traits::input_parameter< bool >::type linear(linearSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_miles_new(stack, prototypes, sigma, settings, linear));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -571,9 +574,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_pool_scores", (DL_FUNC) &_multinst_cpp_pool_scores, 5},
     {"_multinst_cpp_bag_loss", (DL_FUNC) &_multinst_cpp_bag_loss, 5},
     {"_multinst_cpp_concept_loss", (DL_FUNC) &_multinst_cpp_concept_loss, 6},
-    {"_multinst_cpp_miles_own", (DL_FUNC) &_multinst_cpp_miles_own, 4},
-    {"_multinst_cpp_miles_slice", (DL_FUNC) &_multinst_cpp_miles_slice, 6},
-    {"_multinst_cpp_miles_new", (DL_FUNC) &_multinst_cpp_miles_new, 4},
+    {"_multinst_cpp_miles_own", (DL_FUNC) &_multinst_cpp_miles_own, 5},
+    {"_multinst_cpp_miles_slice", (DL_FUNC) &_multinst_cpp_miles_slice, 7},
+    {"_multinst_cpp_miles_new", (DL_FUNC) &_multinst_cpp_miles_new, 5},
     {"_multinst_cpp_bag_distances", (DL_FUNC) &_multinst_cpp_bag_distances, 4},
     {"_multinst_cpp_bag_triangle", (DL_FUNC) &_multinst_cpp_bag_triangle, 3},
     {"_multinst_cpp_kth_smallest", (DL_FUNC) &_multinst_cpp_kth_smallest, 3},

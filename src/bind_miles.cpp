@@ -12,9 +12,9 @@ namespace {
 
 // With a sigma of 0 the table keeps its squared distances; with NA sigma is taken from them.
 Rcpp::List finish_table(Rcpp::NumericMatrix table, std::vector<int> columns, double sigma,
-                        const Runtime& runtime) {
+                        bool linear, const Runtime& runtime) {
   if (std::isnan(sigma)) sigma = typical_distance(as_table(table), columns, runtime);
-  if (sigma > 0) to_similarities(table.begin(), Rf_xlength(table), sigma, runtime);
+  if (sigma > 0) to_similarities(table.begin(), Rf_xlength(table), sigma, linear, runtime);
   for (int& col : columns) ++col;
   table.attr("columns") = columns;
   return to_r(Record().set("table", as_foreign(table)).set("sigma", sigma));
@@ -25,36 +25,36 @@ Rcpp::List finish_table(Rcpp::NumericMatrix table, std::vector<int> columns, dou
 // The table of a stack against the `chosen` ones of its own instances.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma,
-                         const Rcpp::List& settings) {
+                         const Rcpp::List& settings, bool linear = false) {
   const Runtime runtime = as_runtime(settings);
   const BagSet bags = as_bag_set(stack);
   const std::vector<int> instances = from_zero(chosen);
   const PrototypeSearch search(bags, {instances.begin(), instances.end()}, runtime);
   Rcpp::NumericMatrix table = allocate_matrix(bags.count(), search.width());
   search.fill(table.begin(), runtime);
-  return finish_table(table, search.columns(), sigma, runtime);
+  return finish_table(table, search.columns(), sigma, linear, runtime);
 }
 
 // The same from the squared distances of a larger set. Prototype k is column stored[columns[k]].
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP stored, SEXP columns,
-                           double sigma, const Rcpp::List& settings) {
+                           double sigma, const Rcpp::List& settings, bool linear = false) {
   const Runtime runtime = as_runtime(settings);
   Rcpp::NumericMatrix table = allocate_matrix(Rf_xlength(rows), Rf_xlength(stored));
   slice_table(Table(squares.begin(), squares.nrow(), squares.ncol()), from_zero(rows),
               from_zero(stored), runtime, table.begin());
-  return finish_table(table, from_zero(columns), sigma, runtime);
+  return finish_table(table, from_zero(columns), sigma, linear, runtime);
 }
 
 // The table of a stack against given prototypes, with `sigma` as above but never NA.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_miles_new(const Rcpp::List& stack, SEXP prototypes, double sigma,
-                                  const Rcpp::List& settings) {
+                                  const Rcpp::List& settings, bool linear = false) {
   const Runtime runtime = as_runtime(settings);
   const PackedBags bags(as_bag_set(stack), runtime);
   const Points points(as_table(prototypes), runtime);
   Rcpp::NumericMatrix table = allocate_matrix(bags.count(), points.count());
   nearest_table(bags, points, Term::squared, runtime, table.begin());
-  if (sigma > 0) to_similarities(table.begin(), Rf_xlength(table), sigma, runtime);
+  if (sigma > 0) to_similarities(table.begin(), Rf_xlength(table), sigma, linear, runtime);
   return table;
 }

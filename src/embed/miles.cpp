@@ -63,7 +63,17 @@ double typical_distance(const Table& squares, const std::vector<int>& columns,
   return total > 0 ? std::sqrt(total / (rows * static_cast<double>(columns.size()))) : 1.0;
 }
 
-void to_similarities(double* squares, std::size_t count, double sigma, const Runtime& runtime) {
+void to_similarities(double* squares, std::size_t count, double sigma, bool linear,
+                     const Runtime& runtime) {
+  if (linear) {
+    runtime.parallel_ranges(count, 2.0, [&](std::size_t begin, std::size_t end) {
+      // The bound keeps an overflowed distance finite.
+      for (std::size_t i = begin; i < end; ++i) {
+        squares[i] = 1 - std::min(std::sqrt(squares[i]) / sigma, 1e100);
+      }
+    });
+    return;
+  }
   // Kept finite and non-zero, so that neither 0 nor an infinite distance gives NaN.
   const double factor = std::clamp(1 / (sigma * sigma), std::numeric_limits<double>::min(),
                                    std::numeric_limits<double>::max());

@@ -38,7 +38,8 @@ void slice_table(const Table& table, const std::vector<int>& rows, const std::ve
 double typical_distance(const Table& squares, const std::vector<int>& columns,
                         const Runtime& runtime);
 
-// Turns squared distances into similarities, in place.
-void to_similarities(double* squares, std::size_t count, double sigma, const Runtime& runtime);
+// Turns squared distances into similarities, in place: 1 - d / sigma if `linear`, else Gaussian.
+void to_similarities(double* squares, std::size_t count, double sigma, bool linear,
+                     const Runtime& runtime);
 
 }  // namespace multinst
