@@ -10,6 +10,7 @@ new_blueprint <- function(formula, data, reserved = list()) {
   }
   check_class(data, "data.frame", "a data frame")
   if (nrow(data) == 0L) abort("data", "`data` has no rows.")
+  check_column_names(names(data), "`data`")
   left <- formula[[2L]]
   is_long <- is.call(left) && deparse(left[[1L]]) %in% c("mi", "mildsvm::mi")
   read <- if (is_long) long_blueprint else nested_blueprint

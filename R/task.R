@@ -53,8 +53,8 @@ one_per_bag <- function(x, what, extracted) {
 }
 
 check_label <- function(label, id) {
-  # read.csv() leaves an empty cell of a text column as "".
-  absent <- is.na(label) | (if (is.numeric(label)) FALSE else label %in% "")
+  # read.csv() leaves an empty cell of a text column as "", and a factor can have NA as a level.
+  absent <- if (is.numeric(label)) is.na(label) else label %in% c(NA, "")
   if (any(absent)) {
     abort("data", "There is no label for bag ", enumerate(id[absent]), ". Leave unlabelled ",
           "bags out of the training data.")

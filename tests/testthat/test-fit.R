@@ -44,6 +44,8 @@ test_that("bad training data is an error that names the cause", {
   refuses(data[data$label == "1", ], "only one class")
   refuses(transform(data, label = replace(label, 2L, NA)), "no label for bag 'b2'")
   refuses(transform(data, label = replace(as.character(label), 2L, "")), "no label for bag 'b2'")
+  refuses(transform(data, label = addNA(replace(label, 2L, NA))), "no label for bag 'b2'")
+  refuses(cbind(long, a = 1), "two columns named 'a'", mi(label, id) ~ .)
   refuses(
     transform(long, label = replace(label, 1L, "1")), "'b1' has two labels", mi(label, id) ~ .
   )
