@@ -152,6 +152,11 @@ freeze_terms <- function(blueprint, columns, rows = TRUE) {
   for (name in names(blueprint$terms)[!vapply(blueprint$terms, is.name, NA)]) {
     value <- evaluate_term(blueprint$terms[[name]], columns, blueprint$env)
     term <- stats::makepredictcall(value, blueprint$terms[[name]])
+    # What is constant in these rows has no scale, and becomes 0 for new bags too.
+    if (any(attr(value, "scaled:scale") == 0, na.rm = TRUE) && is.numeric(term$scale)) {
+      term$scale[term$scale == 0] <- Inf
+      value <- evaluate_term(term, columns, blueprint$env)
+    }
     for (part in list(1L, seq_len(ceiling(NROW(value) / 2)), NROW(value))) {
       alone <- evaluate_term(term, take_rows(columns, part), blueprint$env)
       among <- take_rows(list(value), part)[[1L]]

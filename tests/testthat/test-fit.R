@@ -206,3 +206,11 @@ test_that("the weights of one class against the rest line up by input", {
   expect_identical(dimnames(weights), list(c("(Intercept)", "a", "b", "c"), c("0", "1", "2")))
   expect_identical(unname(sign(weights[-1L, ])), diag(3L))
 })
+
+test_that("scale() of a feature that is constant in a fold gives 0", {
+  table <- transform(long, rare = (id == "b30") + 0)
+  seen <- spy_on(mi(label, id) ~ scale(rare), table)
+  control <- resample_control(index = list(1:29))
+  resample_bags(mi(label, id) ~ scale(rare), table, seen$learner, control)
+  expect_identical(c(seen$x), 0)
+})
