@@ -35,10 +35,12 @@ check_base <- function(x, name = deparse(substitute(x))) {
 format_param <- function(value) {
   if (is_learner(value)) return(format(value))
   if (is.function(value)) return("<function>")
-  if (is.character(value) && length(value) == 1L) return(encodeString(value, quote = "\""))
-  if (is.atomic(value) && length(value) == 1L) return(format(value, digits = 4L))
+  if (is.null(value)) return("NULL")
   if (is.matrix(value)) return(paste0("<", nrow(value), " x ", ncol(value), " matrix>"))
-  paste0("<", class(value)[1L], ">")
+  if (!is.atomic(value)) return(paste0("<", class(value)[1L], ">"))
+  text <- vapply(value, format, "", digits = 4L)
+  if (is.character(value)) text <- encodeString(value, quote = "\"")
+  if (length(text) == 1L) unname(text) else paste0("c(", toString(text), ")")
 }
 
 #' @export

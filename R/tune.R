@@ -107,7 +107,9 @@ tuning_metric <- function(metric, x) {
     score <- function(label, prediction) {
       columns <- prediction_columns(prediction, classes, classes, prediction_types(classes))
       value <- metric(label, new_frame(columns))
-      if (length(value) != 1L) abort_argument("metric()", "one number", value)
+      if (length(value) != 1L || !(is.numeric(value) || is.logical(value))) {
+        abort_argument("metric()", "one number", value)
+      }
       as.double(value)
     }
     return(list(name = "score", score = score, sign = 1))

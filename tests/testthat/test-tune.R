@@ -88,12 +88,14 @@ test_that("a parameter is found by its name or path, and mistakes show at once",
   expect_error(mi_tuned(mi_miles(), list(sigma = c(1, -1))), "`sigma` must be")
   expect_error(mi_tuned(mi_miles(), list(1:2)), "named list")
   expect_error(tuned(mi_miles(), list(rounds = 1:2), metric = "rmse"), "`metric` must be one of")
+  expect_error(tuned(mi_simple(), list(rounds = 1:2), metric = function(...) "a"), "one number")
   expect_error(tuning_results(fit_bags(label ~ bag, musk1, mi_simple())), "Only a fit of mi_tuned")
 })
 
 test_that("the profile has a point for each candidate", {
   fit <- tuned(mi_simple(), list(rounds = c(1, 5, 25), summary = list("mean", c("min", "max"))))
   expect_identical(ggplot2::layer_data(plot(fit), 3L)$y, tuning_results(fit)$accuracy)
+  expect_identical(unique(tuning_results(fit)$summary), c('"mean"', 'c("min", "max")'))
   expect_output(print(fit), "Chose rounds = ")
 })
 
