@@ -87,9 +87,6 @@ base_svm_method <- function() {
 
 svm_coef <- function(model, width) {
   weights <- expansion_coef(model, width)
-  if (is.matrix(weights)) {
-    pairs <- utils::combn(model$classes + 1L, 2L)
-    colnames(weights) <- paste("class", pairs[2L, ], "against", pairs[1L, ])
-  }
+  if (is.matrix(weights)) attr(weights, "pairs") <- utils::combn(model$classes + 1L, 2L)
   weights
 }

@@ -51,7 +51,8 @@ cat_fit <- function(fit, model = NULL) {
 #'   that scaling `dropped` as constant, and the `model` as lines of text. `coef()` returns a named
 #'   vector: the intercept, then a weight for each input of the base learner (a feature, a summary
 #'   or a prototype's similarity), in that input's units. With two classes, a positive weight
-#'   favours the class that scores refer to. With more it returns a matrix.
+#'   favours the class that scores refer to. With more it returns a matrix, with a column for each
+#'   class or, for an SVM, each pair of classes.
 #' @examples
 #' fit <- fit_bags(label ~ bag, musk1, mi_simple(base_stump()))
 #' summary(fit)

@@ -60,7 +60,7 @@ bag_prototype_method <- function(title, noun, learn) {
     apply = function(map, x) {
       new_table(bag_distances(x, map$bags, map$metric), match(seq_along(map$id), map$used))
     },
-    names = function(map, features) paste0("d(", map$id, ")"),
+    names = function(map, features) paste0("d(", as_text(map$id), ")"),
     keep = function(map, used) {
       map$used <- used
       map$bags <- copy_bags(map$bags, used)

@@ -76,7 +76,7 @@ mi_miles_method <- function() {
 prototype_budget <- function(x) floor(max(2000, min(1e9 / sum(x$sizes), 2e7 / length(x$sizes))))
 
 prototype_names <- function(id, sizes, instances = TRUE) {
-  paste0(rep(id, sizes)[instances], "[", sequence(sizes)[instances], "]")
+  paste0(rep(as_text(id), sizes)[instances], "[", sequence(sizes)[instances], "]")
 }
 
 check_miles_memory <- function(x, prototypes) {

@@ -133,8 +133,11 @@ coef_trained <- function(trained) {
   } else {
     bind_weights(lapply(trained$against_rest, coef_trained))
   }
-  if (is.matrix(weights) && is.null(colnames(weights))) colnames(weights) <- trained$present
-  weights
+  if (!is.matrix(weights) || !is.null(colnames(weights))) return(weights)
+  classes <- trained$present
+  pairs <- attr(weights, "pairs")
+  if (!is.null(pairs)) classes <- paste(classes[pairs[2L, ]], "against", classes[pairs[1L, ]])
+  matrix(weights, nrow(weights), dimnames = list(rownames(weights), classes))
 }
 
 # A column for each member. Each may have chosen its own inputs, and gives the others weight 0.

@@ -138,7 +138,7 @@ test_that("coefficients give the margins in the table's own units", {
     model <- fit_base(base, x, new_sample(factor(toy$label == "c")))
     expect_equal(drop(cbind(1, x) %*% coef_base(base, model, colnames(x))), base_margin(model, x))
     weights <- coef_base(base, fit_base(base, x, new_sample(toy$label)), colnames(x))
-    expect_identical(colnames(weights)[2L], "class 3 against 1")
+    expect_identical(attr(weights, "pairs")[, 2L], c(1L, 3L))
     expect_gt(weights["x1", 2L], 0)
   }
 })

@@ -214,3 +214,10 @@ test_that("scale() of a feature that is constant in a fold gives 0", {
   resample_bags(mi(label, id) ~ scale(rare), table, seen$learner, control)
   expect_identical(c(seen$x), 0)
 })
+
+test_that("weights are named by the user's own classes and ids", {
+  three <- transform(easy_bags(30L, 3L), id = 1e5 * (1:30))
+  weights <- coef(fit_bags(label ~ bag, three, mi_miles(base_svm())))
+  expect_identical(colnames(weights), c("1 against 0", "2 against 0", "2 against 1"))
+  expect_identical(rownames(weights)[2L], "100000[1]")
+})
