@@ -39,7 +39,7 @@
 #' @section How it was chosen:
 #' The members and the penalty were chosen by cross-validation on the nine larger sets of
 #' [benchmark_data()], two Newsgroups sets and a set of bird songs. Its accuracy on those sets (see
-#' `vignette("learners")`) is therefore somewhat optimistic.
+#' `vignette("performance")`) is therefore somewhat optimistic.
 #'
 #' @return A bag learner.
 #' @family bag learners

@@ -57,7 +57,7 @@ linearly with the data.
 
 The members and the penalty were chosen by cross-validation on the nine larger sets of
 \code{\link[=benchmark_data]{benchmark_data()}}, two Newsgroups sets and a set of bird songs. Its accuracy on those sets (see
-\code{vignette("learners")}) is therefore somewhat optimistic.
+\code{vignette("performance")}) is therefore somewhat optimistic.
 }
 
 \examples{
