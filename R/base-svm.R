@@ -26,7 +26,9 @@
 #' proportional to 1 over 1 plus the sum of the odds against it. WEKA's `-M` iterates instead.
 #'
 #' WEKA's SMO is `scale = "range", calibrate = FALSE`, with `gamma = 0.01` for its RBF kernel and
-#' `gamma = 1, offset = 0` for its polynomial one.
+#' `gamma = 1, offset = 0` for its polynomial one. When a low cost puts every support vector at its
+#' bound, a whole interval of intercepts is optimal. This takes its middle, as LIBSVM does, and can
+#' then differ from WEKA.
 #'
 #' @param kernel String: `"linear"`; `"polynomial"`, which is \eqn{(\gamma\, a \cdot b + c)^d}; or
 #'   `"rbf"`, which is \eqn{\exp(-\gamma \|a - b\|^2)}.

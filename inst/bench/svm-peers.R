@@ -24,7 +24,7 @@ e1071_on <- function(tables, kernel, gamma) {
 
 bag_means <- function(train, test) {
   lapply(list(train, test), function(data) {
-    rowsum(instances(data), rep(seq_len(nrow(data)), sizes(data))) / sizes(data)
+    t(vapply(data$bag, colMeans, numeric(ncol(data$bag[[1L]]))))
   })
 }
 
