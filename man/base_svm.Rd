@@ -71,7 +71,9 @@ For many classes, the pairs' odds are combined in closed form: a class's probabi
 proportional to 1 over 1 plus the sum of the odds against it. WEKA's \code{-M} iterates instead.
 
 WEKA's SMO is \verb{scale = "range", calibrate = FALSE}, with \code{gamma = 0.01} for its RBF kernel and
-\verb{gamma = 1, offset = 0} for its polynomial one.
+\verb{gamma = 1, offset = 0} for its polynomial one. When a low cost puts every support vector at its
+bound, a whole interval of intercepts is optimal. This takes its middle, as LIBSVM does, and can
+then differ from WEKA.
 }
 
 \examples{

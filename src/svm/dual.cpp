@@ -148,8 +148,8 @@ class Solver {
     top_ = -kInfinity;
     bottom_ = kInfinity;
     for (std::size_t i = 0; i < size(); ++i) {
-      top_ = std::max(top_, beta_[i] < upper(i) ? slope(i) : -kInfinity);
-      bottom_ = std::min(bottom_, beta_[i] > lower(i) ? slope(i) : kInfinity);
+      top_ = std::max(top_, beta_[i] < upper(i) ? slope(i) : top_);
+      bottom_ = std::min(bottom_, beta_[i] > lower(i) ? slope(i) : bottom_);
     }
     return top_ - bottom_;
   }

@@ -82,7 +82,7 @@ class Newton {
                             std::accumulate(costs_.begin(), costs_.end(), 0.0) / beta.size();
     const bool cold = std::all_of(beta.begin(), beta.end(), [](double b) { return b == 0; });
     const double stiffest = std::min(1e5, 1e12 / strength);
-    stiffness_ = std::min(cold ? 0.5 : 1.0, 1e3 / strength);
+    stiffness_ = std::min(cold ? 0.5 : 4.0, 1e3 / strength);
     start_round();
     bool settled = false;
     for (int step = 0; step < kMostSteps; ++step) {
