@@ -133,7 +133,7 @@ keep_prototypes <- function(map, used) {
 apply_miles <- function(map, x) {
   columns <- rep(NA_integer_, length(map$instances))
   columns[map$used] <- map$slots
-  new_table(cpp_miles_new(x, map$prototypes, map$sigma, runtime(), map$linear), columns)
+  new_table(cpp_miles_new(x, map$prototypes, map$sigma, runtime(), isTRUE(map$linear)), columns)
 }
 
 about_prototypes <- function(map) {
