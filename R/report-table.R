@@ -96,7 +96,7 @@ pad_columns <- function(rows, left) {
 text_lines <- function(rows, left, caption, notes) {
   rows <- pad_columns(replace_characters(rows, stats::setNames(" ", symbols[["none"]])), left)
   widths <- nchar(rows[1L, ], "width") + 2L
-  room <- max(getOption("width") - sum(widths[left]) - max(widths), 1L)
+  room <- max(getOption("width") - sum(widths[left]) - max(0L, widths[!left]), 1L)
   page <- (cumsum(widths * !left) - widths * !left) %/% room
   pages <- lapply(unique(page), function(each) {
     c("", trimws(join_cells(rows[, left | page == each, drop = FALSE], "  "), "right"))

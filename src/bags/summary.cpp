@@ -12,31 +12,53 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-struct Extent {
-  double mean, min, max;
-};
+// Features are summarised four at a time, one to a lane: wider vectors cost more to fill than they
+// save.
+constexpr std::size_t kGroup = 4;
 
-// The sum carries its rounding error along, so the order of a bag's instances does not show in the
-// mean. Clamping keeps the mean of a constant feature constant.
-Extent extent_of(const double* values, std::size_t count) {
-  double sum = 0.0, error = 0.0, least = kInfinity, most = -kInfinity;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double next = sum + values[i];
-    const double added = next - sum;
-    error += (sum - (next - added)) + (values[i] - added);
-    sum = next;
-    least = std::min(least, values[i]);
-    most = std::max(most, values[i]);
+// Writes each bag's mean, minimum and maximum of the features from `first` to `last`, as three
+// bags-by-kGroup tables.
+struct BagExtents {
+  template <int Widest>
+  MULTINST_INLINE static void run(const BagSet& bags, std::size_t first, std::size_t last,
+                                  double* means, double* minima, double* maxima) {
+    constexpr int kLanes = Widest == 2 ? 2 : kGroup;
+    using V = Vec<kLanes>;
+    for (std::size_t feature = first; feature < last; feature += kLanes) {
+      // Spare lanes repeat the last feature.
+      const double* columns[kLanes];
+      for (int lane = 0; lane < kLanes; ++lane) {
+        columns[lane] = bags.table.column(std::min(feature + lane, last - 1));
+      }
+      for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+        // The sum carries its rounding error along, so the order of the instances does not show.
+        V sum{}, error{}, least = V{} + kInfinity, most = V{} - kInfinity, x{};
+        for (std::size_t i = 0; i < bags.sizes[bag]; ++i) {
+          const std::size_t row = bags.starts[bag] + i;
+          if constexpr (kLanes == 2) {
+            x = V{columns[0][row], columns[1][row]};
+          } else {
+            x = V{columns[0][row], columns[1][row], columns[2][row], columns[3][row]};
+          }
+          const V next = sum + x;
+          const V added = next - sum;
+          error += (sum - (next - added)) + (x - added);
+          sum = next;
+          keep_min(least, x);
+          keep_max(most, x);
+        }
+        // Clamped, so that the mean of a constant feature is constant.
+        V mean = (sum + error) / static_cast<double>(bags.sizes[bag]);
+        keep_max(mean, least);
+        keep_min(mean, most);
+        const std::size_t place = bag * kGroup + (feature - first);
+        store(means + place, mean);
+        store(minima + place, least);
+        store(maxima + place, most);
+      }
+    }
   }
-  return {std::clamp((sum + error) / static_cast<double>(count), least, most), least, most};
-}
-
-double quantile_of(const std::vector<double>& sorted, double probability) {
-  const double place = probability * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  const double above = sorted[std::min(below + 1, sorted.size() - 1)];
-  return sorted[below] + (place - static_cast<double>(below)) * (above - sorted[below]);
-}
+};
 
 // Calls visit(pair) on a column's values, two at a time. An odd one out is paired with NaN.
 template <class Visit>
@@ -49,33 +71,50 @@ void for_each_pair(const double* column, const std::vector<std::size_t>& rows, V
   }
 }
 
+double quantile_of(const std::vector<double>& sorted, double probability) {
+  const double place = probability * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  const double above = sorted[std::min(below + 1, sorted.size() - 1)];
+  return sorted[below] + (place - static_cast<double>(below)) * (above - sorted[below]);
+}
+
 }  // namespace
 
 void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
                     const Runtime& runtime, double* out) {
   const bool needs_order = std::any_of(statistics.begin(), statistics.end(),
                                        [](double code) { return code > 0 && code < 1; });
-  const double cost = static_cast<double>(bags.offsets().back()) * (needs_order ? 20 : 1);
-  runtime.parallel_ranges(bags.features(), cost, [&](std::size_t begin, std::size_t end) {
+  const double cost = static_cast<double>(bags.offsets().back()) * (needs_order ? 20 : 0.7);
+  const auto summarise_group = [&](std::size_t first, std::size_t last) {
+    const std::size_t size = bags.count() * kGroup;
+    AlignedVector<double> means(size), minima(size), maxima(size);
+    dispatch<BagExtents>(runtime.simd(), bags, first, last, means.data(), minima.data(),
+                         maxima.data());
     std::vector<double> sorted;
-    for (std::size_t feature = begin; feature < end; ++feature) {
+    for (std::size_t feature = first; feature < last; ++feature) {
       for (std::size_t bag = 0; bag < bags.count(); ++bag) {
-        const double* values = bags.table.column(feature) + bags.starts[bag];
-        const Extent extent = extent_of(values, bags.sizes[bag]);
         if (needs_order) {
+          const double* values = bags.table.column(feature) + bags.starts[bag];
           sorted.assign(values, values + bags.sizes[bag]);
           std::sort(sorted.begin(), sorted.end());
         }
+        const std::size_t place = bag * kGroup + (feature - first);
         for (std::size_t k = 0; k < statistics.size(); ++k) {
           const double code = statistics[k];
           out[(k * bags.features() + feature) * bags.count() + bag] =
-              code == kMean       ? extent.mean
-              : code == kMidrange ? (extent.min + extent.max) / 2
-              : code == 0         ? extent.min
-              : code == 1         ? extent.max
+              code == kMean       ? means[place]
+              : code == kMidrange ? (minima[place] + maxima[place]) / 2
+              : code == 0         ? minima[place]
+              : code == 1         ? maxima[place]
                                   : quantile_of(sorted, code);
         }
       }
+    }
+  };
+  const std::size_t groups = round_up(bags.features(), kGroup) / kGroup;
+  runtime.parallel_ranges(groups, cost * kGroup, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t first = begin * kGroup; first < end * kGroup; first += kGroup) {
+      summarise_group(first, std::min(bags.features(), first + kGroup));
     }
   });
 }
