@@ -277,8 +277,8 @@ void nearest_table(const PackedBags& bags, const Points& points, Term term, cons
   // Columns that fit the first-level cache, in whole tiles.
   const std::size_t fitting = 4096 / std::max<std::size_t>(1, points.features()) / 32 * 32;
   const std::size_t width = std::clamp<std::size_t>(fitting, 32, 384);
-  // Rows that fit the second-level cache.
-  const std::vector<Run> rows = split_into_runs(bags, 1 + 65536 / (points.features() + 1), 64);
+  // About 2 MB of rows, which stay in the cache while the columns go by.
+  const std::vector<Run> rows = split_into_runs(bags, 1 + 262144 / (points.features() + 1), 256);
   const std::size_t blocks = round_up(points.count(), width) / width;
   std::vector<std::optional<Panels>> panels(blocks);
   runtime.parallel_ranges(blocks, static_cast<double>(width * points.features()),

@@ -44,13 +44,16 @@ class Panels {
   std::size_t features() const { return features_; }
 
   // Feature 0 of a point. Each further feature lies kMaxLanes numbers on.
-  const double* point(std::size_t index) const { return values_.data() + position(index); }
+  const double* point(std::size_t index) const {
+    return values_.data() + position(index, features_);
+  }
+
+  static constexpr std::size_t position(std::size_t index, std::size_t features) {
+    return index / kMaxLanes * kMaxLanes * features + index % kMaxLanes;
+  }
 
  private:
   void place(std::size_t index, const double* point);
-  std::size_t position(std::size_t index) const {
-    return index / kMaxLanes * kMaxLanes * features_ + index % kMaxLanes;
-  }
 
   std::size_t count_;
   std::size_t features_;

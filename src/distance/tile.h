@@ -34,24 +34,24 @@ MULTINST_INLINE void add_term(V& sum, double a, const V& b) {
   }
 }
 
+// Everything arrives by value. The sink's stores could alias a Points or Panels, whose fields would
+// then be read again for every tile, and with few features a tile is over in some 70 cycles.
 template <int Lanes, int Rows, int Width, Term kTerm, class Sink>
-MULTINST_INLINE void sum_tile(const double* row, const Panels& cols, std::size_t col, Sink& sink) {
-  const std::size_t features = cols.features();
-  const double* panels[Width];
+MULTINST_INLINE void sum_tile(const double* row, const double* panel, std::size_t features,
+                              std::size_t col, Sink& sink) {
   Vec<Lanes> sums[Rows][Width];
   MULTINST_UNROLL
-  for (int v = 0; v < Width; ++v) {
-    panels[v] = cols.point(col + v * Lanes);
+  for (int r = 0; r < Rows; ++r) {
     MULTINST_UNROLL
-    for (int r = 0; r < Rows; ++r) sums[r][v] = Vec<Lanes>{};
+    for (int v = 0; v < Width; ++v) sums[r][v] = Vec<Lanes>{};
   }
-  for (std::size_t feature = 0; feature < features; ++feature) {
+  for (const double* end = row + features; row != end; ++row, panel += kMaxLanes) {
     Vec<Lanes> values[Width];
     MULTINST_UNROLL
-    for (int v = 0; v < Width; ++v) load(values[v], panels[v] + feature * kMaxLanes);
+    for (int v = 0; v < Width; ++v) load(values[v], panel + Panels::position(v * Lanes, features));
     MULTINST_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      const double value = row[r * features + feature];
+      const double value = row[r * features];
       MULTINST_UNROLL
       for (int v = 0; v < Width; ++v) add_term<kTerm>(sums[r][v], value, values[v]);
     }
@@ -65,13 +65,18 @@ MULTINST_INLINE void sum_strip(const Points& rows, std::size_t row, const Panels
   // 16 sums fit the 32 registers of AVX-512, and 8 the 16 of the other paths.
   constexpr int kWidth = Lanes == 8 || Rows == 1 ? 4 : 2;
   const std::size_t count = cols.padded_count();
+  const std::size_t features = cols.features();
+  const double* strip = rows.point(row);
+  const double* panels = cols.point(0);
   sink.start_strip(row, Rows);
   std::size_t col = 0;
   for (; col + kWidth * Lanes <= count; col += kWidth * Lanes) {
-    sum_tile<Lanes, Rows, kWidth, kTerm>(rows.point(row), cols, col, sink);
+    const double* panel = panels + Panels::position(col, features);
+    sum_tile<Lanes, Rows, kWidth, kTerm>(strip, panel, features, col, sink);
   }
   for (; col < count; col += Lanes) {
-    sum_tile<Lanes, Rows, 1, kTerm>(rows.point(row), cols, col, sink);
+    const double* panel = panels + Panels::position(col, features);
+    sum_tile<Lanes, Rows, 1, kTerm>(strip, panel, features, col, sink);
   }
   sink.template finish_strip<Lanes>(row, Rows);
 }
