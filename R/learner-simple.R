@@ -8,8 +8,8 @@
 #'
 #' @param base A base learner, such as [base_adaboost()].
 #' @param summary Character vector with one or more of `"mean"`, `"midrange"` (halfway between the
-#'   minimum and the maximum), `"minmax"` (both), `"min"`, `"max"`, `"median"` and `"quantiles"`, each
-#'   of which adds one column per feature and statistic; and `"size"`, the number of instances.
+#'   minimum and the maximum), `"minmax"` (both), `"min"`, `"max"`, `"median"` and `"quantiles"`,
+#'   each of which adds one column per feature and statistic; and `"size"`, the number of instances.
 #' @param probs Numeric vector: the probabilities of `"quantiles"`, as in [stats::quantile()].
 #'   `NULL` means 0.1, 0.25, 0.5, 0.75 and 0.9.
 #' @return A bag learner.

@@ -4,7 +4,7 @@
 library(testthat)
 shared <- attach(NULL, name = "shared")
 helpers <- dir("tests/testthat", "^helper.*[.]R$", full.names = TRUE)
-list2env(as.list(asNamespace("multinst")), shared)
+invisible(list2env(as.list(asNamespace("multinst")), shared))
 for (file in c("inst/bench/harness.R", helpers)) sys.source(file, shared)
 
 tools <- lapply(dir("tools", "[.]R$", full.names = TRUE), lintr::lint)

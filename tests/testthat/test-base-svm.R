@@ -3,7 +3,8 @@ svm_violation <- function(model, toy, cost) {
   sum <- model$sums[[1L]]
   scaling <- model$kernel$scaling
   scaled <- t((t(toy$x) - scaling$centre) * scaling$factor)
-  values <- with(model$kernel, plain_kernel(scaled, model$vectors, type, gamma, degree, offset))
+  settings <- unname(model$kernel[c("type", "gamma", "degree", "offset")])
+  values <- do.call(plain_kernel, c(list(scaled, model$vectors), settings))
   signs <- 2 * as.integer(toy$label) - 3
   slack <- 1 - signs * (drop(values %*% sum$weights) + sum$intercept)
   share <- numeric(length(signs))
