@@ -121,6 +121,8 @@ base_caret <- function(method, ...) {
   check_installed("caret", "to use its models")
   info <- caret::getModelInfo()[[check_string(method)]]
   if (is.null(info)) abort("argument", "caret has no model '", method, "'.")
+  # Some models call caret's own functions as if the package were attached.
+  info <- rapply(info, `environment<-`, "function", how = "replace", value = asNamespace("caret"))
   arguments <- list(...)
   if (sum(nzchar(names(arguments))) < length(arguments)) {
     abort("argument", "Every argument after `method` must have a name.")
@@ -147,7 +149,7 @@ train_caret <- function(x, y, weights, method, info, arguments) {
   has_probabilities <- is.factor(y) && !is.null(info$prob)
   control <- caret::trainControl("none", classProbs = has_probabilities, returnData = FALSE)
   train <- function(...) {
-    caret::train(x, y, method, weights = weights, trControl = control, tuneGrid = grid, ...)
+    caret::train(x, y, info, weights = weights, trControl = control, tuneGrid = grid, ...)
   }
   list(
     model = do.call(train, arguments[!is_tuning]), classes = classes,

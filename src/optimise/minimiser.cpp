@@ -71,7 +71,7 @@ void Minimiser::choose_direction() {
   const std::size_t size = point_.size();
   direction_.resize(size);
   for (std::size_t i = 0; i < size; ++i) direction_[i] = -gradient_[i];
-  double shares[kMemory];
+  double shares[kMemory] = {};
   for (std::size_t k = history_.size(); k-- > 0;) {
     shares[k] = product(history_[k].step, direction_) / history_[k].curvature;
     axpy(-shares[k], history_[k].change.data(), direction_.data(), size, runtime_.simd());

@@ -61,3 +61,13 @@ test_that("caret models work without weights, with many classes and with numeric
   means <- t(vapply(data$bag, colMeans, numeric(3L)))
   expect_equal(predict(fit, data)$.pred, unname(fitted(lm(data$label ~ means))))
 })
+
+test_that("a caret model works where caret is not attached", {
+  skip_without_package("caret")
+  accuracy <- callr::r(function() {
+    library(multinst)
+    fit <- fit_bags(label ~ bag, musk1, mi_simple(base_caret("knn", k = 1)))
+    mean(predict(fit, musk1)$.pred_class == musk1$label)
+  })
+  expect_identical(accuracy, 1)
+})
