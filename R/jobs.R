@@ -3,6 +3,7 @@
 # Returns a function to call after each step. The bar appears once the run has taken two seconds.
 new_progress <- function(total, what) {
   if (!isTRUE(getOption("multinst.progress", interactive()))) return(function(steps = 1L) NULL)
+  force(total)
   started <- cpp_clock()[1L]
   drawn <- -Inf
   done <- 0L

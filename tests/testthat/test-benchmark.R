@@ -79,6 +79,16 @@ test_that("a benchmark in which everything fails still prints", {
   expect_error(plot(runs), "Every fold failed")
 })
 
+test_that("the progress bar of a slow run counts up to all its folds", {
+  withr::local_options(multinst.progress = TRUE)
+  slow <- mi_simple(base_learner(
+    function(x, y) if (nrow(x) == 13L) Sys.sleep(2.05), function(model, x) rep(0.5, nrow(x))
+  ))
+  control <- resample_control(index = list(1:12, 1:13, 5:20))
+  drawn <- capture_messages(benchmark_learners(two_sets()$two, slow, control))
+  expect_match(drawn[length(drawn)], "3/3 folds")
+})
+
 test_that("settings can differ by data set", {
   sets <- two_sets()
   sets$two$site <- rep(1:6, each = 4L)
