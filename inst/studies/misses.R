@@ -68,12 +68,23 @@ rounded_forest <- function(data, splits) {
   mean_accuracy(hits, splits)
 }
 
+# A random learner with three other seeds.
+other_seeds <- function(learner) {
+  function(data, splits) {
+    vapply(2:4, function(seed) {
+      control <- resample_control("weka", 10L, 10L)
+      runs <- benchmark_learners(data, published_learners("foulds")[learner], control, seed = seed)
+      100 * mean(runs$resample$accuracy)
+    }, 0)
+  }
+}
+
 check <- function(data_sets, learner, kind, run) {
   do.call(rbind, lapply(data_sets, function(name) {
     set.seed(1)
     data <- benchmark_data(name)
     accuracy <- round(run(data, weka_splits(data, 10L, 10L)), 2L)
-    message(name, ", ", learner, ", ", kind, ": ", accuracy)
+    message(name, ", ", learner, ", ", kind, ": ", toString(accuracy))
     data.frame(data_set = name, learner, check = kind, accuracy)
   }))
 }
@@ -89,6 +100,7 @@ evidence <- rbind(
     "suramin", "simplemi_adaboost_stump", "weka",
     in_weka("@mi.SimpleMI -W @meta.AdaBoostM1 -- -I 100", flat = FALSE)
   ),
+  check(c("suramin", "elephant"), "miles_bagging_c45", "seeds", other_seeds("miles_bagging_c45")),
   check(c("westeast", "musk1"), "miles_logistic", "weka", in_weka("@functions.Logistic -R 1e-8")),
   check(paste0("muta_", c("atoms", "bonds", "chains")), "miles_random_forest", "rounded",
         rounded_forest)
