@@ -30,6 +30,8 @@
 #' @param repeats Whole number: the repetitions of 10-fold cross-validation. The paper has 10.
 #' @param time_limit Number: CPU seconds. A cell that only Table 4 or 5 needs gets as many
 #'   repetitions as fit in this time, but at least one, and the table says so. `Inf` is no limit.
+#' @param positive String: the positive class of the data frames in `data_sets`, unless their labels
+#'   are logical, 0/1 or -1/1.
 #' @inheritParams benchmark_learners
 #' @return A `foulds_study`, which prints and knits as its tables; `report_table(x, table =)` gives
 #'   one of them. It is a list of
@@ -45,14 +47,15 @@
 #' subset(study$tables$table3_accuracy, data_set == "musk1")
 #' @export
 reproduce_foulds <- function(tables = 1:4, data_sets = NULL, repeats = 10, folder = NULL,
-                             time_limit = 600) {
+                             time_limit = 600, positive = NULL) {
   if (!is.numeric(tables) || length(tables) == 0L || !all(tables %in% 1:5)) {
     abort_argument("tables", "some of the numbers 1 to 5", tables)
   }
   repeats <- check_count(repeats)
   if (!identical(time_limit, Inf)) check_positive(time_limit)
   known <- levels(foulds_published("table1")$data_set)
-  data_sets <- study_data(data_sets %||% setdiff(known, c("bikes", "cars", "people")), known)
+  public <- setdiff(known, c("bikes", "cars", "people"))
+  data_sets <- study_data(data_sets %||% public, known, positive)
   if (is.null(folder)) {
     folder <- tempfile("foulds")
     on.exit(unlink(folder, recursive = TRUE))

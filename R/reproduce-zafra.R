@@ -21,7 +21,7 @@
 #' @param curve Integer vector: further numbers of features to try with the adapted distance, or
 #'   `NULL`.
 #' @param repeats Whole number: the repetitions of 10-fold cross-validation. The authors have 1.
-#' @inheritParams benchmark_learners
+#' @inheritParams reproduce_foulds
 #' @return A `zafra_study`, which prints and knits as its tables; `report_table(x, table =)` gives
 #'   one of them. It is a list of
 #'
@@ -44,13 +44,14 @@
 #' }
 #' @export
 reproduce_zafra <- function(data_sets = c("elephant", "tiger", "fox"), learners = NULL,
-                            features = 46, curve = c(5, 10, 23, 92), repeats = 1, folder = NULL) {
+                            features = 46, curve = c(5, 10, 23, 92), repeats = 1, folder = NULL,
+                            positive = NULL) {
   plain <- published_learners("zafra")
   for (each in learners) check_choice(each, names(plain), "learners")
   plain <- plain[names(plain) %in% (learners %||% names(plain))]
   features <- check_count(features)
   curve <- setdiff(vapply(curve, check_count, 0L, name = "curve"), features)
-  data_sets <- study_data(data_sets, published_results("zafra_datasets")$dataset)
+  data_sets <- study_data(data_sets, published_results("zafra_datasets")$dataset, positive)
   settings <- data.frame(
     distance = c(zafra_distances, rep("adapted", length(curve))),
     features = c(rep(features, length(zafra_distances)), curve)

@@ -20,7 +20,7 @@ stored_study <- function(study) {
 }
 
 # `data_sets` holds names for benchmark_data(), data frames under the paper's names, or both.
-study_data <- function(data_sets, known) {
+study_data <- function(data_sets, known, positive) {
   data_sets <- as.list(if (is.data.frame(data_sets)) list(data_sets) else data_sets)
   if (length(data_sets) == 0L) abort_argument("data_sets", "at least one data set", data_sets)
   names <- names(data_sets) %||% character(length(data_sets))
@@ -28,8 +28,16 @@ study_data <- function(data_sets, known) {
   names[by_name] <- vapply(data_sets[by_name], check_string, "", "data_sets")
   names(data_sets) <- chartr("-", "_", names)
   for (name in names(check_names(data_sets, "data_sets"))) check_choice(name, known, "data_sets")
+  own <- !by_name & !is.null(positive)
+  data_sets[own] <- lapply(data_sets[own], mark_positive, positive)
   data_sets[by_name] <- lapply(names(data_sets)[by_name], benchmark_data)
   data_sets
+}
+
+mark_positive <- function(data, positive) {
+  label <- new_task(label ~ bag, data, positive = positive)$label
+  data$label <- as.integer(label) == 2L
+  data
 }
 
 # A benchmark on WEKA's folds. With a `time_limit` in CPU seconds, the first repetition of each cell

@@ -9,7 +9,8 @@ reproduce_foulds(
   data_sets = NULL,
   repeats = 10,
   folder = NULL,
-  time_limit = 600
+  time_limit = 600,
+  positive = NULL
 )
 }
 \arguments{
@@ -25,6 +26,9 @@ reproduce_foulds(
 
 \item{time_limit}{Number: CPU seconds. A cell that only Table 4 or 5 needs gets as many
 repetitions as fit in this time, but at least one, and the table says so. \code{Inf} is no limit.}
+
+\item{positive}{String: the positive class of the data frames in \code{data_sets}, unless their labels
+are logical, 0/1 or -1/1.}
 }
 \value{
 A \code{foulds_study}, which prints and knits as its tables; \code{report_table(x, table =)} gives

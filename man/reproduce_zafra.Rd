@@ -10,7 +10,8 @@ reproduce_zafra(
   features = 46,
   curve = c(5, 10, 23, 92),
   repeats = 1,
-  folder = NULL
+  folder = NULL,
+  positive = NULL
 )
 }
 \arguments{
@@ -27,6 +28,9 @@ data frames under the paper's names.}
 \item{repeats}{Whole number: the repetitions of 10-fold cross-validation. The authors have 1.}
 
 \item{folder}{String: a folder in which to save and look for finished cells, or \code{NULL}.}
+
+\item{positive}{String: the positive class of the data frames in \code{data_sets}, unless their labels
+are logical, 0/1 or -1/1.}
 }
 \value{
 A \code{zafra_study}, which prints and knits as its tables; \code{report_table(x, table =)} gives

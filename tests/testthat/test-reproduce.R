@@ -41,7 +41,8 @@ test_that("the stored results are those that this version computes", {
 
 test_that("the Zafra study selects with each distance and runs the three analyses", {
   study <- reproduce_zafra(
-    list(fox = two_sets()$two), c("citation_knn", "simplemi_part"), features = 1L, curve = 2L
+    list(fox = two_sets()$two), c("citation_knn", "simplemi_part"), features = 1L, curve = 2L,
+    positive = "yes"
   )
   cells <- study$tables$fox
   expect_identical(levels(cells$selection), c(zafra_distances, "full"))
