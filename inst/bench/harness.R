@@ -155,6 +155,14 @@ run_peers <- function(cases, data, splits, cap) {
   c(results, others)
 }
 
+# A `peer_data` for SimpleMI: each bag's exact mean as its only instance. WEKA's own means of a
+# constant feature differ by rounding, and its learners then fit that noise. The image sets have
+# dozens of such features.
+as_means <- function(data) {
+  data$bag <- bags(lapply(data$bag, function(x) t(colMeans(x))))
+  data
+}
+
 geometric_mean <- function(x) exp(mean(log(x)))
 
 # Prints a table that has the columns `learner` and `ratio`, and the geometric means of the ratios.

@@ -16,14 +16,6 @@ with_dummy <- function(data) {
   data
 }
 
-# The means that WEKA takes of a feature that is constant in training differ by rounding, and its
-# SMO then stretches that noise to [0, 1]. The image sets have dozens of such features, so WEKA gets
-# each bag's exact mean as its only instance.
-as_means <- function(data) {
-  data$bag <- bags(lapply(data$bag, function(x) t(colMeans(x))))
-  data
-}
-
 simple_case <- function(base, peer) {
   list(learner = mi_simple(base), peer = paste("@mi.SimpleMI", peer), peer_data = as_means)
 }

@@ -1,5 +1,7 @@
 # The tree learners beside WEKA and ranger, per fold. --suite chooses the comparison:
 #   wrapper, simple  each base learner under MIWrapper or SimpleMI, against WEKA
+#   means            the same as simple, but WEKA gets the exact means
+#   auto             mi_auto() against WEKA's MIWrapper with a forest
 #   bags             MIBoost and the ball, against WEKA
 #   ranger           the forest under MIWrapper, against ranger with the same settings and threads
 source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
@@ -42,6 +44,8 @@ ranger_wrapper <- function(train, test) {
 suites <- list(
   wrapper = wrapped(mi_wrapper, "@mi.MIWrapper -P 1 -A 3 -W"),
   simple = wrapped(mi_simple, "@mi.SimpleMI -M 1 -W"),
+  means = lapply(wrapped(mi_simple, "@mi.SimpleMI -M 1 -W"), c, peer_data = as_means),
+  auto = list(auto = list(learner = mi_auto(), peer = "@mi.MIWrapper -W @trees.RandomForest")),
   bags = list(
     boost = list(learner = mi_boost(), peer = "@mi.MIBoost -R 10 -W @trees.REPTree -- -P -L 3"),
     boost_stump = list(
