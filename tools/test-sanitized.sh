@@ -13,9 +13,9 @@ trap 'rm -rf "$work"' EXIT
 mkdir "$work/multinst" "$work/library"
 tar -C "$root" --exclude='*.o' --exclude='*.so' -cf - DESCRIPTION NAMESPACE R data inst src tests |
   tar -C "$work/multinst" -xf -
-cat > "$work/Makevars" << 'END'
-CXX17 = g++ -fsanitize=address,undefined -fno-sanitize-recover=all
-CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+cat > "$work/Makevars" << END
+CXX17 = $(command -v ccache || true) g++ -fsanitize=address,undefined -fno-sanitize-recover=all
+CXX17FLAGS = -O1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
 END
 if [ -d "${MULTINST_DATA:-}" ]; then MULTINST_DATA=$(cd "$MULTINST_DATA" && pwd); fi
 cd "$work/multinst"

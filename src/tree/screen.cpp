@@ -204,7 +204,10 @@ GainScreen::GainScreen(const Table& x, const std::vector<std::size_t>& columns,
     ColumnRanker ranker(rows_, runtime.simd());
     std::vector<Rank> ranks(rows_);
     std::vector<Row> ends;
-    std::fill(orders_.data() + start(begin * kPanel), orders_.data() + start(end * kPanel), 0);
+    // Spare lanes visit each row once too, or their running sums could overflow. They have no cut.
+    for (std::size_t i = count_; i < end * kPanel; ++i) {
+      for (Row row = 0; row < rows_; ++row) orders_[start(i) + row * kPanel] = row;
+    }
     for (std::size_t i = begin * kPanel; i < std::min(end * kPanel, count_); ++i) {
       const RankedColumn column = ranker.rank(x.column(columns[i]), ranks.data());
       write_order(column, rows_, ends, orders_.data() + start(i));
