@@ -16,10 +16,10 @@
 #' @section Size:
 #' Time grows with instances times prototypes times features, and memory with bags times prototypes.
 #' Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
-#' instances) and bags times prototypes within 2e7. Beyond that the prototypes are a random subset,
-#' of the size that those budgets allow but at least 2,000, so the cost grows linearly with the
-#' data. The subset is spread evenly over the bags. [set.seed()] fixes it, and the fit prints its
-#' size.
+#' instances) and bags times prototypes within 5e7. Beyond that the prototypes are a random subset,
+#' of the size that those budgets allow. The first always allows 5,000 and the second 2,000, so the
+#' cost comes to grow linearly with the data. The subset is spread evenly over the bags.
+#' [set.seed()] fixes it, and the fit prints its size.
 #'
 #' @param base A base learner.
 #' @param sigma Positive number, the width \eqn{\sigma} (not its square), in the units of the
@@ -73,7 +73,11 @@ mi_miles_method <- function() {
   )
 }
 
-prototype_budget <- function(x) floor(max(2000, min(1e9 / sum(x$sizes), 2e7 / length(x$sizes))))
+prototype_budget <- function(x) {
+  for_time <- max(5000, 1e9 / sum(x$sizes))
+  for_memory <- max(2000, 5e7 / length(x$sizes))
+  floor(min(for_time, for_memory))
+}
 
 prototype_names <- function(id, sizes, instances = TRUE) {
   paste0(rep(as_text(id), sizes)[instances], "[", sequence(sizes)[instances], "]")

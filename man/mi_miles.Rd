@@ -52,10 +52,10 @@ scale the features and take \eqn{\sigma} from the training bags.
 
 Time grows with instances times prototypes times features, and memory with bags times prototypes.
 Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
-instances) and bags times prototypes within 2e7. Beyond that the prototypes are a random subset,
-of the size that those budgets allow but at least 2,000, so the cost grows linearly with the
-data. The subset is spread evenly over the bags. \code{\link[=set.seed]{set.seed()}} fixes it, and the fit prints its
-size.
+instances) and bags times prototypes within 5e7. Beyond that the prototypes are a random subset,
+of the size that those budgets allow. The first always allows 5,000 and the second 2,000, so the
+cost comes to grow linearly with the data. The subset is spread evenly over the bags.
+\code{\link[=set.seed]{set.seed()}} fixes it, and the fit prints its size.
 }
 
 \examples{

@@ -104,7 +104,8 @@ test_that("a fit keeps only the prototypes that it uses", {
 
 test_that("every instance is a prototype within the budget, and a seeded subset beyond it", {
   expect_gte(prototype_budget(list(sizes = rep(138L, 193L))), 26634)
-  expect_identical(prototype_budget(list(sizes = rep(100L, 1e4))), 2000)
+  expect_identical(prototype_budget(list(sizes = rep(100L, 1e4))), 5000)
+  expect_identical(prototype_budget(list(sizes = rep(2L, 1e5))), 2000)
   fit <- seeded_fit(mi_miles(prototypes = 50), musk1)
   expect_output(print(fit), "of 50 prototypes \\(a random subset of the 476")
   expect_identical(fit$trained, seeded_fit(mi_miles(prototypes = 50), musk1)$trained)
