@@ -162,11 +162,12 @@ test_that("a bag of weight 0 has no effect, and only the ratios of weights matte
 test_that("a saved fit predicts the same in a new R process", {
   file <- withr::local_tempfile(fileext = ".rds")
   saveRDS(list(fits = fits, test = test), file)
-  loaded <- callr::r(function(file) {
+  loaded <- callr::r(function(file, simd) {
     library(multinst)
+    options(multinst.simd = simd)
     saved <- readRDS(file)
     lapply(saved$fits, function(fit) unname(as.matrix(predict(fit, saved$test, "prob")[-1L])))
-  }, list(file))
+  }, list(file, runtime()$simd))
   expect_identical(loaded, expected)
 })
 
