@@ -38,6 +38,9 @@ column_names_of <- function(x, columns) {
 
 long_blueprint <- function(formula, columns, reserved) {
   left <- formula[[2L]]
+  if (all(names(left) %in% c("", "label", "id")) && length(left) == 3L) {
+    left <- match.call(function(label, id) NULL, left)
+  }
   if (length(left) != 3L || !(is.name(left[[3L]]) || is.character(left[[3L]]))) {
     abort("argument", "Write mi(label, id), with the label and the name of the id column.")
   }

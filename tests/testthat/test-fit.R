@@ -221,3 +221,8 @@ test_that("weights are named by the user's own classes and ids", {
   expect_identical(colnames(weights), c("1 against 0", "2 against 0", "2 against 1"))
   expect_identical(rownames(weights)[2L], "100000[1]")
 })
+
+test_that("mi() matches its arguments by name", {
+  named <- fit_bags(mi(id = id, label = label) ~ ., long, stump)
+  expect_identical(predict(named, long), predict(fit_bags(mi(label, id) ~ ., long, stump), long))
+})
