@@ -1,15 +1,11 @@
 # Label-free work that the folds and learners of one run share. `task` holds all the bags; only
 # their features are kept. A value is computed when a learner first asks for it.
-new_cache <- function(task) {
+with_cache <- function(task) {
   cache <- new.env(parent = emptyenv())
   cache$bags <- task[c("values", "starts", "sizes", "levels", "complete")]
   cache$values <- list()
   cache$room <- min(memory_limit() / 4, 1e9)
-  cache
-}
-
-with_cache <- function(task) {
-  task$cache <- new_cache(task)
+  task$cache <- cache
   task$origin <- seq_along(task$sizes)
   task
 }

@@ -52,17 +52,13 @@ resample_bags <- function(formula, data, learner = mi_auto(), control = resample
   check_suited(learner, task)
   splits <- make_splits(task, control)
   if (control$share && length(splits) > 1L) task <- with_cache(task)
-  folds <- run_folds(task, learner, splits, step = new_progress(length(splits), "folds"))
+  folds <- map_jobs(splits, run_fold, task, learner, step = new_progress(length(splits), "folds"))
   result <- collect_folds(folds, task, learner, control)
   for (text in result$warnings) {
     count <- sum(vapply(folds, function(fold) text %in% fold$warnings, NA))
     warn("convergence", "In ", count, " of ", count_of(length(folds), "fold"), ": ", text)
   }
   result
-}
-
-run_folds <- function(task, learner, splits, step = function(steps) NULL) {
-  map_jobs(splits, run_fold, task, learner, step = step)
 }
 
 # The split with its `prediction`, `seconds` and `warnings`.
