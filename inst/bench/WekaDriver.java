@@ -24,7 +24,9 @@ import weka.core.converters.ArffLoader;
 
 public final class WekaDriver {
   private static final int EXIT_CAPPED = 3;
+  private static final Timer TIMER = new Timer(true);
   private static Path folder;
+  private static double cap;
 
   public static void main(String[] args) throws Exception {
     folder = Path.of(args[1]);
@@ -32,7 +34,8 @@ public final class WekaDriver {
     double[] numbers = Arrays.stream(args).skip(2).mapToDouble(Double::parseDouble).toArray();
     switch (args[0]) {
       case "classify":
-        classifyAll(text.split("\\R"), (int) numbers[0], numbers[1], numbers[2]);
+        cap = numbers[1];
+        classifyAll(text.split("\\R"), (int) numbers[0], numbers[2]);
         break;
       case "relieff":
         relieff(text, numbers[0]);
@@ -136,22 +139,23 @@ public final class WekaDriver {
   }
 
   // A thread cannot be stopped safely, so the cap ends the process; weka.R starts another.
-  private static void classifyAll(String[] schemes, int first, double cap, double warmUp)
-      throws IOException {
-    Timer timer = new Timer(true);
+  private static TimerTask haltAfter(double seconds) {
+    TimerTask halt = new TimerTask() {
+      public void run() {
+        Runtime.getRuntime().halt(EXIT_CAPPED);
+      }
+    };
+    TIMER.schedule(halt, (long) (1000 * seconds));
+    return halt;
+  }
+
+  private static void classifyAll(String[] schemes, int first, double warmUp) throws IOException {
     for (int i = first; i <= schemes.length; i++) {
-      TimerTask halt = new TimerTask() {
-        public void run() {
-          Runtime.getRuntime().halt(EXIT_CAPPED);
-        }
-      };
       try (DataOutputStream out = create("result" + i)) {
-        timer.schedule(halt, (long) (1000 * cap));
         classify(schemes[i - 1], warmUp, out, folder.resolve("model" + i));
       } catch (Exception | OutOfMemoryError | StackOverflowError failure) {
         Files.writeString(folder.resolve("error" + i), failure + "\n");
       }
-      halt.cancel();
     }
   }
 
@@ -159,7 +163,8 @@ public final class WekaDriver {
       throws Exception {
     try (DataInputStream in = open("splits")) {
       double[] sources = read(in);
-      for (int i = 0; i < sources.length; i++) {
+      Clock clock = new Clock();
+      for (int i = 0; i < sources.length && clock.elapsed() < cap; i++) {
         Data data = new Data("data" + (int) sources[i]);
         double[] train = read(in);
         double[] test = read(in);
@@ -180,15 +185,22 @@ public final class WekaDriver {
     int width = data.numClasses();
     double[] predicted = new double[testRows.length * width];
 
-    Clock clock = new Clock();
-    model.buildClassifier(train);
-    double trainElapsed = clock.elapsed();
-    double trainCpu = clock.cpu();
-    for (int i = 0; i < testRows.length; i++) {
-      double[] row = model.distributionForInstance(test.instance(i));
-      System.arraycopy(row, 0, predicted, i * width, width);
+    // The cap covers just what is timed, so that it is a lower bound on a time that it cuts off.
+    TimerTask halt = haltAfter(cap);
+    double[] times;
+    try {
+      Clock clock = new Clock();
+      model.buildClassifier(train);
+      double trainElapsed = clock.elapsed();
+      double trainCpu = clock.cpu();
+      for (int i = 0; i < testRows.length; i++) {
+        double[] row = model.distributionForInstance(test.instance(i));
+        System.arraycopy(row, 0, predicted, i * width, width);
+      }
+      times = new double[] {clock.elapsed(), clock.cpu(), trainElapsed, trainCpu};
+    } finally {
+      halt.cancel();
     }
-    double[] times = {clock.elapsed(), clock.cpu(), trainElapsed, trainCpu};
 
     if (modelFile != null) Files.writeString(modelFile, model + "\n");
     return new double[][] {times, predicted};

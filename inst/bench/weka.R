@@ -10,7 +10,7 @@ weka_table <- function(x, label, weights = NULL) list(x = x, label = label, weig
 # Trains and tests each of `schemes` on each of `splits`, and returns for each scheme:
 #   prob    a matrix of probabilities for each finished split, with rows in the order of its `test`
 #   times   a row for each finished split: elapsed, cpu, train_elapsed, train_cpu
-#   capped  whether `cap` seconds, warm-up included, ran out before the last split was done
+#   capped  whether a split was cut off after `cap` seconds. None starts after that long in all.
 #   error   WEKA's exception, or NULL
 #   model   the first split's model as WEKA prints it
 # `data` is a data frame with `bag`, `label` and optionally `weights`, or a weka_table(). A split is
