@@ -9,6 +9,14 @@ cpp_clock <- function() {
     .Call(`_multinst_cpp_clock`)
 }
 
+cpp_class_metrics <- function(label, values, score, sizes) {
+    .Call(`_multinst_cpp_class_metrics`, label, values, score, sizes)
+}
+
+cpp_run_batch <- function(learner, table, folds, seeds, step, settings) {
+    .Call(`_multinst_cpp_run_batch`, learner, table, folds, seeds, step, settings)
+}
+
 cpp_fit_base <- function(learner, table, sample, path, seed, settings) {
     .Call(`_multinst_cpp_fit_base`, learner, table, sample, path, seed, settings)
 }

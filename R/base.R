@@ -36,6 +36,7 @@ fit_base <- function(base, table, sample, features = colnames(table)) {
 
 # A model for each of `bases`. Those that differ only along their method's path are fitted together.
 fit_bases <- function(bases, table, sample, features = colnames(table)) {
+  if (length(bases) == 1L) return(list(fit_base(bases[[1L]], table, sample, features)))
   seed <- draw_seed()
   paths <- lapply(bases, function(base) learner_method(base)$path)
   off_path <- Map(
@@ -63,6 +64,13 @@ map_alike <- function(keys, f) {
 }
 
 predict_base <- function(model, table) cpp_predict_base(model, table, runtime())
+
+# Whether fitting goes back to R, and so must stay on the main thread.
+calls_r <- function(base) {
+  inner <- base$params[["base"]]
+  if (!is.null(inner)) return(calls_r(inner))
+  base$name == "base_learner" || identical(base$params[["solver"]], "lpSolve")
+}
 
 # Which of a table's `width` columns the model reads.
 used_columns <- function(model, width) cpp_used_columns(model, width)

@@ -83,9 +83,11 @@ describe_task <- function(task) {
     bags = length(task$sizes), instances = sum(task$sizes), features = ncol(task$values),
     covariates = colnames(task$covariates$values), sizes = range(task$sizes),
     groups = if (task$grouped) max(task$group),
-    labels = if (is.factor(label)) c(table(label))[task$classes] else range(label)
+    labels = if (is.factor(label)) class_counts(label)[task$classes] else range(label)
   )
 }
+
+class_counts <- function(label) stats::setNames(tabulate(label, nlevels(label)), levels(label))
 
 # The named learner in a fit, looking through the learners that hold another.
 find_trained <- function(fit, name, purpose, trained = current_fit(fit)$trained) {

@@ -31,8 +31,7 @@ mi_simple_method <- function() {
   table_method(
     "SimpleMI",
     learn = function(params, x) {
-      statistics <- bag_statistics(params$summary, params$probs)
-      map <- list(statistics = statistics, size = "size" %in% params$summary)
+      map <- simple_map(params)
       list(map = map, table = simple_table(map, x))
     },
     apply = simple_table,
@@ -40,8 +39,16 @@ mi_simple_method <- function() {
       statistics <- rep(names(map$statistics), each = length(features))
       if (length(map$statistics) != 1L) features <- sprintf("%s(%s)", statistics, features)
       c(features, if (map$size) "(size)")
+    },
+    rows = function(params, x) {
+      x <- new_stack(simple_table(simple_map(params), x), rep(1L, length(x$sizes)))
+      list(x = x, sample = bag_sample, pool = function(prediction, x) prediction)
     }
   )
+}
+
+simple_map <- function(params) {
+  list(statistics = bag_statistics(params$summary, params$probs), size = "size" %in% params$summary)
 }
 
 simple_table <- function(map, x) {

@@ -38,6 +38,10 @@ mi_wrapper_method <- function() {
       pool_instances(predict_base(model$base, stack_instances(x)), x, model$pool)
     },
     fit_many = try_wrappers,
+    rows = function(params, x) {
+      pool <- function(prediction, x) pool_instances(prediction, x, params$pool)
+      list(x = x, sample = instance_sample, pool = pool)
+    },
     describe = function(model, params, labels) describe_base(params$base, model$base, labels),
     coef = function(model, params, labels) coef_base(params$base, model$base, labels$features),
     explain = function(model, params, x) {

@@ -87,9 +87,7 @@ prediction_columns <- function(prediction, classes, shown, types) {
     switch(type,
       numeric = list(.pred = values[, 1L]),
       score = list(.score = as.vector(prediction_score(prediction))),
-      class = list(.pred_class = structure(
-        match(classes, shown)[best_class(prediction)], levels = shown, class = "factor"
-      )),
+      class = list(.pred_class = new_factor(match(classes, shown)[best_class(prediction)], shown)),
       prob = stats::setNames(
         lapply(match(shown, classes), function(k) values[, k]), paste0(".pred_", shown)
       )

@@ -23,8 +23,8 @@
 #'   integer vectors, each with the positions of the training bags. It counts bags, also in a table
 #'   with a row per instance.
 #' @param share Logical: whether folds share work that does not depend on labels or on the split,
-#'   such as unscaled distances. The predictions are the same either way; `FALSE` gives honest
-#'   training times.
+#'   such as unscaled distances and the summaries of bags, and may run side by side. The
+#'   predictions are the same either way; `FALSE` gives honest training times.
 #' @param index_out `NULL`, or a list like `index` with the test bags. By default they are the rest.
 #' @param p Number between 0 and 1: the share of the bags that `"LGOCV"` trains on.
 #' @return A `resample_control`.

@@ -31,7 +31,7 @@
 #'   * `resample`: a data frame with a row per fold. It has `repetition`, `fold`, the metrics,
 #'     `train_size`, `test_size`, and seconds: `elapsed` and `cpu` for the whole fold,
 #'     `train_elapsed`, `train_cpu` and `predict_elapsed`. Work that folds share is charged to the
-#'     first that needs it.
+#'     first that needs it, and folds that run side by side divide the time between them.
 #'   * `results`: a data frame with the `mean` and `sd` of each `metric` over the folds, which
 #'     `summary()` returns.
 #'   * `pred`: a data frame of the held-out predictions, with the bag's `row`, `id` and `label` and
@@ -52,7 +52,7 @@ resample_bags <- function(formula, data, learner = mi_auto(), control = resample
   check_suited(learner, task)
   splits <- make_splits(task, control)
   if (control$share && length(splits) > 1L) task <- with_cache(task)
-  folds <- map_jobs(splits, run_fold, task, learner, step = new_progress(length(splits), "folds"))
+  folds <- run_folds(splits, task, learner, new_progress(length(splits), "folds"))
   result <- collect_folds(folds, task, learner, control)
   for (text in result$warnings) {
     count <- sum(vapply(folds, function(fold) text %in% fold$warnings, NA))
@@ -61,70 +61,51 @@ resample_bags <- function(formula, data, learner = mi_auto(), control = resample
   result
 }
 
-# The split with its `prediction`, `seconds` and `warnings`.
-run_fold <- function(split, task, learner) {
-  warnings <- character()
-  note <- function(warning) {
-    warnings <<- union(warnings, conditionMessage(warning))
-    invokeRestart("muffleWarning")
-  }
-  withCallingHandlers(multinst_warning = note, with_seed(split$seed, {
-    started <- cpp_clock()
-    if (!is.null(task$relearn)) task <- task$relearn(task, split$train)
-    trained <- train_learner(learner, subset_bags(task, split$train))
-    halfway <- cpp_clock()
-    split$prediction <- predict_learner(trained, subset_bags(task, split$test))
-    ended <- cpp_clock()
-  }))
-  split$seconds <- stats::setNames(
-    c(ended - started, halfway - started, ended[1L] - halfway[1L]),
-    c("elapsed", "cpu", "train_elapsed", "train_cpu", "predict_elapsed")
-  )
-  split$warnings <- warnings
-  split
-}
-
 collect_folds <- function(folds, task, learner, control) {
   field <- function(name) lapply(folds, `[[`, name)
-  as_columns <- function(rows) {
-    table <- do.call(rbind, rows)
-    lapply(stats::setNames(nm = colnames(table)), function(name) unname(table[, name]))
-  }
   place <- list(repetition = unlist(field("repetition")), fold = unlist(field("fold")))
-  metrics <- as_columns(lapply(folds, function(fold) {
-    compute_metrics(task$label[fold$test], fold$prediction)
-  }))
-  sizes <- list(train_size = lengths(field("train")), test_size = lengths(field("test")))
-  rows <- unlist(field("test"))
-  classes <- levels(task$label)
+  tests <- field("test")
+  sizes <- list(train_size = lengths(field("train")), test_size = lengths(tests))
+  rows <- unlist(tests)
+  label <- task$label[rows]
+  classes <- levels(label)
   pooled <- bind_predictions(field("prediction"), classes)
-  label <- if (is.null(classes)) task$label else factor(task$label, task$classes)
+  metrics <- matrix_columns(metrics_by_fold(label, pooled, sizes$test_size))
   results <- summarise_metrics(metrics)
   if (control$method == "LOOCV") {
-    results$mean <- unname(compute_metrics(task$label[rows], pooled))
+    results$mean <- unname(compute_metrics(label, pooled))
     results$sd <- NA_real_
   }
-  structure(
-    list(
-      resample = new_frame(c(place, metrics, sizes, as_columns(field("seconds")))),
-      results = results,
-      pred = new_frame(c(
-        lapply(place, rep, sizes$test_size),
-        list(row = rows, id = task$id[rows], label = label[rows]),
-        prediction_columns(pooled, classes, task$classes, prediction_types(classes))
-      )),
-      positive = positive_class(task), warnings = unique(unlist(field("warnings"))),
-      learner = learner, control = control, data = describe_task(task)
-    ),
-    class = "bag_resample"
+  seconds <- matrix_columns(do.call(rbind, field("seconds")))
+  result <- list(
+    resample = new_frame(c(place, metrics, sizes, seconds)), results = results,
+    pred = new_frame(c(
+      lapply(place, rep, sizes$test_size),
+      list(row = rows, id = task$id[rows], label = with_levels(label, task$classes)),
+      prediction_columns(pooled, classes, task$classes, prediction_types(classes))
+    )),
+    positive = positive_class(task), warnings = unique(unlist(field("warnings"))),
+    learner = learner, control = control, data = describe_task(task)
   )
+  class(result) <- "bag_resample"
+  result
 }
 
+matrix_columns <- function(x) {
+  names <- colnames(x)
+  dimnames(x) <- NULL
+  stats::setNames(lapply(seq_along(names), function(j) x[, j]), names)
+}
+
+# Over the folds that define each metric.
 summarise_metrics <- function(metrics) {
-  over_folds <- function(f) {
-    vapply(unname(metrics), function(x) if (all(is.na(x))) NA else f(x, na.rm = TRUE), 0)
-  }
-  new_frame(list(metric = names(metrics), mean = over_folds(mean), sd = over_folds(stats::sd)))
+  moments <- vapply(metrics, USE.NAMES = FALSE, FUN.VALUE = c(0, 0), function(x) {
+    x <- x[!is.na(x)]
+    mean <- mean.default(x)
+    c(mean, sqrt(sum((x - mean)^2) / max(0L, length(x) - 1L)))
+  })
+  moments[is.nan(moments)] <- NA
+  new_frame(list(metric = names(metrics), mean = moments[1L, ], sd = moments[2L, ]))
 }
 
 #' @export

@@ -39,9 +39,30 @@ with_seed <- function(seed, code) {
   code
 }
 
+# For each of `seeds`, the first draw_seed() under with_seed().
+first_seeds <- function(seeds) {
+  with_seed(1L, vapply(seeds, function(seed) {
+    set.seed(seed)
+    draw_seed()
+  }, 1L))
+}
+
 `%||%` <- function(x, y) if (is.null(x)) y else x
 
 # data.frame() without its checks, which cost more than a small fold does.
 new_frame <- function(columns) {
-  structure(columns, class = "data.frame", row.names = .set_row_names(length(columns[[1L]])))
+  attr(columns, "row.names") <- .set_row_names(length(columns[[1L]]))
+  class(columns) <- "data.frame"
+  columns
+}
+
+# factor() for codes, likewise.
+new_factor <- function(codes, levels) {
+  attributes(codes) <- list(levels = levels, class = "factor")
+  codes
+}
+
+# A factor with these levels in this order; numbers stay as they are.
+with_levels <- function(x, levels) {
+  if (is.factor(x)) new_factor(match(levels(x), levels)[x], levels) else x
 }

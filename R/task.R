@@ -61,7 +61,7 @@ check_label <- function(label, id) {
   }
   label <- as_label(label)
   if (!is.factor(label)) return(label)
-  label <- factor(label, ordered = FALSE)
+  label <- with_levels(label, levels(label)[tabulate(label, nlevels(label)) > 0L])
   if (nlevels(label) < 2L) {
     abort("data", "Every bag has the label '", levels(label), "': there is only one class, and ",
           "learning needs at least two.")
@@ -77,12 +77,12 @@ orient_label <- function(label, positive) {
   }
   if (is.null(positive)) {
     for (pair in list(c("FALSE", "TRUE"), c("0", "1"), c("-1", "1"), c("-1", "+1"))) {
-      if (setequal(classes, pair)) positive <- pair[2L]
+      if (all(classes %in% pair)) positive <- pair[2L]
     }
   } else {
     positive <- check_choice(if (is.atomic(positive)) as_text(positive), classes, "positive")
   }
-  if (!is.null(positive)) label <- factor(label, c(setdiff(classes, positive), positive))
+  if (!is.null(positive)) label <- with_levels(label, c(classes[classes != positive], positive))
   list(label = label, classes = classes, knows_positive = !is.null(positive))
 }
 

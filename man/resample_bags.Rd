@@ -42,7 +42,7 @@ A \code{bag_resample}, a list with
 \item \code{resample}: a data frame with a row per fold. It has \code{repetition}, \code{fold}, the metrics,
 \code{train_size}, \code{test_size}, and seconds: \code{elapsed} and \code{cpu} for the whole fold,
 \code{train_elapsed}, \code{train_cpu} and \code{predict_elapsed}. Work that folds share is charged to the
-first that needs it.
+first that needs it, and folds that run side by side divide the time between them.
 \item \code{results}: a data frame with the \code{mean} and \code{sd} of each \code{metric} over the folds, which
 \code{summary()} returns.
 \item \code{pred}: a data frame of the held-out predictions, with the bag's \code{row}, \code{id} and \code{label} and

@@ -26,8 +26,8 @@ integer vectors, each with the positions of the training bags. It counts bags, a
 with a row per instance.}
 
 \item{share}{Logical: whether folds share work that does not depend on labels or on the split,
-such as unscaled distances. The predictions are the same either way; \code{FALSE} gives honest
-training times.}
+such as unscaled distances and the summaries of bags, and may run side by side. The
+predictions are the same either way; \code{FALSE} gives honest training times.}
 
 \item{index_out}{\code{NULL}, or a list like \code{index} with the test bags. By default they are the rest.}
 

@@ -30,6 +30,34 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_class_metrics
+Rcpp::NumericMatrix cpp_class_metrics(SEXP label, const Rcpp::NumericMatrix& values, const std::vector<double>& score, const std::vector<int>& sizes);
+RcppExport SEXP _multinst_cpp_class_metrics(SEXP labelSEXP, SEXP valuesSEXP, SEXP scoreSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type label(labelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_class_metrics(label, values, score, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_batch
+Rcpp::List cpp_run_batch(const Rcpp::List& learner, SEXP table, const Rcpp::List& folds, const std::vector<int>& seeds, const Rcpp::Function& step, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_run_batch(SEXP learnerSEXP, SEXP tableSEXP, SEXP foldsSEXP, SEXP seedsSEXP, SEXP stepSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type learner(learnerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type folds(foldsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type seeds(seedsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type step(stepSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_batch(learner, table, folds, seeds, step, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_base
 Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path, int seed, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_fit_base(SEXP learnerSEXP, SEXP tableSEXP, SEXP sampleSEXP, SEXP pathSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
@@ -557,6 +585,8 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_simd_paths", (DL_FUNC) &_multinst_cpp_simd_paths, 0},
     {"_multinst_cpp_clock", (DL_FUNC) &_multinst_cpp_clock, 0},
+    {"_multinst_cpp_class_metrics", (DL_FUNC) &_multinst_cpp_class_metrics, 4},
+    {"_multinst_cpp_run_batch", (DL_FUNC) &_multinst_cpp_run_batch, 6},
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
     {"_multinst_cpp_predict_base", (DL_FUNC) &_multinst_cpp_predict_base, 3},
     {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},

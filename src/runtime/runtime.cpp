@@ -37,7 +37,7 @@ class Runtime::Loop : public RcppParallel::Worker {
         if (index >= count_) return;
         runtime_.poll();
         task_(index);
-      } while (std::this_thread::get_id() == runtime_.main_thread_ ||
+      } while (runtime_.is_main_thread() ||
                !runtime_.interrupt_check_is_overdue(kLongestUnchecked));
     } catch (...) {
       if (!runtime_.cancelled_.exchange(true)) failure_ = std::current_exception();
@@ -103,7 +103,7 @@ bool Runtime::interrupt_check_is_overdue(Clock::duration patience) const {
 
 void Runtime::poll() const {
   if (cancelled_) throw Cancelled();
-  if (std::this_thread::get_id() == main_thread_ && interrupt_check_is_overdue(kCheckInterval)) {
+  if (is_main_thread() && interrupt_check_is_overdue(kCheckInterval)) {
     last_check_ = Clock::now();
     check_interrupt_();
   }

@@ -23,7 +23,9 @@ class Runtime {
   // `check_interrupt` throws if the user wants to stop. It runs on the constructing thread only.
   Runtime(int threads, Simd simd, std::function<void()> check_interrupt);
 
+  int threads() const { return threads_; }
   Simd simd() const { return simd_; }
+  bool is_main_thread() const { return std::this_thread::get_id() == main_thread_; }
 
   // Calls task(i) for each i below count, in any order and on any thread, and rethrows the first
   // exception. A loop inside another loop's task runs inline.

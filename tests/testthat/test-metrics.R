@@ -46,3 +46,18 @@ test_that("numeric metrics equal those of lm()", {
     c(rmse = sqrt(mean(errors^2)), mae = mean(abs(errors)), r_squared = summary(model)$r.squared)
   )
 })
+
+test_that("the metrics of many folds at once are those of each fold alone", {
+  withr::local_seed(1L)
+  sizes <- c(1L, 9L, 4L, 16L)
+  for (classes in c(0L, 2L, 4L)) {
+    label <- if (classes == 0L) stats::rnorm(30L) else factor(sample(classes, 30L, TRUE))
+    values <- matrix(round(stats::runif(30L * max(1L, nlevels(label))), 1L) + 0.1, 30L)
+    if (is.factor(label)) values <- proportions(values, 1L)
+    alone <- lapply(split(1:30, rep(1:4, sizes)), function(rows) {
+      compute_metrics(label[rows], list(values = values[rows, , drop = FALSE]))
+    })
+    together <- metrics_by_fold(label, list(values = values), sizes)
+    expect_equal(together, do.call(rbind, unname(alone)))
+  }
+})

@@ -1,0 +1,63 @@
+#include "assess/batch.h"
+
+#include <atomic>
+#include <chrono>
+
+#include "runtime/memory.h"
+
+namespace multinst {
+namespace {
+
+// Some rows of a table, as a table that owns its numbers.
+struct RowCopy {
+  RowCopy(const Table& x, const std::vector<std::size_t>& rows)
+      : values(rows.size() * x.cols()), table(values.data(), rows.size(), x.cols()) {
+    double* to = values.data();
+    for (std::size_t col = 0; col < x.cols(); ++col) {
+      const double* from = x.column(col);
+      for (const std::size_t row : rows) *to++ = from[row];
+    }
+  }
+
+  AlignedVector<double> values;
+  Table table;
+};
+
+FoldOutcome run_fold(const Record& learner, const Table& x, const FoldJob& job,
+                     const Runtime& runtime) {
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+  const Clock::time_point started = Clock::now();
+  const ModelPtr model = prepare(learner, RowCopy(x, job.train).table, runtime)
+                             ->fit(job.sample, Random(job.seed), runtime);
+  const Clock::time_point trained = Clock::now();
+  return {model->predict(RowCopy(x, job.test).table, runtime), Seconds(trained - started).count(),
+          Seconds(Clock::now() - trained).count(), runtime.warnings()};
+}
+
+}  // namespace
+
+std::vector<FoldOutcome> run_batch(const Record& learner, const Table& x,
+                                   const std::vector<FoldJob>& jobs, const Runtime& runtime,
+                                   const std::function<void(std::size_t)>& report) {
+  std::vector<FoldOutcome> outcomes(jobs.size());
+  std::atomic<std::size_t> unreported{0};
+  const bool side_by_side = jobs.size() >= 2 * static_cast<std::size_t>(runtime.threads());
+  const auto run_job = [&](std::size_t i) {
+    // A runtime of its own keeps each fold's warnings apart.
+    const Runtime own(side_by_side ? 1 : runtime.threads(), runtime.simd(),
+                      [&] { runtime.poll(); });
+    outcomes[i] = run_fold(learner, x, jobs[i], own);
+    ++unreported;
+    if (runtime.is_main_thread()) report(unreported.exchange(0));
+  };
+  if (side_by_side) {
+    runtime.parallel_for(jobs.size(), run_job);
+  } else {
+    for (std::size_t i = 0; i < jobs.size(); ++i) run_job(i);
+  }
+  if (unreported > 0) report(unreported);
+  return outcomes;
+}
+
+}  // namespace multinst
