@@ -1,7 +1,8 @@
 # What the benchmark scripts share. README.md shows the use.
 
 library(multinst)
-source(system.file("bench", "weka.R", package = "multinst", mustWork = TRUE), local = TRUE)
+bench_file <- function(name) system.file("bench", name, package = "multinst", mustWork = TRUE)
+for (name in c("weka.R", "peers.R", "run.R")) source(bench_file(name), local = TRUE)
 
 benchmark_sets <- c(
   "musk1", "musk2", "muta_atoms", "muta_bonds", "muta_chains", "suramin", "thioredoxin",
@@ -39,61 +40,6 @@ bench_splits <- function(data, count = 10) {
   weka_folds(data$label, 10L, ceiling(count / 10))[seq_len(count)]
 }
 
-# Mean elapsed and CPU seconds of f(), over as many calls as fill `at_least` seconds. The first two
-# calls are a warm-up, unless they are slow.
-time_call <- function(f, at_least = 0.25) {
-  measure <- function(calls) {
-    start <- proc.time()
-    for (i in seq_len(calls)) f()
-    used <- proc.time() - start
-    c(elapsed = used[["elapsed"]], cpu = sum(used[c("user.self", "sys.self")])) / calls
-  }
-  first <- measure(1L)
-  if (first[["elapsed"]] > 4 * at_least) return(first)
-  # R compiles a function on its second call.
-  second <- measure(1L)
-  measure(ceiling(at_least / max(min(first[["elapsed"]], second[["elapsed"]]), 1e-3)))
-}
-
-# Our side, in the shape of a result of weka_run(). Every split is charged an equal part of the
-# whole call of resample_bags(), so checks, metrics and shared work all count. `...` goes to it.
-run_ours <- function(learner, data, splits, share = FALSE, ...) {
-  control <- resample_control(
-    index = lapply(splits, `[[`, "train"), index_out = lapply(splits, `[[`, "test"), share = share
-  )
-  result <- NULL
-  used <- time_call(function() {
-    set.seed(1L)
-    result <<- resample_bags(label ~ bag, data, learner, control, ...)
-  })
-  columns <- if (is.factor(data$label)) paste0(".pred_", levels(data$label)) else ".pred"
-  fold <- paste(result$pred$repetition, result$pred$fold)
-  prob <- Map(
-    function(held_out, split) as.matrix(held_out[match(split$test, held_out$row), columns]),
-    split(result$pred, factor(fold, unique(fold))), splits
-  )
-  times <- as.data.frame(as.list(used / length(splits)))[rep(1L, length(splits)), ]
-  list(prob = unname(prob), times = times, capped = FALSE)
-}
-
-# A peer written in R, in the same shape. peer(train, test) gets two sets of rows of `data` and
-# returns a matrix of probabilities or a factor. No split starts after `cap` seconds.
-run_peer <- function(peer, data, splits, cap = 120) {
-  result <- list(prob = list(), times = NULL, capped = FALSE, cap = cap)
-  for (split in splits) {
-    result$capped <- sum(result$times$elapsed) > cap
-    if (result$capped) break
-    train <- data[split$train, ]
-    test <- data[split$test, ]
-    answer <- NULL
-    used <- time_call(function() answer <<- peer(train, test), at_least = 0.1)
-    if (is.factor(answer)) answer <- outer(as.character(answer), levels(data$label), "==") + 0
-    result$prob <- c(result$prob, list(answer))
-    result$times <- rbind(result$times, as.data.frame(as.list(used)))
-  }
-  result
-}
-
 # One row that compares two results on the splits that both finished. Times are seconds per split.
 # If the peer finished none within its cap, the cap stands in, and `ratio` is a lower bound.
 compare_runs <- function(ours, peer, label, splits) {
@@ -120,39 +66,32 @@ compare_runs <- function(ours, peer, label, splits) {
   row
 }
 
-# Runs us and the peers on the same splits, and returns a row for each set and case. A case is
-# list(learner, peer), where `peer` is a WEKA scheme or a function for run_peer(); it may add
-# `peer_data`, a function that changes the data for the peer alone, and `share`.
+# Runs us and the peers on the same splits, and returns a row for each set, case and peer. A case is
+# list(learner, peer), where `peer` is one for run_peers() or a named list of them; it may add
+# `peer_data`, a function that changes the data for its peers alone, and `share`.
 side_by_side <- function(cases, settings = bench_options(), load = benchmark_data) {
   cases <- chosen(cases, settings$learners)
   do.call(rbind, lapply(settings$sets, function(set) {
     data <- load(set)
     splits <- bench_splits(data, settings$folds)
-    peers <- run_peers(cases, data, splits, settings$cap)
-    do.call(rbind, lapply(names(cases), function(name) {
-      case <- cases[[name]]
-      ours <- run_ours(
-        case$learner, data, splits, isTRUE(case$share),
-        positive = if (nlevels(data$label) == 2L) levels(data$label)[2L]
-      )
-      row <- cbind(set = set, learner = name, compare_runs(ours, peers[[name]], data$label, splits))
-      message(set, ", ", name, ": ", signif(row$ratio, 3L), " times as fast")
-      row
+    positive <- if (nlevels(data$label) == 2L) levels(data$label)[2L]
+    ours <- lapply(cases, function(case) {
+      run_ours(case$learner, data, splits, isTRUE(case$share), positive = positive)
+    })
+    jobs <- do.call(c, lapply(names(cases), function(name) {
+      peers <- cases[[name]][["peer"]]
+      if (!is.list(peers)) peers <- list(peer = peers)
+      # A capped peer then shows at least that we are three times as fast.
+      cap <- max(settings$cap, ceiling(3 * ours[[name]]$times$elapsed[1L]))
+      job <- list(learner = name, cap = cap, change = cases[[name]]$peer_data %||% identity)
+      unname(Map(function(peer, name) c(job, name = name, peer = list(peer)), peers, names(peers)))
+    }))
+    do.call(rbind, Map(jobs, run_peers(jobs, data, splits), f = function(job, theirs) {
+      row <- compare_runs(ours[[job$learner]], theirs, data$label, splits)
+      message(set, ", ", job$learner, ": ", signif(row$ratio, 3L), " times as fast as ", job$name)
+      cbind(set = set, learner = job$learner, against = job$name, row)
     }))
   }))
-}
-
-# The schemes that take the data as it is share one JVM.
-run_peers <- function(cases, data, splits, cap) {
-  plain <- Filter(function(case) is.character(case[["peer"]]) && is.null(case$peer_data), cases)
-  schemes <- vapply(plain, `[[`, "", "peer")
-  results <- if (length(schemes) > 0L) weka_run(schemes, data, splits, cap)
-  others <- lapply(cases[setdiff(names(cases), names(plain))], function(case) {
-    own <- (case$peer_data %||% identity)(data)
-    if (is.function(case$peer)) return(run_peer(case$peer, own, splits, cap))
-    weka_run(case$peer, own, splits, cap)[[1L]]
-  })
-  c(results, others)
 }
 
 # A `peer_data` for SimpleMI: each bag's exact mean as its only instance. WEKA's own means of a
@@ -163,13 +102,32 @@ as_means <- function(data) {
   data
 }
 
+# Up to `most` evenly spaced instances, each as a bag with its own bag's label.
+as_singletons <- function(data, most = Inf) {
+  x <- instances_of(data)
+  rows <- round(seq(1L, nrow(x), length.out = min(most, nrow(x))))
+  bag <- bags(lapply(rows, function(row) x[row, , drop = FALSE]))
+  data.frame(id = rows, bag = bag, label = data$label[owners_of(data)[rows]])
+}
+
 geometric_mean <- function(x) exp(mean(log(x)))
 
-# Prints a table that has the columns `learner` and `ratio`, and the geometric means of the ratios.
-print_ratios <- function(table) {
+# One row for two functions of no arguments.
+time_pair <- function(learner, ours, peer) {
+  times <- lapply(list(ours, peer), time_call)
+  ratios <- times[[2L]] / times[[1L]]
+  data.frame(
+    learner = learner, ours = times[[1L]][["elapsed"]], peer = times[[2L]][["elapsed"]],
+    ratio = ratios[["elapsed"]], cpu_ratio = ratios[["cpu"]]
+  )
+}
+
+# Prints the `shown` rows of a table that has the columns `learner` and `ratio`, and the geometric
+# means of all the ratios.
+print_ratios <- function(table, shown = TRUE) {
   previous <- options(width = 160L)
   on.exit(options(previous))
-  print(format(table, digits = 3L), row.names = FALSE)
+  print(format(table[shown, ], digits = 3L), row.names = FALSE)
   timed <- table[!is.na(table$ratio), ]
   ratios <- c(split(timed$ratio, factor(timed$learner, unique(timed$learner))), list(timed$ratio))
   cat("\nTimes as fast as the peer, on", multinst:::thread_count(), "thread(s):\n")
@@ -181,4 +139,23 @@ print_ratios <- function(table) {
   left_out <- nrow(table) - nrow(timed)
   if (left_out > 0L) cat("Left out, because the peer failed:", left_out, "case(s).\n")
   invisible(table)
+}
+
+# Compiles a file of this folder. Its exported functions appear in the global environment.
+compile_bench <- function(name, flags) {
+  withr::local_envvar(PKG_CPPFLAGS = flags)
+  Rcpp::sourceCpp(bench_file(name))
+}
+
+least_seconds <- function(f) min(replicate(15L, system.time(f())[["elapsed"]]))
+
+# Terms of a squared distance that one core can sum in a second.
+peak_rate <- function() {
+  compile_bench("peak.cpp", "-march=native")
+  run_peak_loop(2e7) / least_seconds(function() run_peak_loop(2e7))
+}
+
+# The most memory that this process has held, in bytes. Linux only.
+peak_memory <- function() {
+  1024 * as.double(gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)))
 }

@@ -4,24 +4,17 @@
 source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
 settings <- bench_options(sets = c("musk2", "thioredoxin"), threads = 1)
 
-compile <- function(file, flags) {
-  withr::local_envvar(PKG_CPPFLAGS = flags)
-  Rcpp::sourceCpp(file.path("inst", "bench", file))
-}
-compile("peak.cpp", "-march=native")
-compile("kernel.cpp", paste0("-I", shQuote(normalizePath("src"))))
-
-fastest <- function(f) min(replicate(15L, system.time(f())[["elapsed"]]))
+compile_bench("kernel.cpp", paste0("-I", shQuote(normalizePath("src"))))
+peak <- peak_rate() / 1e9
 
 rows <- lapply(settings$sets, function(set) {
   data <- benchmark_data(set)
   x <- multinst:::stack_bags(data$bag)
   terms <- nrow(x$values)^2 * ncol(x$values) / 1e9
   table <- numeric(nrow(data) * nrow(x$values))
-  kernel <- terms / fastest(function() run_kernel(x$values, x, table))
-  peak <- run_peak_loop(2e7) / 1e9 / fastest(function() run_peak_loop(2e7))
+  kernel <- terms / least_seconds(function() run_kernel(x$values, x, table))
   # The whole call also allocates the table and takes exponentials, but symmetry spares it terms.
-  embed <- terms / fastest(function() miles_embed(data, sigma = sqrt(8e5)))
+  embed <- terms / least_seconds(function() miles_embed(data, sigma = sqrt(8e5)))
   data.frame(set, peak, kernel, share_of_peak = kernel / peak, miles_embed = embed)
 })
 print(do.call(rbind, rows), digits = 3L, row.names = FALSE)

@@ -33,20 +33,6 @@ weka_cases <- c(
   )
 )
 
-# The noisy-or model without a penalty. milr is given standardised features that vary.
-cran_milr <- function(train, test) {
-  stacked <- function(data) do.call(rbind, unclass(data$bag))
-  owners <- function(data) rep(seq_len(nrow(data)), vapply(data$bag, nrow, 1L))
-  x <- stacked(train)
-  varies <- apply(x, 2L, stats::sd) > 0
-  x <- scale(x[, varies])
-  new_x <- scale(stacked(test)[, varies], attr(x, "scaled:center"), attr(x, "scaled:scale"))
-  y <- as.integer(train$label)[owners(train)] - 1L
-  fit <- suppressMessages(suppressWarnings(milr::milr(y, x, owners(train), lambda = 0)))
-  scores <- cbind(1, new_x) %*% stats::coef(fit)
-  negative <- exp(rowsum(stats::plogis(-scores, log.p = TRUE), owners(test)))
-  cbind(negative, 1 - negative)
-}
-milr_cases <- list(noisy_or = list(learner = mi_logistic(), peer = cran_milr))
+milr_cases <- list(noisy_or = list(learner = mi_logistic(), peer = milr_noisy_or))
 
 print_ratios(side_by_side(if (settings$peer == "milr") milr_cases else weka_cases, settings))

@@ -1,5 +1,5 @@
 // The processor's peak rate for a subtraction followed by a fused multiply-add, all in registers.
-// kernel.R compiles this file with -march=native.
+// harness.R compiles this file with -march=native.
 #include <Rcpp/Lightest>
 
 namespace {

@@ -4,7 +4,7 @@ source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
 settings <- bench_options(bags = c(1000, 10000), instances = 100, features = 64)
 
 run_case <- function(name, bags, settings) {
-  library(multinst)
+  source(system.file("bench", "harness.R", package = "multinst"))
   if (settings$threads > 0) options(multinst.threads = settings$threads)
   set.seed(1L)
   data <- simulate_bags(bags + 500, settings$instances, settings$features)
@@ -22,10 +22,7 @@ run_case <- function(name, bags, settings) {
     seconds <- proc.time()[["elapsed"]] - started
     accuracy <- mean(predict(fit, new)$.pred_class == new$label)
   }
-  kilobytes <- as.double(
-    gsub("\\D", "", grep("^VmHWM", readLines("/proc/self/status"), value = TRUE))
-  )
-  data.frame(case = name, bags, seconds, peak_gb = kilobytes * 1024 / 1e9, accuracy)
+  data.frame(case = name, bags, seconds, peak_gb = peak_memory() / 1e9, accuracy)
 }
 
 cases <- c("mi_simple", "mi_miles", "mi_dissimilarity", "mi_auto", "relieff_mi")

@@ -1,117 +1,152 @@
-# Every learner at its default settings, on shapes of data that nothing was tuned to. --parts:
-#   own      seconds to fit and predict, the gain from a second thread, growth at ten times the bags
-#   weka     each learner that WEKA has, beside it
-#   calls    the ways to call one learner, and one prediction beside that of lm()
+# Every learner and every way to call one, on data of many shapes and two sizes. --parts:
+#   peers      a fold of resample_bags(), beside each of --peers that is installed
+#   own        fit_bags() and predict(): time, growth, memory and the gain from a second thread
+#   functions  miles_embed(), bag_dist() and relieff_mi(), beside R and the processor's peak rate
+#   calls      the ways to call one learner, and one prediction beside that of lm()
+# --sets takes shapes, their large forms ("wide_10") and benchmark sets. With --folder, each part's
+# table for a set is saved there, and a later run goes on from those.
 source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source(bench_file("sweep-cases.R"))
 
-change_bags <- function(data, f) transform(data, bag = bags(lapply(data$bag, f)))
-shapes <- list(
-  tiny_bags = function(times) simulate_bags(300 * times, c(1, 3), 20),
-  huge_bags = function(times) simulate_bags(12 * times, 300, 20),
-  uneven = function(times) {
-    change_bags(simulate_bags(40 * times, 600, 20), function(x) {
-      x[seq_len(min(600, ceiling(stats::rlnorm(1L, 1.5, 2)))), , drop = FALSE]
-    })
-  },
-  three_features = function(times) simulate_bags(60 * times, 20, 3, 2),
-  wide = function(times) simulate_bags(20 * times, 5, 5000),
-  ties = function(times) change_bags(simulate_bags(60 * times, 20, 12), function(x) (x > 1) + 0),
-  many_classes = function(times) simulate_bags(72 * times, 8, 20, 6, classes = 12)
-)
 settings <- bench_options(
-  sets = names(shapes), parts = c("own", "weka", "calls"), folds = 10, cap = 5
+  sets = c(names(shapes), paste0(names(shapes), "_10"), benchmark_sets),
+  parts = c("peers", "own", "functions", "calls"), peers = c("weka", peer_packages),
+  folds = 10, cap = 1, folder = "", seed = 1
 )
-make <- function(shape, times = 1) withr::with_seed(1L, shapes[[shape]](times))
+cases <- chosen(sweep_cases, settings$learners)
+make <- function(set) sweep_data(set, settings$seed)
 
-bases <- list(
-  stumps = list(base_adaboost(), "@meta.AdaBoostM1 -- -I 100"),
-  c45 = list(base_c45(), "@trees.J48"),
-  part = list(base_part(), "@rules.PART"),
-  forest = list(base_forest(), "@trees.RandomForest -- -I 100"),
-  svm = list(base_svm(), "@functions.SMO -- -N 1 -M -V 5"),
-  logistic = list(base_logistic(), "@functions.Logistic"),
-  simple_logistic = list(base_simple_logistic(), "@functions.SimpleLogistic"),
-  bayes = list(base_naive_bayes(), "@bayes.NaiveBayes"),
-  rbf = list(base_svm("rbf")), svm_l1 = list(base_svm_l1()), ridge = list(base_ridge())
-)
-wrapped <- function(name, wrapper, scheme = NULL) {
-  stats::setNames(nm = paste0(name, "_", names(bases)), lapply(bases, function(base) {
-    has_peer <- length(base) == 2L && !is.null(scheme)
-    list(learner = wrapper(base[[1L]]), peer = if (has_peer) paste(scheme, "-W", base[[2L]]))
+for_sets <- function(part, sets, f) {
+  do.call(rbind, lapply(sets, function(set) {
+    if (!nzchar(settings$folder)) return(f(set))
+    file <- file.path(settings$folder, paste0(part, "-", set, ".csv"))
+    dir.create(settings$folder, showWarnings = FALSE)
+    if (!file.exists(file)) utils::write.csv(f(set), file, row.names = FALSE)
+    utils::read.csv(file)
   }))
 }
-case <- function(learner, peer = NULL) list(learner = learner, peer = peer)
-cases <- chosen(names = settings$learners, c(
-  wrapped("simple", mi_simple, "@mi.SimpleMI"), wrapped("wrapper", mi_wrapper, "@mi.MIWrapper"),
-  wrapped("miles", mi_miles),
-  list(
-    citation = case(mi_citation_knn(), "@mi.CitationKNN"), dd = case(mi_dd(), "@mi.MIDD"),
-    mdd = case(mi_mdd(), "@mi.MDD"), emdd = case(mi_emdd(), "@mi.MIEMDD"),
-    milr = case(mi_logistic(), "@mi.MILR"), ball = case(mi_ball(), "@mi.MIOptimalBall"),
-    smo = case(mi_smo(), "@mi.MISMO"), misvm = case(mi_svm(), "@mi.MISVM"),
-    boost = case(mi_boost(), "@mi.MIBoost -W @trees.REPTree -- -P -L 3"),
-    tlc = case(mi_tlc()), cce = case(mi_cce()), bartmip = case(mi_bartmip()),
-    mind = case(mi_dissimilarity()), bag_forest = case(mi_forest()), auto = case(mi_auto()),
-    selected = case(mi_selected(mi_simple()))
-  )
-))
 
-seconds <- function(f, threads, at_least = 0.01) {
-  withr::local_options(multinst.threads = threads)
-  # A time limit reaches compiled code as an interrupt.
-  setTimeLimit(elapsed = 4 * settings$cap, transient = TRUE)
-  on.exit(setTimeLimit())
-  tryCatch(time_call(f, at_least)[["elapsed"]], interrupt = function(condition) Inf)
+show <- function(table) print(format(table, digits = 2L), row.names = FALSE)
+
+peers_part <- function() {
+  present <- Filter(function(peer) {
+    if (peer == "weka") has_weka() else nzchar(system.file(package = peer))
+  }, settings$peers)
+  cat("Peers:", toString(present), "\nBLAS:", extSoftVersion()[["BLAS"]], "\n")
+  table <- for_sets("peers", settings$sets, function(set) {
+    many_classes <- nlevels(make(set)$label) > 2L
+    wanted <- Map(cases, names(cases), f = function(case, name) {
+      usable <- sub("_.*", "", names(case$peer)) %in% present
+      # These know only two classes; WEKA's AdaBoost gives up on many after one round.
+      unfit <- c("mildsvm", "milr", if (endsWith(name, "stumps")) "weka")
+      case$peer <- case$peer[usable & !(many_classes & names(case$peer) %in% unfit)]
+      case
+    })
+    folds <- if (endsWith(set, "_10")) 1 else settings$folds
+    own <- utils::modifyList(settings, list(sets = set, learners = character(), folds = folds))
+    side_by_side(Filter(function(case) length(case$peer) > 0L, wanted), own, make)
+  })
+  table <- table[order(table$ratio), c("set", "learner", "against", "ours", "peer", "ratio")]
+  fastest <- table[!duplicated(table[c("set", "learner")]), ]
+  for (kind in c("shapes", "benchmark sets")) {
+    part <- fastest[fastest$set %in% benchmark_sets == (kind != "shapes"), ]
+    if (nrow(part) == 0L) next
+    cat("\n== On the", kind, "against each case's fastest peer. Under 2:\n")
+    print_ratios(part, part$ratio < 2 & !is.na(part$ratio))
+  }
+}
+
+# Seconds of one call on each number of threads, and the megabytes that it adds to the process.
+measure <- function(f) {
+  invisible(gc())
+  writeLines("5", "/proc/self/clear_refs")
+  before <- peak_memory()
+  on_threads <- function(threads) {
+    withr::with_options(list(multinst.threads = threads), time_call(f, 0.01)[["elapsed"]])
+  }
+  seconds <- on_threads(2L)
+  megabytes <- (peak_memory() - before) / 1e6
+  one_thread <- if (seconds > 0.5) on_threads(1L) else NA
+  data.frame(seconds, megabytes, one_thread, thread_gain = one_thread / seconds)
+}
+
+# f(data) gives named functions, which are measured on a shape and on ten times its bags.
+at_two_sizes <- function(part, f) {
+  for_sets(part, intersect(settings$sets, names(shapes)), function(shape) {
+    small <- vapply(f(make(shape)), function(call) time_call(call, 0.01)[["elapsed"]], 0)
+    large <- do.call(rbind, lapply(f(make(paste0(shape, "_10"))), measure))
+    cbind(shape, case = names(small), small, large, growth = large$seconds / small)
+  })
 }
 
 own_part <- function() {
-  table <- do.call(rbind, lapply(settings$sets, function(shape) {
-    small <- make(shape)
-    large <- make(shape, 10)
-    do.call(rbind, lapply(names(cases), function(name) {
+  table <- at_two_sizes("own", function(data) {
+    do.call(c, lapply(cases, function(case) {
       fit <- NULL
-      fit_to <- function(data) {
-        function() fit <<- suppressWarnings(fit_bags(label ~ bag, data, cases[[name]]$learner))
-      }
-      row <- data.frame(shape, learner = name, fit = seconds(fit_to(small), 2L))
-      row$predict <- seconds(function() predict(fit, small), 2L)
-      row$fit_10_times <- seconds(fit_to(large), 2L)
-      row$growth <- row$fit_10_times / row$fit
-      worth_it <- row$fit_10_times > 0.5 && row$fit_10_times < settings$cap
-      row$thread_gain <- if (worth_it) seconds(fit_to(large), 1L) / row$fit_10_times else NA
-      row
+      list(
+        fit = function() fit <<- suppressWarnings(fit_bags(label ~ bag, data, case$learner)),
+        predict = function() predict(fit, data)
+      )
     }))
-  }))
-  print(format(table[order(-table$fit_10_times), ], digits = 2L), row.names = FALSE)
+  })
+  show(table[order(-table$seconds), ])
 }
 
-weka_part <- function() {
-  print_ratios(side_by_side(Filter(function(case) !is.null(case$peer), cases), settings, make))
+functions_part <- function() {
+  peak <- peak_rate()
+  print_ratios(for_sets("distances", settings$sets, function(set) {
+    data <- make(set)
+    x <- instances_of(data)
+    squares <- function() t(nearest_squares(x, unclass(data$bag)))
+    table <- rbind(
+      time_pair("miles_embed", function() miles_embed(data, sigma = 1), function() exp(-squares())),
+      time_pair(
+        "bag_dist", function() bag_dist(data, method = "average"),
+        function() stats::as.dist(average_hausdorff(unclass(data$bag)))
+      )
+    )
+    # Of the terms that a plain loop over all pairs of instances has; symmetry spares us half.
+    cbind(set, table, share_of_one_core = nrow(x)^2 * ncol(x) / table$ours / peak)
+  }))
+  show(at_two_sizes("functions", function(data) {
+    list(
+      miles_embed = function() miles_embed(data), bag_dist = function() bag_dist(data),
+      relieff_mi = function() relieff_mi(label ~ bag, data)
+    )
+  }))
 }
 
 calls_part <- function() {
-  milliseconds <- function(...) 1000 * vapply(list(...), function(f) time_call(f)[["elapsed"]], 0)
-  print(signif(digits = 3L, sapply(stats::setNames(nm = settings$sets), function(shape) {
-    data <- make(shape)
+  cat("Milliseconds, for mi_miles():\n")
+  show(for_sets("calls", setdiff(settings$sets, benchmark_sets), function(set) {
+    data <- make(set)
     long <- unnest_bags(data)
     nested <- fit_bags(label ~ bag, data, mi_miles())
     flat <- fit_bags(mi(label, id) ~ ., long, mi_miles())
-    features <- long[colnames(data$bag[[1L]])]
-    linear <- stats::lm(y ~ ., cbind(features, y = stats::rnorm(nrow(long))))
+    features <- long[seq_len(min(nrow(long), 100L)), colnames(data$bag[[1L]])]
+    linear <- stats::lm(y ~ ., cbind(features, y = stats::rnorm(nrow(features))))
     one <- list(bag = data[1L, ], rows = long[long$id == data$id[1L], ], row = features[1L, ])
-    tuned <- mi_tuned(mi_miles(), list(rounds = c(10, 30, 100)))
-    milliseconds(
+    five_folds <- resample_control("cv", 5L)
+    rounds <- data.frame(rounds = c(10, 30, 100))
+    calls <- list(
       fit = function() fit_bags(label ~ bag, data, mi_miles()),
       fit_long = function() fit_bags(mi(label, id) ~ ., long, mi_miles()),
-      resample = function() resample_bags(label ~ bag, data, mi_miles()),
-      tune = function() fit_bags(label ~ bag, data, tuned),
+      resample = function() resample_bags(label ~ bag, data, mi_miles(), five_folds),
+      tune = function() fit_bags(label ~ bag, data, mi_tuned(mi_miles(), rounds, five_folds)),
+      caret = function() {
+        caret::train(
+          data["bag"], data$label, as_caret(mi_miles()), tuneGrid = rounds,
+          trControl = caret::trainControl("cv", 5L)
+        )
+      },
       key_instances = function() key_instances(nested, data),
       predict_all = function() predict(nested, data),
       predict_one = function() predict(nested, one$bag),
       predict_one_long = function() predict(flat, one$rows),
       predict_lm = function() suppressWarnings(predict(linear, one$row))
     )
-  })))
+    cbind(set, as.data.frame(lapply(calls, function(f) 1000 * time_call(f, 0.1)[["elapsed"]])))
+  }))
 }
 
 options(width = 160L)

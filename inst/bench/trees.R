@@ -27,20 +27,6 @@ wrapped <- function(wrapper, scheme) {
   })
 }
 
-ranger_wrapper <- function(train, test) {
-  sizes <- vapply(train$bag, nrow, 1L)
-  x <- do.call(rbind, train$bag)
-  threads <- multinst:::thread_count()
-  forest <- ranger::ranger(
-    x = x, y = rep(train$label, sizes), case.weights = rep(1 / sizes, sizes), num.trees = 100,
-    mtry = floor(log2(ncol(x))) + 1, min.node.size = 1, probability = TRUE, oob.error = FALSE,
-    num.threads = threads, verbose = FALSE
-  )
-  prob <- predict(forest, do.call(rbind, test$bag), num.threads = threads)$predictions
-  sizes <- vapply(test$bag, nrow, 1L)
-  rowsum(prob[, levels(train$label)], rep(seq_along(sizes), sizes)) / sizes
-}
-
 suites <- list(
   wrapper = wrapped(mi_wrapper, "@mi.MIWrapper -P 1 -A 3 -W"),
   simple = wrapped(mi_simple, "@mi.SimpleMI -M 1 -W"),
@@ -53,7 +39,9 @@ suites <- list(
     ),
     ball = list(learner = mi_ball(), peer = "@mi.MIOptimalBall -N 0")
   ),
-  ranger = list(forest = list(learner = mi_wrapper(base_forest()), peer = ranger_wrapper))
+  ranger = list(
+    forest = list(learner = mi_wrapper(base_forest()), peer = over_instances(ranger_forest))
+  )
 )
 
 print_ratios(side_by_side(chosen(suites, settings$suite)[[1L]], settings))
