@@ -96,19 +96,6 @@ collect_cell <- function(cell, control) {
 }
 
 #' @export
-print.bag_benchmark <- function(x, ...) {
-  cat(
-    "Benchmark of ", count_of(nlevels(x$resample$learner), "learner"), " on ",
-    count_of(nlevels(x$resample$data_set), "data set"),
-    if (!is.null(x$control)) paste(" by", format(x$control)),
-    if (!is.null(x$seed)) paste0(" (seed ", x$seed, ")"), "\n", sep = ""
-  )
-  print_report(x)
-  if (NROW(x$warnings) > 0L) cat("Some folds gave warnings: see $warnings.\n")
-  invisible(x)
-}
-
-#' @export
 summary.bag_benchmark <- function(object, ...) {
   check_dots_empty(...)
   times <- summarise_folds(object$resample, Filter(is_time, metric_columns(object$resample)))

@@ -128,6 +128,3 @@ rank_comparisons <- function(ranks, baseline, alpha) {
   )
   list(critical_difference = error * quantiles, pairs = pairs, against_baseline = against)
 }
-
-#' @export
-print.compare_friedman <- function(x, ...) print_report(x)

@@ -175,7 +175,4 @@ count_outcomes <- function(tested, learners) {
 }
 
 #' @export
-print.compare_t_grid <- function(x, ...) print_report(x)
-
-#' @export
 as.data.frame.compare_t_grid <- function(x, ...) x$table

@@ -107,6 +107,3 @@ rank_sum_test <- function(x, y, correct) {
 wilcoxon_title <- function(kind, exact) {
   paste("Wilcoxon", kind, "test", if (exact) "(exact)" else "(normal approximation)")
 }
-
-#' @export
-print.compare_wilcoxon <- function(x, ...) print_report(x)

@@ -1,4 +1,4 @@
-# A folder with one table per bag, and labels from a table of their own.
+# A folder with one table per bag.
 
 read_sheet <- function(file, options) {
   reader <- if (guess_format(file) == "excel") excel_sheet else delimited_sheet
@@ -25,9 +25,11 @@ read_folder <- function(file, options) {
   label <- if (!is.null(label)) match(label, names(columns))
   if (!sheet$header) columns <- number_features(columns, label, options)
   # The id comes last so that positions count the files' own columns.
-  columns$.file <- rep.int(trim_cells(enc2utf8(file_stem(basename(files)))), sizes)
+  columns$.file <- rep.int(file_ids(files), sizes)
   known_table(columns, length(columns), label, sheet$marked)
 }
+
+file_ids <- function(files) trim_cells(enc2utf8(file_stem(basename(files))))
 
 bag_files <- function(folder, labels) {
   files <- sort(list.files(folder, full.names = TRUE), method = "radix")
@@ -40,7 +42,7 @@ bag_files <- function(folder, labels) {
   if (!all(is_table)) {
     inform("file", "Not tables, so not read: ", enumerate(basename(files[!is_table])), ".")
   }
-  check_distinct_ids(trim_cells(enc2utf8(file_stem(basename(files[is_table])))))
+  check_distinct_ids(file_ids(files[is_table]))
   files[is_table]
 }
 
@@ -70,54 +72,4 @@ bind_pieces <- function(pieces, name, files) {
     )
   }
   unlist(lapply(pieces, as.character))
-}
-
-# Adds the columns of `options$labels` to a data set.
-join_labels <- function(data, label, options) {
-  table <- label_table(options$labels, label, options)
-  ids <- as_text(table$columns[[table$id]])
-  # A table may name each bag's file in full.
-  if (!any(ids %in% data$id)) ids <- ifelse(file_stem(ids) %in% data$id, file_stem(ids), ids)
-  groups <- group_instances(ids, table$id)
-  check_ids_match(data$id, groups$ids)
-  per_bag <- function(name) {
-    what <- paste0("values of '", name, "' in `labels`")
-    bag_values(table$columns[[name]], groups, what)[match(data$id, groups$ids)]
-  }
-  others <- setdiff(names(table$columns), c(table$id, table$label))
-  new_bag_frame(c(
-    data[c("id", "bag")], list(label = as_label(per_bag(table$label))),
-    data[setdiff(names(data), c("id", "bag", "label"))],
-    lapply(stats::setNames(nm = others), per_bag)
-  ))
-}
-
-label_table <- function(labels, label, options) {
-  named_id <- if (is.character(options$id)) options$id
-  own <- c(list(id = named_id, label = label), options[c("na", "encoding")])
-  sheet <- if (!is.data.frame(labels)) read_sheet(check_path(labels), own)
-  names <- names(sheet$columns %||% labels)
-  id <- c(intersect(named_id, names), find_column(names, usual_id_names()), names)[1L]
-  others <- setdiff(names, id)
-  label <- label %||% find_column(others, usual_label_names()) %||% others
-  if (length(label) != 1L) {
-    abort("argument", "Say with `label` which column of `labels` to use: ", enumerate(others), ".")
-  }
-  label <- select_column(label, names, "label")
-  if (is.null(sheet)) return(list(columns = as.list(labels), id = id, label = label))
-  # Read again, now that it is known which columns' spelling matters.
-  own[c("id", "header", "keep")] <- list(id, sheet$header, setdiff(others, label))
-  sheet <- suppressMessages(read_sheet(labels, own))
-  list(columns = read_cells(sheet, own, id), id = id, label = label)
-}
-
-check_ids_match <- function(bags, labelled) {
-  unlabelled <- setdiff(bags, labelled)
-  unknown <- setdiff(labelled, bags)
-  if (length(unlabelled) + length(unknown) == 0L) return(invisible())
-  abort(
-    "data", "The ids do not match.",
-    if (length(unlabelled) > 0L) paste0(" `labels` has no row for ", enumerate(unlabelled), "."),
-    if (length(unknown) > 0L) paste0(" There is no bag for ", enumerate(unknown), ".")
-  )
 }

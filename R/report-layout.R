@@ -215,11 +215,3 @@ as_report.compare_wilcoxon <- function(x, digits, ...) {
   notes <- c(paste0(names(x$statistic), " = ", x$statistic, "."), left_out_note(x$left_out))
   new_report(cells, paste0(x$method, "; ", direction_note(x)), notes)
 }
-
-#' @export
-as_report.bag_study <- function(x, digits, table = NULL, ...) {
-  check_dots_empty(...)
-  table <- check_choice(table %||% names(x$tables)[1L], names(x$tables), "table")
-  lay_out <- if (inherits(x, "foulds_study")) foulds_report else zafra_report
-  lay_out(x, table, digits)
-}

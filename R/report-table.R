@@ -20,7 +20,8 @@
 #'   data frame. For `format()`, the table.
 #' @param caption String, or `NULL` for one that describes the table.
 #' @param digits Integer, the number of decimals. By default it suits the metric.
-#' @param ... For a benchmark, arguments of [compare_t()] such as `baseline` and `metric`.
+#' @param ... For a benchmark, arguments of [compare_t()] such as `baseline` and `metric`. For a
+#'   study, `table`: the name of one of its tables.
 #' @param format String: `"text"`, `"markdown"`, `"html"` or `"latex"`.
 #' @return A `report_table`. `format()` gives its lines and `as.data.frame()` its cells, as text.
 #' @family reports
@@ -76,11 +77,6 @@ print.report_table <- function(x, ...) {
 #' @export
 as.data.frame.report_table <- function(x, ...) {
   as.data.frame(trimws(x$cells, whitespace = paste0("[ ", symbols[["none"]], "]")))
-}
-
-print_report <- function(x) {
-  print(report_table(x))
-  invisible(x)
 }
 
 join_cells <- function(rows, separator) apply(rows, 1L, paste, collapse = separator)
@@ -184,29 +180,3 @@ latex_lines <- function(rows, left, caption, notes) {
     sprintf("\\par\\smallskip{\\footnotesize %s\\par}", escape_latex(notes)), "\\end{table}"
   )
 }
-
-document_format <- function() {
-  if (knitr::is_latex_output()) return("latex")
-  markdown <- c("markdown", "gfm", "commonmark", "epub", "epub2")
-  if (knitr::is_html_output(excludes = markdown) || knitr::pandoc_to("html")) "html" else "markdown"
-}
-
-# The knit_print() method of every class that has a report.
-knit_report <- function(x, ...) {
-  format <- document_format()
-  lines <- format(report_table(x), format)
-  pandoc <- !is.null(knitr::pandoc_to())
-  # Outside a raw block, pandoc would read the text of the cells as Markdown.
-  # The fence is of tildes because knitr's `collapse` merges those of backticks.
-  if (pandoc && format != "markdown") lines <- c(paste0("~~~{=", format, "}"), lines, "~~~")
-  needs <- if (pandoc && format == "latex") list(rmarkdown::latex_dependency("booktabs"))
-  knitr::asis_output(paste(c("", "", lines, "", ""), collapse = "\n"), meta = needs)
-}
-
-#' @rawNamespace S3method(knitr::knit_print, report_table, knit_report)
-#' @rawNamespace S3method(knitr::knit_print, bag_resample, knit_report)
-#' @rawNamespace S3method(knitr::knit_print, bag_benchmark, knit_report)
-#' @rawNamespace S3method(knitr::knit_print, compare_t, knit_report)
-#' @rawNamespace S3method(knitr::knit_print, compare_friedman, knit_report)
-#' @rawNamespace S3method(knitr::knit_print, compare_wilcoxon, knit_report)
-NULL

@@ -1,5 +1,25 @@
 # The studies' tables, with our figures beside the published ones.
 
+#' @export
+as_report.bag_study <- function(x, digits, table = NULL, ...) {
+  check_dots_empty(...)
+  table <- check_choice(table %||% names(x$tables)[1L], names(x$tables), "table")
+  lay_out <- if (inherits(x, "foulds_study")) foulds_report else zafra_report
+  lay_out(x, table, digits)
+}
+
+#' @export
+print.bag_study <- function(x, ...) {
+  for (table in names(x$tables)) writeLines(c(format(report_table(x, table = table)), ""))
+  invisible(x)
+}
+
+#' @rawNamespace S3method(knitr::knit_print, bag_study, knit_study)
+knit_study <- function(x, ...) {
+  tables <- lapply(names(x$tables), function(table) knit_report(report_table(x, table = table)))
+  knitr::asis_output(paste(tables, collapse = ""), meta = attr(tables[[1L]], "knit_meta"))
+}
+
 # The papers' names for the learners, or for the parts of their names.
 paper_title <- function(name) {
   titles <- c(

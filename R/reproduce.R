@@ -92,15 +92,3 @@ match_cells <- function(table, data_set, learner) {
 }
 
 in_order <- function(x) factor(x, unique(x))
-
-#' @export
-print.bag_study <- function(x, ...) {
-  for (table in names(x$tables)) writeLines(c(format(report_table(x, table = table)), ""))
-  invisible(x)
-}
-
-#' @rawNamespace S3method(knitr::knit_print, bag_study, knit_study)
-knit_study <- function(x, ...) {
-  tables <- lapply(names(x$tables), function(table) knit_report(report_table(x, table = table)))
-  knitr::asis_output(paste(tables, collapse = ""), meta = attr(tables[[1L]], "knit_meta"))
-}

@@ -1,56 +1,9 @@
-// Bindings for building bags, taking them apart, and reading and writing files.
+// Bindings for building bags and taking them apart.
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "bind.h"
-#include "files/arff.h"
-#include "files/sparse.h"
-#include "files/text.h"
-
-namespace {
-
-using multinst::ArffColumn;
-
-std::string_view as_view(const Rcpp::RawVector& bytes) {
-  return {reinterpret_cast<const char*>(bytes.begin()), static_cast<std::size_t>(bytes.size())};
-}
-
-// The parsers' callers have refused NUL bytes, which R's strings cannot hold.
-Rcpp::CharacterVector to_utf8(const std::vector<std::string>& strings) {
-  Rcpp::CharacterVector result(strings.size());
-  for (R_xlen_t i = 0; i < result.size(); ++i) {
-    SET_STRING_ELT(result, i, Rf_mkCharCE(strings[i].c_str(), CE_UTF8));
-  }
-  return result;
-}
-
-// Frees each column as it goes, so that the file's values are never held twice.
-Rcpp::List release_columns(std::vector<ArffColumn>& columns) {
-  constexpr const char* kKinds[] = {"numeric", "nominal", "text", "relational"};
-  const auto count = static_cast<R_xlen_t>(columns.size());
-  Rcpp::List values(count);
-  Rcpp::List levels(count);
-  Rcpp::CharacterVector kinds(count);
-  std::vector<std::string> names;
-  for (R_xlen_t j = 0; j < count; ++j) {
-    const ArffColumn column = std::move(columns[j]);
-    Rcpp::NumericVector numbers(Rcpp::no_init(static_cast<R_xlen_t>(column.values.size())));
-    std::transform(column.values.begin(), column.values.end(), numbers.begin(),
-                   [](double value) { return std::isnan(value) ? NA_REAL : value; });
-    values[j] = numbers;
-    levels[j] = to_utf8(column.levels);
-    kinds[j] = kKinds[static_cast<int>(column.kind)];
-    names.push_back(column.name);
-  }
-  return Rcpp::List::create(Rcpp::Named("names") = to_utf8(names), Rcpp::Named("kinds") = kinds,
-                            Rcpp::Named("levels") = levels, Rcpp::Named("values") = values);
-}
-
-}  // namespace
 
 // The row and column of the first infinite value in a list of double columns, or nothing.
 // [[Rcpp::export(rng = false)]]
@@ -110,82 +63,4 @@ Rcpp::List cpp_join_bags(const Rcpp::List& bags) {
     columns[j] = column;
   }
   return columns;
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::CharacterVector cpp_format_numbers(const Rcpp::NumericVector& x) {
-  Rcpp::CharacterVector result(x.size(), NA_STRING);
-  for (R_xlen_t i = 0; i < x.size(); ++i) {
-    if (std::isnan(x[i])) continue;
-    std::string text;
-    multinst::append_number(text, x[i]);
-    result[i] = text;
-  }
-  return result;
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_parse_arff(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory,
-                          const Rcpp::List& settings) {
-  multinst::ArffFile file = multinst::parse_arff(
-      as_view(bytes), [&](double size) { check_memory(size); }, multinst::as_runtime(settings));
-  return Rcpp::List::create(Rcpp::Named("outer") = release_columns(file.outer),
-                            Rcpp::Named("inner") = release_columns(file.inner),
-                            Rcpp::Named("outer_weights") = file.outer_weights,
-                            Rcpp::Named("inner_weights") = file.inner_weights,
-                            Rcpp::Named("inputs") = to_utf8(file.inputs),
-                            Rcpp::Named("outputs") = to_utf8(file.outputs));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_parse_sparse(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory,
-                            const Rcpp::List& settings) {
-  const multinst::SparseFile file = multinst::parse_sparse(
-      as_view(bytes), [&](double size) { check_memory(size); }, multinst::as_runtime(settings));
-  Rcpp::List features(file.width);
-  std::vector<double*> columns;
-  for (R_xlen_t j = 0; j < features.size(); ++j) {
-    features[j] = Rcpp::NumericVector(file.labels.size());
-    columns.push_back(REAL(features[j]));
-  }
-  for (const auto& entry : file.entries) columns[entry.column][entry.row] = entry.value;
-  return Rcpp::List::create(
-      Rcpp::Named("instances") = to_utf8(file.instances), Rcpp::Named("bags") = to_utf8(file.bags),
-      Rcpp::Named("labels") = file.labels, Rcpp::Named("features") = features);
-}
-
-// NA where the text is not a number. Unlike as.double(), it always gives the nearest double.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_parse_numbers(const Rcpp::CharacterVector& text) {
-  Rcpp::NumericVector result(text.size());
-  for (R_xlen_t i = 0; i < text.size(); ++i) {
-    result[i] = multinst::parse_number(CHAR(STRING_ELT(text, i))).value_or(NA_REAL);
-  }
-  return result;
-}
-
-// Each of `rows` (from 1) as one comma-separated string. A column is double, or UTF-8 text that is
-// already quoted.
-// [[Rcpp::export(rng = false)]]
-Rcpp::CharacterVector cpp_format_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& rows,
-                                      const std::string& missing) {
-  Rcpp::CharacterVector result(rows.size());
-  std::string line;
-  for (R_xlen_t i = 0; i < rows.size(); ++i) {
-    const R_xlen_t row = rows[i] - 1;
-    line.clear();
-    for (SEXP column : columns) {
-      if (TYPEOF(column) == STRSXP) {
-        line += STRING_ELT(column, row) == NA_STRING ? missing : CHAR(STRING_ELT(column, row));
-      } else if (std::isnan(REAL(column)[row])) {
-        line += missing;
-      } else {
-        multinst::append_number(line, REAL(column)[row]);
-      }
-      line += ',';
-    }
-    if (!line.empty()) line.pop_back();
-    SET_STRING_ELT(result, i, Rf_mkCharCE(line.c_str(), CE_UTF8));
-  }
-  return result;
 }

@@ -1,0 +1,64 @@
+#' @rdname nest_bags
+#' @export
+unnest_bags <- function(data) do.call(flatten_parts, instance_columns(data))
+
+# The table of instances, which remembers its columns' roles for nest_bags().
+flatten_parts <- function(outer, sizes, features, annotations) {
+  outer <- lapply(outer, `[`, rep.int(seq_along(sizes), sizes))
+  # Features keep their names, because fits find them by name.
+  names <- make.unique(c(names(features), names(outer), names(annotations)), "_")
+  names(outer) <- names[length(features) + seq_along(outer)]
+  names(annotations) <- utils::tail(names, length(annotations))
+  structure(
+    new_frame(c(outer, annotations, features)),
+    bag_roles = list(
+      keep = names(outer), annotations = names(annotations), features = names(features)
+    )
+  )
+}
+
+# A data set taken apart: `outer` has its bag-level columns, which always include `id`, and
+# `features` and `annotations` have columns with one element per instance.
+instance_columns <- function(data) {
+  check_class(data, "data.frame", "a data frame")
+  columns <- as.list(data)
+  is_bags <- vapply(columns, inherits, TRUE, "bags")
+  if (sum(is_bags) != 1L || nrow(data) == 0L) {
+    abort("data", "`data` must have at least one row and exactly one column of bags. See ?bags.")
+  }
+  outer <- columns[!is_bags]
+  if (!"id" %in% names(outer)) outer <- c(list(id = seq_len(nrow(data))), outer)
+  x <- unclass(bags(stats::setNames(columns[[which(is_bags)]], as_text(outer[["id"]]))))
+  names(x) <- NULL
+  list(
+    outer = outer, sizes = bag_sizes(x), features = feature_columns(x),
+    annotations = annotation_columns(x)
+  )
+}
+
+feature_columns <- function(x) {
+  columns <- stats::setNames(cpp_join_bags(x), colnames(x[[1L]]))
+  levels <- lapply(x, attr, "feature_levels")
+  for (name in unique(unlist(lapply(levels, names)))) {
+    own <- lapply(levels, `[[`, name)
+    if (any(vapply(own, is.null, TRUE))) {
+      abort("data", "The feature '", name, "' is a factor in some bags and numeric in others.")
+    }
+    text <- Map(function(bag, levels) levels[bag[, name]], x, own)
+    columns[[name]] <- factor(unlist(text), unique(unlist(unique(own))))
+  }
+  columns
+}
+
+# The annotations of all instances as a list of columns, with NA where a bag lacks one.
+annotation_columns <- function(x) {
+  frames <- lapply(x, attr, "annotations")
+  sizes <- bag_sizes(x)
+  lapply(stats::setNames(nm = unique(unlist(lapply(frames, names)))), function(name) {
+    pieces <- lapply(frames, .subset2, name)
+    lacking <- vapply(pieces, is.null, TRUE)
+    model <- pieces[[which(!lacking)[1L]]]
+    pieces[lacking] <- lapply(sizes[lacking], function(n) model[rep(NA_integer_, n)])
+    do.call(c, unname(pieces))
+  })
+}
