@@ -1,8 +1,10 @@
 # shellcheck shell=bash
-# Sourced by the other scripts. Sets `root`, and defines the steps that install what is missing.
-# System packages come from apt where there is one. Everything else goes into .library/ here.
+# Sourced by the other scripts. Sets `root` and `cache`, and defines the steps that install what is
+# missing. System packages come from apt where there is one. Everything else goes into .library/.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/multinst-ci
 cores=$(getconf _NPROCESSORS_ONLN)
 export MAKEFLAGS=${MAKEFLAGS:--j$cores}
 
@@ -68,4 +70,12 @@ install_multinst() {
   echo "Building multinst on $cores cores (the first time takes a few minutes)" >&2
   R CMD INSTALL --library="$library" "$root" > "$library/install.log" 2>&1 ||
     { tail -n 60 "$library/install.log" >&2 && return 1; }
+}
+
+# copy_sources FOLDER. The checkout may hold objects from another compiler or other flags, so a
+# special build has a copy of its own.
+copy_sources() {
+  mkdir "$1"
+  tar -C "$root" --exclude='*.o' --exclude='*.so' -cf - \
+    DESCRIPTION NAMESPACE R data inst java src tests | tar -C "$1" -xf -
 }

@@ -7,7 +7,7 @@
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
-prefix=${MULTINST_CONDA:-${XDG_CACHE_HOME:-$HOME/.cache}/multinst-ci/current-r}
+prefix=${MULTINST_CONDA:-$cache/current-r}
 packages=(
   r-base r-rcpp r-rcppeigen r-rcppparallel r-data.table r-digest r-generics r-ggplot2 r-globals
   r-parallelly r-testthat r-withr r-callr r-caret r-e1071 r-rpart r-rsample r-parsnip r-workflows
@@ -24,12 +24,10 @@ if [ "$(cat "$prefix/multinst-packages" 2> /dev/null)" != "${packages[*]}" ]; th
 fi
 in_environment() { micromamba run --prefix "$prefix" "$@"; }
 
-# The checkout may hold objects from another compiler, so the build has a copy of its own.
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir "$work/multinst" "$work/library"
-tar -C "$root" --exclude='*.o' --exclude='*.so' -cf - DESCRIPTION NAMESPACE R data inst src tests |
-  tar -C "$work/multinst" -xf -
+mkdir "$work/library"
+copy_sources "$work/multinst"
 if [ -d "${MULTINST_DATA:-}" ]; then MULTINST_DATA=$(cd "$MULTINST_DATA" && pwd); fi
 cd "$work/multinst"
 export R_LIBS=$work/library R_LIBS_USER=$work/library R_MAKEVARS_USER=$work/Makevars NOT_CRAN=true
@@ -40,4 +38,4 @@ fi
 
 in_environment R CMD INSTALL --no-docs . > "$work/install.log" 2>&1 ||
   { tail -n 60 "$work/install.log" >&2 && exit 1; }
-in_environment Rscript "$root/tools/test.R" "${1:-^framework-}"
+in_environment Rscript "$root/tools/test.R" "${1:-caret|parsnip|rsample}"

@@ -10,9 +10,8 @@ need_r
 need_r_packages Imports LinkingTo Suggests
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir "$work/multinst" "$work/library"
-tar -C "$root" --exclude='*.o' --exclude='*.so' -cf - DESCRIPTION NAMESPACE R data inst src tests |
-  tar -C "$work/multinst" -xf -
+mkdir "$work/library"
+copy_sources "$work/multinst"
 cat > "$work/Makevars" << END
 CXX17 = $(command -v ccache || true) g++ -fsanitize=address,undefined -fno-sanitize-recover=all
 CXX17FLAGS = -O1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS

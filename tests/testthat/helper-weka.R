@@ -2,5 +2,5 @@
 source(system.file("bench", "weka.R", package = "multinst", mustWork = TRUE), local = TRUE)
 
 skip_without_weka <- function() {
-  skip_without(has_weka(), "WEKA 3.6 or a JDK is not installed (see WEKA_JAR)")
+  skip_without(has_weka(), "WEKA 3.6 (see WEKA_JAR), a JDK or java/WekaDriver.java is not at hand")
 }
