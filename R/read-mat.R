@@ -1,8 +1,38 @@
 # The three layouts in which multiple-instance data is published for MATLAB.
 read_mat <- function(file, options) {
   check_installed("R.matlab", "to read MATLAB files")
-  file_memory_check(file)(file.size(file))
+  check_memory(with_file_errors(file, mat_unpacked_size(file)), paste0("Unpacking '", file, "'"))
   with_file_errors(file, mat_table(R.matlab::readMat(file, fixNames = FALSE), file))
+}
+
+# After a header of 128 bytes that ends with the byte order, each variable starts with its type and
+# size. A compressed one is a zlib stream whose contents start in the same way.
+mat_unpacked_size <- function(file) {
+  connection <- file(file, "rb", raw = TRUE)
+  on.exit(close(connection))
+  order <- readBin(connection, "raw", 128L)[127:128]
+  endian <- if (identical(order, charToRaw("MI"))) "big" else "little"
+  read_tag <- function(from) readBin(from, "integer", 2L, endian = endian)[1:2] %% 2^32
+  types <- c(plain = 14, compressed = 15)
+  size <- file.size(file)
+  at <- 128
+  while (!anyNA(tag <- read_tag(connection)) && tag[1L] %in% types) {
+    if (tag[1L] == types[["compressed"]]) {
+      inner <- with_inflated(readBin(connection, "raw", min(tag[2L], 4096)), read_tag)
+      size <- sum(size, inner[2L], na.rm = TRUE)
+    }
+    at <- at + 8 + tag[2L]
+    seek(connection, at)
+  }
+  size
+}
+
+# Calls read(connection) on the start of a zlib stream. R unpacks a part of a stream only if it is
+# gzip, which differs in its header.
+with_inflated <- function(bytes, read) {
+  connection <- gzcon(rawConnection(c(as.raw(c(0x1f, 0x8b, 8, rep(0, 7L))), bytes[-(1:2)])))
+  on.exit(close(connection))
+  read(connection)
 }
 
 mat_table <- function(variables, file) {
