@@ -21,7 +21,7 @@
 #' | `muta_chains` | 188 | 125 | 5,349 | 24 | The same |
 #' | `suramin` | 11 | 7 | 2,378 | 20 | Braddock et al. (1994) |
 #' | `thioredoxin` | 193 | 25 | 26,611 | 8 | Wang et al. (2004) |
-#' | `elephant` | 200 | 100 | 1,391 | 230 | Andrews, Tsochantaridis and Hofmann (2002) |
+#' | `elephant` | 200 | 100 | 1,391 | 230 | Andrews, Tsochantaridis and Hofmann (2003) |
 #' | `fox` | 200 | 100 | 1,320 | 230 | The same |
 #' | `tiger` | 200 | 100 | 1,220 | 230 | The same |
 #' | `eastwest` | 20 | 10 | 213 | 24 | Michie et al. (1994) |
@@ -36,7 +36,12 @@
 #'   the positive class.
 #' @family data functions
 #' @examples
-#' if (dir.exists(Sys.getenv("MULTINST_DATA"))) summary(benchmark_data("fox"))
+#' # With a folder of the sets, nothing is downloaded.
+#' previous <- Sys.getenv("MULTINST_DATA")
+#' Sys.setenv(MULTINST_DATA = tempdir())
+#' write_bags(musk1, file.path(tempdir(), "musk1.arff"))
+#' summary(benchmark_data("musk1"))
+#' Sys.setenv(MULTINST_DATA = previous)
 #' @export
 benchmark_data <- function(name) {
   check_string(name)

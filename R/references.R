@@ -20,8 +20,12 @@ reference <- function(...) {
       "instance selection. *IEEE Transactions on Pattern Analysis and Machine Intelligence* 28,",
       "1931-1947."
     ),
+    cheplygina2015 = paste(
+      "Cheplygina, V., Tax, D. M. J. and Loog, M. (2015). Multiple instance learning with bag",
+      "dissimilarities. *Pattern Recognition* 48, 264-275."
+    ),
     demsar2006 = paste(
-      "Demsar, J. (2006). Statistical comparisons of classifiers over multiple data sets.",
+      "Dem\u0161ar, J. (2006). Statistical comparisons of classifiers over multiple data sets.",
       "*Journal of Machine Learning Research* 7, 1-30."
     ),
     fan2005 = paste(
@@ -29,33 +33,29 @@ reference <- function(...) {
       "information for training support vector machines. *Journal of Machine Learning Research*",
       "6, 1889-1918."
     ),
-    frank1998 = paste(
-      "Frank, E. and Witten, I. H. (1998). Generating accurate rule sets without global",
-      "optimization. *International Conference on Machine Learning*, 144-151."
-    ),
-    gartner2002 = paste(
-      "Gaertner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instance kernels.",
-      "*International Conference on Machine Learning*, 179-186."
-    ),
-    cheplygina2015 = paste(
-      "Cheplygina, V., Tax, D. M. J. and Loog, M. (2015). Multiple instance learning with bag",
-      "dissimilarities. *Pattern Recognition* 48, 264-275."
-    ),
     foulds2008 = paste(
       "Foulds, J. and Frank, E. (2008). Revisiting multiple-instance learning via embedded",
       "instance selection. *Australasian Joint Conference on Artificial Intelligence*, 300-310."
+    ),
+    frank1998 = paste(
+      "Frank, E. and Witten, I. H. (1998). Generating accurate rule sets without global",
+      "optimization. *International Conference on Machine Learning*, 144-151."
     ),
     freund1996 = paste(
       "Freund, Y. and Schapire, R. E. (1996). Experiments with a new boosting algorithm.",
       "*International Conference on Machine Learning*, 148-156."
     ),
-    nadeau2003 = paste(
-      "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. *Machine",
-      "Learning* 52, 239-281."
+    gartner2002 = paste(
+      "G\u00e4rtner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instance",
+      "kernels. *International Conference on Machine Learning*, 179-186."
     ),
     john1995 = paste(
       "John, G. H. and Langley, P. (1995). Estimating continuous distributions in Bayesian",
       "classifiers. *Uncertainty in Artificial Intelligence* 11, 338-345."
+    ),
+    kononenko1994 = paste(
+      "Kononenko, I. (1994). Estimating attributes: Analysis and extensions of RELIEF.",
+      "*European Conference on Machine Learning*, 171-182."
     ),
     landwehr2005 = paste(
       "Landwehr, N., Hall, M. and Frank, E. (2005). Logistic model trees. *Machine Learning* 59,",
@@ -66,8 +66,16 @@ reference <- function(...) {
       "*Applied Statistics* 41, 191-201."
     ),
     maron1998 = paste(
-      "Maron, O. and Lozano-Perez, T. (1998). A framework for multiple-instance learning.",
+      "Maron, O. and Lozano-P\u00e9rez, T. (1998). A framework for multiple-instance learning.",
       "*Advances in Neural Information Processing Systems* 10, 570-576."
+    ),
+    nadeau2003 = paste(
+      "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. *Machine",
+      "Learning* 52, 239-281."
+    ),
+    platt1999 = paste(
+      "Platt, J. (1999). Probabilistic outputs for support vector machines and comparisons to",
+      "regularized likelihood methods. *Advances in Large Margin Classifiers*, 61-74."
     ),
     quinlan1993 = paste(
       "Quinlan, J. R. (1993). *C4.5: Programs for Machine Learning*. Morgan Kaufmann."
@@ -75,6 +83,14 @@ reference <- function(...) {
     ray2005 = paste(
       "Ray, S. and Craven, M. (2005). Supervised versus multiple instance learning: An empirical",
       "comparison. *International Conference on Machine Learning* 22, 697-704."
+    ),
+    saunders1998 = paste(
+      "Saunders, C., Gammerman, A. and Vovk, V. (1998). Ridge regression learning algorithm in",
+      "dual variables. *International Conference on Machine Learning*, 515-521."
+    ),
+    wang2000 = paste(
+      "Wang, J. and Zucker, J.-D. (2000). Solving the multiple-instance problem: A lazy learning",
+      "approach. *International Conference on Machine Learning*, 1119-1125."
     ),
     weidmann2003 = paste(
       "Weidmann, N., Frank, E. and Pfahringer, B. (2003). A two-level learning method for",
@@ -84,25 +100,13 @@ reference <- function(...) {
       "Xu, X. and Frank, E. (2004). Logistic regression and boosting for labeled bags of",
       "instances. *Pacific-Asia Conference on Knowledge Discovery and Data Mining*, 272-281."
     ),
+    zafra2010 = paste(
+      "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",
+      "instance learning with a filter method. *Hybrid Artificial Intelligence Systems*, 35-44."
+    ),
     zhang2002 = paste(
       "Zhang, Q. and Goldman, S. A. (2002). EM-DD: An improved multiple-instance learning",
       "technique. *Advances in Neural Information Processing Systems* 14, 1073-1080."
-    ),
-    platt1999 = paste(
-      "Platt, J. (1999). Probabilistic outputs for support vector machines and comparisons to",
-      "regularized likelihood methods. *Advances in Large Margin Classifiers*, 61-74."
-    ),
-    saunders1998 = paste(
-      "Saunders, C., Gammerman, A. and Vovk, V. (1998). Ridge regression learning algorithm in",
-      "dual variables. *International Conference on Machine Learning*, 515-521."
-    ),
-    kononenko1994 = paste(
-      "Kononenko, I. (1994). Estimating attributes: Analysis and extensions of RELIEF.",
-      "*European Conference on Machine Learning*, 171-182."
-    ),
-    wang2000 = paste(
-      "Wang, J. and Zucker, J.-D. (2000). Solving the multiple-instance problem: A lazy learning",
-      "approach. *International Conference on Machine Learning*, 1119-1125."
     ),
     zhang2009 = paste(
       "Zhang, M.-L. and Zhou, Z.-H. (2009). Multi-instance clustering with applications to",
@@ -111,10 +115,6 @@ reference <- function(...) {
     zhou2007 = paste(
       "Zhou, Z.-H. and Zhang, M.-L. (2007). Solving multi-instance problems with classifier",
       "ensemble based on constructive clustering. *Knowledge and Information Systems* 11, 155-170."
-    ),
-    zafra2010 = paste(
-      "Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple",
-      "instance learning with a filter method. *Hybrid Artificial Intelligence Systems*, 35-44."
     )
   )
   paste(vapply(c(...), function(key) works[[key]], ""), collapse = "\n\n")
