@@ -86,9 +86,10 @@ as_score_matrix <- function(x) {
 friedman_tests <- function(ranks, correct_ties) {
   n <- nrow(ranks)
   k <- ncol(ranks)
-  statistic <- 12 * n / (k * (k + 1)) * sum((colMeans(ranks) - (k + 1) / 2)^2)
-  # If everything ties, the correction is 0 / 0.
-  if (correct_ties && statistic > 0) statistic <- stats::friedman.test(unname(ranks))$statistic[[1]]
+  between <- n * sum((colMeans(ranks) - (k + 1) / 2)^2)
+  variance <- if (correct_ties) sum((ranks - (k + 1) / 2)^2) / (n * (k - 1)) else k * (k + 1) / 12
+  # If everything ties, both are 0.
+  statistic <- if (between > 0) between / variance else 0
   f <- (n - 1) * statistic / abs(score_differences(n * (k - 1), statistic))
   df <- c(df1 = k - 1, df2 = (k - 1) * (n - 1))
   # F is infinite if every data set gives the same order. The chance of that is known exactly.

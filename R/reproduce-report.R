@@ -1,7 +1,7 @@
 # The studies' tables, with our figures beside the published ones.
 
 #' @export
-as_report.bag_study <- function(x, digits, table = NULL, ...) {
+as_report.bag_study <- function(x, digits, table = NULL, ...) { # nolint: object_name_linter.
   check_dots_empty(...)
   table <- check_choice(table %||% names(x$tables)[1L], names(x$tables), "table")
   lay_out <- if (inherits(x, "foulds_study")) foulds_report else zafra_report
