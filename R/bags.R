@@ -39,11 +39,21 @@ bags <- function(x = list()) {
   if (!is.list(x) || is.data.frame(x)) abort_argument("x", "a list of matrices", x)
   ids <- names(x) %||% seq_along(x)
   result <- unclass(x)
-  for (i in seq_along(result)) {
-    result[[i]] <- as_bag(result[[i]], ids[i])
-    result[[i]] <- match_bag_columns(result[[i]], colnames(result[[1L]]), ids[i], ids[1L])
+  if (length(result) == 0L) return(new_bags(result))
+  features <- colnames(as_bag(result[[1L]], ids[1L]))
+  if (is.null(dimnames(result[[1L]]))) {
+    result[] <- lapply(result, name_if_bare, list(NULL, default_feature_names(length(features))))
+  }
+  for (i in cpp_unfinished_bags(result, features)) {
+    result[[i]] <- match_bag_columns(as_bag(result[[i]], ids[i]), features, ids[i], ids[1L])
   }
   new_bags(result)
+}
+
+# The bags share one vector of names, which may be larger than a bag.
+name_if_bare <- function(x, names) {
+  is_bare <- is.matrix(x) && is.null(dimnames(x)) && dim(x)[2L] == length(names[[2L]])
+  if (is_bare) `dimnames<-`(x, names) else x
 }
 
 new_bags <- function(x) {
@@ -102,9 +112,15 @@ check_column_names <- function(names, owner) {
 
 # Feature columns as numbers, and the levels of those that are factors (NULL if none is).
 encode_features <- function(columns) {
-  columns <- Map(as_feature, columns, names(columns))
-  levels <- lapply(Filter(is.factor, columns), levels)
+  other <- which(!are_plain_numbers(columns))
+  columns[other] <- Map(as_feature, columns[other], names(columns)[other])
+  levels <- lapply(Filter(is.factor, columns[other]), levels)
   list(values = lapply(columns, as.double), levels = if (length(levels) > 0L) levels)
+}
+
+# The columns that need no closer look, which in a wide table are nearly all.
+are_plain_numbers <- function(columns) {
+  vapply(columns, is.numeric, NA) & lengths(lapply(columns, attributes)) == 0L
 }
 
 is_feature_type <- function(x) {

@@ -46,10 +46,12 @@ infer_roles <- function(columns, roles, groups, known) {
   for (name in names(known)) role[free %in% known[[name]]] <- name
   # A label that was turned down must not come back as a feature.
   role[free == "label" & is.na(role)] <- "annotations"
+  has_telling_name <- is_named_as_label(free) | is_named_as_instance(free)
+  role[is.na(role) & are_plain_numbers(columns[free]) & !has_telling_name] <- "features"
   guessed <- is.na(role)
-  role[guessed] <- vapply(free[guessed], function(name) {
-    guess_role(columns[[name]], name, groups)
-  }, "")
+  role[guessed] <- as.character(
+    .mapply(guess_role, list(columns[free[guessed]], free[guessed]), list(groups))
+  )
   report_set_aside(free[guessed & role == "annotations"], "annotations of the instances")
   report_set_aside(free[guessed & role == "keep"], "bag-level columns")
   for (name in unique(role)) roles[[name]] <- c(roles[[name]], free[role == name])

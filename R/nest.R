@@ -159,5 +159,5 @@ split_matrices <- function(columns) {
 split_annotations <- function(columns, groups) {
   if (length(columns) == 0L) return(list())
   bag <- structure(groups$bag, levels = as.character(seq_along(groups$sizes)), class = "factor")
-  .mapply(function(...) new_frame(list(...)), lapply(columns, split, bag), NULL)
+  lapply(columns, split, bag)
 }

@@ -8,7 +8,8 @@ read_delimited <- function(file, options) sheet_table(delimited_sheet(file, opti
 delimited_sheet <- function(file, options) {
   source <- tempfile()
   on.exit(unlink(source))
-  start <- unpack_text(file, source, options)
+  unpacked <- unpack_text(file, source, options)
+  start <- unpacked$start
   sep <- options$sep %||% guess_separator(start)
   counts <- count_cells(start, sep)
   grid <- cell_grid(start, counts, sep, file)
@@ -23,14 +24,15 @@ delimited_sheet <- function(file, options) {
   file_memory_check(file)(8 * width * file.size(source) / mean(nchar(start, "bytes") + 1))
   dec <- options$dec %||% guess_decimal_mark(data)
   text <- text_columns(names, data, width, options)
-  columns <- parse_delimited(source, layout, dec, text, options)
+  columns <- parse_delimited(source, layout, dec, text, unpacked$has_errors, options)
   sheet <- new_sheet(columns, names, file, function(row) locate_line(row, layout))
   if (dec == ",") sheet$dec <- dec
   if (sep == ";" && is.null(options$dec)) check_points(data, dec, file)
   sheet
 }
 
-# Writes the file's text to `target` and returns the first lines after `skip`.
+# Writes the file's text to `target`. Returns the first lines after `skip` as `start`, and whether
+# the text could hold one of Excel's error values.
 unpack_text <- function(file, target, options) {
   bytes <- read_text_bytes(file, options$encoding)
   if (length(grepRaw("\n", bytes, fixed = TRUE)) == 0L) bytes[bytes == 13L] <- as.raw(10L)
@@ -38,7 +40,10 @@ unpack_text <- function(file, target, options) {
   skip <- options$skip %||% 0L
   # data.table looks for the table's start in the first 100 lines.
   lines <- check_utf8(readLines(target, skip + 200L, warn = FALSE, encoding = "UTF-8"), file)
-  lines[seq_along(lines) > skip]
+  list(
+    start = lines[seq_along(lines) > skip],
+    has_errors = length(grepRaw("#", bytes, fixed = TRUE)) > 0L
+  )
 }
 
 # The number of cells in each line: 0 if it is blank, NA if a quoted cell runs on to the next.
@@ -128,7 +133,7 @@ text_columns <- function(names, data, width, options) {
   intersect(seq_len(width), columns)
 }
 
-parse_delimited <- function(source, layout, dec, text, options) {
+parse_delimited <- function(source, layout, dec, text, has_errors, options) {
   if (dec == layout$sep) dec <- "."
   read <- function(na, text) {
     classes <- list(character = text)
@@ -138,7 +143,6 @@ parse_delimited <- function(source, layout, dec, text, options) {
   columns <- read(c("", missing), text)
   # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's
   # error values, such as #DIV/0!, which data.table takes for missing values.
-  has_errors <- length(grepRaw("#", readBin(source, "raw", file.size(source)), fixed = TRUE)) > 0L
   doubtful <- which(vapply(columns, anyNA, TRUE) & (has_errors | seq_along(columns) %in% text))
   if (any(!is.na(parse_numbers(options$na)))) doubtful <- seq_along(columns)
   if (length(doubtful) > 0L) columns[doubtful] <- read(NULL, doubtful)[doubtful]

@@ -6,13 +6,15 @@ excel_sheet <- function(file, options) {
   columns <- with_file_errors(file, read_excel_cells(file, options$sheet, skip))
   rows <- length(columns[1L][[1L]])
   if (rows == 0L) abort_file(file, "The sheet is empty. Choose another with `sheet`.")
-  columns <- lapply(columns, excel_column)
   start <- seq_len(min(rows, 40L))
-  grid <- do.call(cbind, lapply(columns, `[`, start))
+  grid <- matrix(excel_text(do.call(c, lapply(columns, `[`, start))), length(start))
   grid[] <- ifelse(is.na(grid), "", trim_cells(grid))
   at <- find_header(grid, file, options)
+  # A number that `na` lists is found by its spelling.
+  convert <- if (all(is.na(parse_numbers(options$na)))) excel_column else excel_text
+  is_data <- seq_len(rows) >= at$data
   new_sheet(
-    lapply(columns, `[`, seq_len(rows) >= at$data),
+    lapply(columns, function(cells) convert(cells[is_data])),
     if (!is.na(at$header)) grid[at$header, ], file,
     function(row) paste("row", skip + at$data - 1L + row)
   )
@@ -33,8 +35,9 @@ read_excel_cells <- function(file, sheet, skip) {
   sheet <- check_number(sheet %||% 1L, 1L, length(sheets), name = "sheet")
   xml <- if (is_xlsx) excel_sheet_xml(file, sheet) else ""
   # One stray cell in a far corner makes the table that large.
-  places <- cell_places(find_all(xml, "(?<= r=\")[A-Z]+[0-9]+(?=\"[^>/]*>)"))
-  file_memory_check(file)(64 * max(0, places$row) * max(0, places$column))
+  rows <- as.double(unique(find_all(xml, " r=\"[A-Z]+\\K[0-9]+(?=\"[^>/]*>)")))
+  columns <- column_numbers(unique(find_all(xml, " r=\"\\K[A-Z]+(?=[0-9]+\"[^>/]*>)")))
+  file_memory_check(file)(64 * max(0, rows) * max(0, columns))
   cells <- readxl::read_excel(
     file, sheet, readxl::cell_limits(c(skip + 1L, 1L), c(NA, NA)),
     col_names = FALSE, col_types = "list", progress = FALSE, .name_repair = "minimal"
@@ -63,30 +66,30 @@ excel_sheet_xml <- function(file, sheet) {
   read_part(sub("^(/xl/)?", "xl/", xml_attribute(link, "Target")))
 }
 
-# "AB12" is row 12 and column 28.
-cell_places <- function(references) {
-  letters <- sub("[0-9]+", "", references, perl = TRUE)
-  digits <- lapply(strsplit(unique(letters), ""), match, LETTERS)
-  columns <- vapply(digits, function(x) sum(x * 26^(rev(seq_along(x)) - 1)), 0)
-  list(
-    row = as.double(substring(references, nchar(letters) + 1L)),
-    column = columns[match(letters, unique(letters))]
-  )
+# "AB" is column 28.
+column_numbers <- function(letters) {
+  digits <- lapply(strsplit(letters, ""), match, LETTERS)
+  vapply(digits, function(x) sum(x * 26^(rev(seq_along(x)) - 1)), 0)
 }
 
 # readxl gives #DIV/0! and the like as empty cells, so they are looked up in the sheet's XML.
 restore_error_values <- function(cells, xml, skip) {
   found <- find_all(xml, "(?s)<(\\w+:)?c\\s[^>]*\\bt=\"e\"[^>/]*>.*?>#[^<]*")
   text <- sub("(?s).*>", "", found, perl = TRUE)
-  at <- cell_places(xml_attribute(found, "r"))
-  for (i in which(at$row > skip & at$row <= skip + lengths(cells)[at$column])) {
-    cells[[at$column[i]]][[at$row[i] - skip]] <- text[i]
-  }
+  places <- xml_attribute(found, "r")
+  row <- as.double(sub("[A-Z]+", "", places, perl = TRUE)) - skip
+  column <- column_numbers(sub("[0-9]+", "", places, perl = TRUE))
+  for (i in which(row > 0 & row <= lengths(cells)[column])) cells[[column[i]]][[row[i]]] <- text[i]
   cells
 }
 
-# Cells have their own types. As text, a date that Excel made of a number shows up as a stray word.
+# Numbers if every cell is one, and otherwise text.
 excel_column <- function(cells) {
+  if (all(are_plain_numbers(cells))) as.double(unlist(cells)) else excel_text(cells)
+}
+
+# Cells have their own types. As text, a date that Excel made of a number shows up as a stray word.
+excel_text <- function(cells) {
   is_date <- vapply(cells, is.object, TRUE)
   is_number <- vapply(cells, is.double, TRUE) & !is_date
   text <- character(length(cells))

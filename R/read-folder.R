@@ -49,7 +49,7 @@ bag_files <- function(folder, labels) {
 # Joins the tables' columns by name.
 bind_tables <- function(tables, files) {
   names <- names(tables[[1L]])
-  for (i in seq_along(tables)) {
+  for (i in which(!vapply(lapply(tables, names), identical, NA, names))) {
     odd <- c(setdiff(names, names(tables[[i]])), setdiff(names(tables[[i]]), names))
     if (length(odd) > 0L) {
       abort_file(files[i], "It differs from '", files[1L], "' in the column ", enumerate(odd), ".")

@@ -17,11 +17,24 @@ file_memory_check <- function(file) {
   function(bytes) check_memory(bytes, paste0("The table in '", file, "'"))
 }
 
-# The contents of a plain, gzip, bzip2 or xz file. Large contents are measured before they are kept,
-# so that a file that expands hugely is refused without filling the memory.
+# The contents of a plain, gzip, bzip2 or xz file.
 read_bytes <- function(file) {
+  size <- check_memory(file.size(file), paste0("Reading '", file, "'"))
+  if (with_file_errors(file, is_compressed(file))) return(unpack_bytes(file))
+  with_file_errors(file, readBin(normalizePath(file), "raw", size))
+}
+
+# A connection that is not yet open looks at the file's first bytes to choose its class.
+is_compressed <- function(file) {
+  connection <- file(normalizePath(file))
+  on.exit(close(connection))
+  summary(connection)$class != "file"
+}
+
+# Large contents are measured before they are kept, so that a file that expands hugely is refused
+# without filling the memory.
+unpack_bytes <- function(file) {
   stated <- with_file_errors(file, gzip_stated_size(file))
-  check_memory(file.size(file), paste0("Reading '", file, "'"))
   connection <- with_file_errors(file, gzfile(file, "rb"))
   on.exit(close(connection))
   chunks <- list(raw())

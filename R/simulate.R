@@ -57,9 +57,8 @@ simulate_bags <- function(bags = 100, instances = c(5, 15), features = 10,
   keys <- pmax(1, round(key_share * sizes)) * truth$has_keys
   names <- list(NULL, default_feature_names(features))
   columns <- ceiling(seq_len(relevant) * features / relevant)
-  x <- lapply(seq_len(bags), function(i) {
-    draw_bag(sizes[i], names, keys[i], columns, shift * truth$centres[i, ])
-  })
+  centres <- shift * truth$centres
+  x <- lapply(seq_len(bags), function(i) draw_bag(sizes[i], names, keys[i], columns, centres[i, ]))
   structure(
     new_frame(list(id = paste0("bag", seq_len(bags)), bag = new_bags(x), label = truth$label)),
     relevant = names[[2L]][columns]
@@ -90,8 +89,12 @@ draw_bag <- function(size, names, keys, columns, centre) {
   x <- stats::rnorm(as.double(size) * length(names[[2L]]))
   dim(x) <- c(size, length(names[[2L]]))
   dimnames(x) <- names
-  rows <- sample.int(size, keys)
-  x[rows, columns] <- 0.5 * x[rows, columns] + rep(centre, each = keys)
-  attr(x, "annotations") <- new_frame(list(key = seq_len(size) %in% rows))
+  key <- logical(size)
+  if (keys > 0) {
+    rows <- sample.int(size, keys)
+    x[rows, columns] <- 0.5 * x[rows, columns] + rep(centre, each = keys)
+    key[rows] <- TRUE
+  }
+  attr(x, "annotations") <- new_frame(list(key = key))
   x
 }

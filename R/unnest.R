@@ -41,11 +41,16 @@ feature_columns <- function(x) {
   levels <- lapply(x, attr, "feature_levels")
   for (name in unique(unlist(lapply(levels, names)))) {
     own <- lapply(levels, `[[`, name)
-    if (any(vapply(own, is.null, TRUE))) {
+    sets <- unique(own)
+    if (any(vapply(sets, is.null, TRUE))) {
       abort("data", "The feature '", name, "' is a factor in some bags and numeric in others.")
     }
-    text <- Map(function(bag, levels) levels[bag[, name]], x, own)
-    columns[[name]] <- factor(unlist(text), unique(unlist(unique(own))))
+    text <- if (length(sets) == 1L) {
+      sets[[1L]][columns[[name]]]
+    } else {
+      unlist(Map(function(bag, levels) levels[bag[, name]], x, own))
+    }
+    columns[[name]] <- factor(text, unique(unlist(sets)))
   }
   columns
 }
@@ -53,12 +58,11 @@ feature_columns <- function(x) {
 # The annotations of all instances as a list of columns, with NA where a bag lacks one.
 annotation_columns <- function(x) {
   frames <- lapply(x, attr, "annotations")
-  sizes <- bag_sizes(x)
   lapply(stats::setNames(nm = unique(unlist(lapply(frames, names)))), function(name) {
     pieces <- lapply(frames, .subset2, name)
     lacking <- vapply(pieces, is.null, TRUE)
     model <- pieces[[which(!lacking)[1L]]]
-    pieces[lacking] <- lapply(sizes[lacking], function(n) model[rep(NA_integer_, n)])
+    pieces[lacking] <- lapply(bag_sizes(x[lacking]), function(n) model[rep(NA_integer_, n)])
     do.call(c, unname(pieces))
   })
 }

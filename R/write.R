@@ -53,9 +53,18 @@ write_parts <- function(parts, path, name, format) {
   open <- switch(tolower(tools::file_ext(name)), gz = gzfile, bz2 = bzfile, xz = xzfile, file)
   connection <- open(path, "wb")
   on.exit(close(connection))
-  write <- function(lines) writeLines(enc2utf8(lines), connection, useBytes = TRUE)
-  if (format == "csv") write_csv(parts, write) else write_arff(parts, name, write)
+  if (format == "csv") write_csv(parts, connection) else write_arff(parts, name, connection)
 }
+
+write_lines <- function(lines, connection) writeLines(enc2utf8(lines), connection, useBytes = TRUE)
+
+# `cells` are from as_cells(). `before` and `after` surround each row's cells, and are coded_text().
+write_rows <- function(cells, missing, before, after, connection) {
+  write <- function(bytes) writeBin(bytes, connection)
+  cpp_write_rows(cells, missing, before, after, write, runtime())
+}
+
+coded_text <- function(codes, texts) structure(as.integer(codes), levels = enc2utf8(texts))
 
 # Numbers stay numbers; everything else becomes text and is quoted.
 as_cells <- function(columns, quote) {
@@ -66,19 +75,16 @@ as_cells <- function(columns, quote) {
     if (is.numeric(x)) return(as.double(x))
     x <- enc2utf8(as.character(x))
     values <- unique(x[!is.na(x)])
-    quote(values)[match(x, values)]
+    coded_text(match(x, values), quote(values))
   }, columns, names(columns))
 }
-
-# Groups of consecutive items that hold about a million cells each.
-cell_blocks <- function(cells) split(seq_along(cells), as.integer(cumsum(cells) %/% 1e6))
 
 quote_csv <- function(x) {
   is_formula <- grepl("^'*[-=+@\t\r]", x) & !is.finite(parse_numbers(x))
   paste0("\"", ifelse(is_formula, "'", ""), gsub("\"", "\"\"", x, fixed = TRUE), "\"")
 }
 
-write_csv <- function(parts, write) {
+write_csv <- function(parts, connection) {
   table <- do.call(flatten_parts, parts)
   roles <- attr(table, "bag_roles")
   names <- names(table)
@@ -92,11 +98,10 @@ write_csv <- function(parts, write) {
   is_factor <- vapply(table, could_pass_for_numbers, TRUE) & names != "id"
   # The labels 0 and 1 become a factor in any case.
   is_factor[names == "label" & identical(levels(table[["label"]]), c("0", "1"))] <- FALSE
-  write(paste(quote_csv(paste0(marker, ifelse(is_factor, "factor:", ""), names)), collapse = ","))
-  cells <- as_cells(table, quote_csv)
-  for (rows in cell_blocks(rep(as.double(length(cells)), nrow(table)))) {
-    write(cpp_format_rows(cells, rows, ""))
-  }
+  header <- quote_csv(paste0(marker, ifelse(is_factor, "factor:", ""), names))
+  write_lines(paste(header, collapse = ","), connection)
+  on_every_row <- function(text) coded_text(rep(1L, nrow(table)), text)
+  write_rows(as_cells(table, quote_csv), "", on_every_row(""), on_every_row("\n"), connection)
 }
 
 could_lose_feature_role <- function(table) {
@@ -133,7 +138,7 @@ with_prefix <- function(columns, prefix) {
   stats::setNames(columns, paste0(prefix, names(columns), recycle0 = TRUE))
 }
 
-write_arff <- function(parts, name, write) {
+write_arff <- function(parts, name, connection) {
   outer <- parts$outer
   weight <- outer[["weight"]]
   has_weights <- is.numeric(weight) && all(is.finite(weight) & weight >= 0) && any(weight != 1)
@@ -142,21 +147,30 @@ write_arff <- function(parts, name, write) {
   after <- with_prefix(outer[others], "bag:")
   if (!is.null(outer[["label"]])) after$class <- suppressMessages(as_label(outer[["label"]]))
   inner <- c(parts$features, with_prefix(lapply(parts$annotations, as_text), "annotation:"))
-  write(c(
+  write_lines(c(
     paste("@relation", quote_arff(file_stem(name))), "", declare_arff(id),
     "@attribute bag relational", paste0("  ", declare_arff(inner)), "@end bag", declare_arff(after),
     "", "@data"
-  ))
+  ), connection)
+  write_arff_data(outer[["id"]], inner, parts$sizes, after, if (has_weights) weight, connection)
+}
 
-  inner <- as_cells(inner, quote_arff)
-  first <- as_cells(id, quote_arff)[[1L]]
-  last <- c(as_cells(after, quote_arff), if (has_weights) list(paste0("{", as_text(weight), "}")))
-  ends <- cumsum(parts$sizes)
-  for (block in cell_blocks(as.double(parts$sizes) * length(inner))) {
-    bag <- rep.int(block, parts$sizes[block])
-    rows <- cpp_format_rows(inner, ends[max(block)] - rev(seq_along(bag)) + 1L, "?")
-    text <- vapply(split(escape_arff(rows, "\""), bag), paste, "", collapse = "\\n")
-    cells <- c(list(first[block], paste0("\"", text, "\"")), lapply(last, `[`, block))
-    write(cpp_format_rows(cells, seq_along(block), "?"))
+# A bag's line has its id, its instances within one pair of quotes, and then the columns `after`.
+write_arff_data <- function(id, inner, sizes, after, weight, connection) {
+  last <- lapply(as_cells(after, quote_arff), function(x) {
+    text <- if (is.double(x)) as_text(x) else levels(x)[x]
+    replace(text, is.na(text), "?")
+  })
+  if (!is.null(weight)) last <- c(last, list(paste0("{", as_text(weight), "}")))
+  closing <- do.call(paste, c(list(rep("\"", length(sizes))), unname(last), sep = ","))
+  opening <- paste0(quote_arff(enc2utf8(id)), ",\"")
+  # The first text is for the rows that neither open nor close their bag.
+  on_rows <- function(rows, texts) {
+    coded_text(replace(rep(1L, sum(sizes)), rows, seq_along(rows) + 1L), texts)
   }
+  write_rows(
+    as_cells(inner, function(x) escape_arff(quote_arff(x), "\"")), "?",
+    on_rows(cumsum(sizes) - sizes + 1L, c("", opening)),
+    on_rows(cumsum(sizes), c("\\n", paste0(closing, "\n"))), connection
+  )
 }

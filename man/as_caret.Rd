@@ -16,7 +16,8 @@ that is a number in \code{learner}. \code{character()} tunes nothing.}
 \item{positive}{The positive class, as in \code{\link[=fit_bags]{fit_bags()}}.}
 
 \item{group}{String, a column of \code{x} whose groups the learner's inner splits keep together. For
-caret's own splits, use \code{caret::groupKFold()}.}
+caret's own splits, use \code{caret::groupKFold()}. With \code{NULL}, the copies of a row in a bootstrap
+sample are kept together.}
 }
 \value{
 A list for the \code{method} argument of \code{caret::train()}.

@@ -35,7 +35,7 @@ replaces \verb{https://raw.githubusercontent.com} with another address.
    \code{muta_chains} \tab 188 \tab 125 \tab 5,349 \tab 24 \tab The same \cr
    \code{suramin} \tab 11 \tab 7 \tab 2,378 \tab 20 \tab Braddock et al. (1994) \cr
    \code{thioredoxin} \tab 193 \tab 25 \tab 26,611 \tab 8 \tab Wang et al. (2004) \cr
-   \code{elephant} \tab 200 \tab 100 \tab 1,391 \tab 230 \tab Andrews, Tsochantaridis and Hofmann (2002) \cr
+   \code{elephant} \tab 200 \tab 100 \tab 1,391 \tab 230 \tab Andrews, Tsochantaridis and Hofmann (2003) \cr
    \code{fox} \tab 200 \tab 100 \tab 1,320 \tab 230 \tab The same \cr
    \code{tiger} \tab 200 \tab 100 \tab 1,220 \tab 230 \tab The same \cr
    \code{eastwest} \tab 20 \tab 10 \tab 213 \tab 24 \tab Michie et al. (1994) \cr
@@ -48,7 +48,12 @@ ask before you pass them on. Bags from KEEL files are put in order of their ids,
 that the source of \code{suramin} repeats are left out.
 }
 \examples{
-if (dir.exists(Sys.getenv("MULTINST_DATA"))) summary(benchmark_data("fox"))
+# With a folder of the sets, nothing is downloaded.
+previous <- Sys.getenv("MULTINST_DATA")
+Sys.setenv(MULTINST_DATA = tempdir())
+write_bags(musk1, file.path(tempdir(), "musk1.arff"))
+summary(benchmark_data("musk1"))
+Sys.setenv(MULTINST_DATA = previous)
 }
 \seealso{
 Other data functions: 

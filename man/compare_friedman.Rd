@@ -69,7 +69,7 @@ test
 test$pairs
 }
 \references{
-Demsar, J. (2006). Statistical comparisons of classifiers over multiple data sets. \emph{Journal of Machine Learning Research} 7, 1-30.
+Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. \emph{Journal of Machine Learning Research} 7, 1-30.
 }
 \seealso{
 Other comparisons: 

@@ -59,7 +59,7 @@ compare_wilcoxon(scores$reduced, scores$full)
 compare_wilcoxon(scores$reduced, scores$full, paired = FALSE)
 }
 \references{
-Demsar, J. (2006). Statistical comparisons of classifiers over multiple data sets. \emph{Journal of Machine Learning Research} 7, 1-30.
+Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. \emph{Journal of Machine Learning Research} 7, 1-30.
 
 Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple instance learning with a filter method. \emph{Hybrid Artificial Intelligence Systems}, 35-44.
 }

@@ -60,7 +60,7 @@ summary(fit)
 attr(data, "relevant")
 }
 \references{
-Maron, O. and Lozano-Perez, T. (1998). A framework for multiple-instance learning. \emph{Advances in Neural Information Processing Systems} 10, 570-576.
+Maron, O. and Lozano-Pérez, T. (1998). A framework for multiple-instance learning. \emph{Advances in Neural Information Processing Systems} 10, 570-576.
 
 Zhang, Q. and Goldman, S. A. (2002). EM-DD: An improved multiple-instance learning technique. \emph{Advances in Neural Information Processing Systems} 14, 1073-1080.
 }

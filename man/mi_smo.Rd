@@ -68,7 +68,7 @@ fit <- fit_bags(label ~ bag, musk1, mi_smo())
 predict(fit, musk1[1:3, ], type = "prob")
 }
 \references{
-Gaertner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instance kernels. \emph{International Conference on Machine Learning}, 179-186.
+Gärtner, T., Flach, P. A., Kowalczyk, A. and Smola, A. J. (2002). Multi-instance kernels. \emph{International Conference on Machine Learning}, 179-186.
 }
 \seealso{
 Other bag learners: 

@@ -29,7 +29,7 @@ scores <- xtabs(accuracy ~ dataset + base_learner, published_results("foulds_tab
 plot(compare_friedman(scores))
 }
 \references{
-Demsar, J. (2006). Statistical comparisons of classifiers over multiple data sets. \emph{Journal of Machine Learning Research} 7, 1-30.
+Demšar, J. (2006). Statistical comparisons of classifiers over multiple data sets. \emph{Journal of Machine Learning Research} 7, 1-30.
 }
 \seealso{
 Other reports: 

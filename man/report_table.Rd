@@ -18,7 +18,8 @@ data frame. For \code{format()}, the table.}
 
 \item{digits}{Integer, the number of decimals. By default it suits the metric.}
 
-\item{...}{For a benchmark, arguments of \code{\link[=compare_t]{compare_t()}} such as \code{baseline} and \code{metric}.}
+\item{...}{For a benchmark, arguments of \code{\link[=compare_t]{compare_t()}} such as \code{baseline} and \code{metric}. For a
+study, \code{table}: the name of one of its tables.}
 
 \item{format}{String: \code{"text"}, \code{"markdown"}, \code{"html"} or \code{"latex"}.}
 }

@@ -1,17 +1,72 @@
 // Bindings for building bags and taking them apart.
 #include <algorithm>
 #include <cmath>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "bind.h"
+
+namespace {
+
+bool is_infinite(double x) { return std::isinf(x); }
+
+// getAttrib() expands automatic row names, but without allocating them.
+bool has_rows(SEXP frame, int rows) {
+  return Rf_inherits(frame, "data.frame") &&
+         Rf_xlength(Rf_getAttrib(frame, R_RowNamesSymbol)) == rows;
+}
+
+bool is_finished_bag(SEXP bag, SEXP features) {
+  if (TYPEOF(bag) != REALSXP || Rf_isObject(bag) || !Rf_isMatrix(bag)) return false;
+  SEXP names = Rf_GetColNames(Rf_getAttrib(bag, R_DimNamesSymbol));
+  SEXP annotations = Rf_getAttrib(bag, Rf_install("annotations"));
+  return Rf_nrows(bag) > 0 && R_compute_identical(names, features, 0) &&
+         (Rf_isNull(annotations) || has_rows(annotations, Rf_nrows(bag))) &&
+         std::none_of(REAL(bag), REAL(bag) + Rf_xlength(bag), is_infinite);
+}
+
+// One bag's piece of each column, as a data frame with `size` rows.
+Rcpp::List frame_of(const Rcpp::List& pieces, R_xlen_t bag, int size, SEXP frame_class) {
+  Rcpp::List frame(pieces.size());
+  for (R_xlen_t j = 0; j < pieces.size(); ++j) frame[j] = VECTOR_ELT(pieces[j], bag);
+  frame.attr("names") = pieces.attr("names");
+  frame.attr("class") = frame_class;
+  frame.attr("row.names") = Rcpp::IntegerVector::create(NA_INTEGER, -size);
+  return frame;
+}
+
+}  // namespace
+
+// The positions of the bags that bags() has to convert or may have to refuse.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_unfinished_bags(const Rcpp::List& bags, SEXP features) {
+  std::vector<int> unfinished;
+  for (int b = 0; b < bags.size(); ++b) {
+    if (!is_finished_bag(VECTOR_ELT(bags, b), features)) unfinished.push_back(b + 1);
+  }
+  return unfinished;
+}
+
+// For each of some double matrices, the position of the first that has the same values.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_first_equal_bags(const Rcpp::List& bags) {
+  std::unordered_map<std::string_view, int> seen(bags.size());
+  std::vector<int> first;
+  for (SEXP bag : bags) {
+    const std::string_view bytes(reinterpret_cast<const char*>(REAL(bag)),
+                                 sizeof(double) * Rf_xlength(bag));
+    first.push_back(seen.try_emplace(bytes, static_cast<int>(first.size()) + 1).first->second);
+  }
+  return first;
+}
 
 // The row and column of the first infinite value in a list of double columns, or nothing.
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_find_infinite(const Rcpp::List& columns) {
   for (R_xlen_t j = 0; j < columns.size(); ++j) {
     const Rcpp::NumericVector column = columns[j];
-    const auto* found =
-        std::find_if(column.begin(), column.end(), [](double x) { return std::isinf(x); });
+    const auto* found = std::find_if(column.begin(), column.end(), is_infinite);
     if (found != column.end()) {
       return {static_cast<double>(found - column.begin() + 1), static_cast<double>(j + 1)};
     }
@@ -20,7 +75,7 @@ std::vector<double> cpp_find_infinite(const Rcpp::List& columns) {
 }
 
 // One matrix per bag from named double columns. `order` lists the rows bag by bag, from 1.
-// `annotations` is empty or has one data frame per bag.
+// `annotations` has named columns too, each as a list of one piece per bag.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& order,
                           const Rcpp::IntegerVector& sizes, SEXP levels,
@@ -28,6 +83,7 @@ Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& 
   std::vector<const double*> sources;
   for (SEXP column : columns) sources.push_back(REAL(column));
   const Rcpp::List names = Rcpp::List::create(R_NilValue, columns.names());
+  const Rcpp::CharacterVector frame_class("data.frame");
   Rcpp::List bags(sizes.size());
   const int* rows = order.begin();
   for (R_xlen_t b = 0; b < sizes.size(); ++b) {
@@ -40,7 +96,9 @@ Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& 
     rows += sizes[b];
     bag.attr("dimnames") = names;
     bag.attr("feature_levels") = levels;
-    if (annotations.size() > 0) bag.attr("annotations") = annotations[b];
+    if (annotations.size() > 0) {
+      bag.attr("annotations") = frame_of(annotations, b, sizes[b], frame_class);
+    }
     bags[b] = bag;
   }
   return bags;

@@ -2,12 +2,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "bind.h"
 #include "files/arff.h"
+#include "files/rows.h"
 #include "files/sparse.h"
 #include "files/text.h"
 
@@ -48,6 +50,17 @@ Rcpp::List release_columns(std::vector<ArffColumn>& columns) {
   }
   return Rcpp::List::create(Rcpp::Named("names") = to_utf8(names), Rcpp::Named("kinds") = kinds,
                             Rcpp::Named("levels") = levels, Rcpp::Named("values") = values);
+}
+
+// A double vector, or a factor whose levels are UTF-8.
+multinst::CellColumn as_cell_column(SEXP column) {
+  if (TYPEOF(column) == REALSXP) return {REAL(column), nullptr, {}};
+  multinst::CellColumn result{nullptr, INTEGER(column), {}};
+  SEXP levels = Rf_getAttrib(column, R_LevelsSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(levels); ++i) {
+    result.texts.emplace_back(CHAR(STRING_ELT(levels, i)), LENGTH(STRING_ELT(levels, i)));
+  }
+  return result;
 }
 
 }  // namespace
@@ -104,28 +117,21 @@ Rcpp::NumericVector cpp_parse_numbers(const Rcpp::CharacterVector& text) {
   return result;
 }
 
-// Each of `rows` (from 1) as one comma-separated string. A column is double, or UTF-8 text that is
-// already quoted.
+// Calls write(bytes) with the table's text, a block of rows at a time. See RowLayout.
 // [[Rcpp::export(rng = false)]]
-Rcpp::CharacterVector cpp_format_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& rows,
-                                      const std::string& missing) {
-  Rcpp::CharacterVector result(rows.size());
-  std::string line;
-  for (R_xlen_t i = 0; i < rows.size(); ++i) {
-    const R_xlen_t row = rows[i] - 1;
-    line.clear();
-    for (SEXP column : columns) {
-      if (TYPEOF(column) == STRSXP) {
-        line += STRING_ELT(column, row) == NA_STRING ? missing : CHAR(STRING_ELT(column, row));
-      } else if (std::isnan(REAL(column)[row])) {
-        line += missing;
-      } else {
-        multinst::append_number(line, REAL(column)[row]);
-      }
-      line += ',';
+void cpp_write_rows(const Rcpp::List& columns, const std::string& missing, SEXP before, SEXP after,
+                    const Rcpp::Function& write, const Rcpp::List& settings) {
+  constexpr std::size_t kCellsPerBlock = 400000;
+  multinst::RowLayout layout{{}, missing, as_cell_column(before), as_cell_column(after)};
+  for (SEXP column : columns) layout.columns.push_back(as_cell_column(column));
+  const multinst::Runtime runtime = multinst::as_runtime(settings);
+  const auto rows = static_cast<std::size_t>(Rf_xlength(after));
+  const std::size_t step = kCellsPerBlock / layout.columns.size() + 1;
+  for (std::size_t row = 0; row < rows; row += step) {
+    for (const std::string& text : format_rows(layout, row, std::min(row + step, rows), runtime)) {
+      Rcpp::RawVector bytes(Rcpp::no_init(static_cast<R_xlen_t>(text.size())));
+      std::memcpy(bytes.begin(), text.data(), text.size());
+      write(bytes);
     }
-    if (!line.empty()) line.pop_back();
-    SET_STRING_ELT(result, i, Rf_mkCharCE(line.c_str(), CE_UTF8));
   }
-  return result;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
@@ -66,6 +67,24 @@ bool survives_double_rounding(const char* digits, double value) {
   return static_cast<double>(read - margin) == value && static_cast<double>(read + margin) == value;
 }
 
+void append_whole(std::string& text, double value) {
+  std::array<char, 24> buffer{};
+  char* begin = buffer.data();
+  const auto whole = static_cast<std::int64_t>(std::fabs(value));
+  if (std::signbit(value)) text += '-';
+  text.append(begin, std::to_chars(begin, begin + buffer.size(), whole).ptr);
+}
+
+// Rules out most computed values without printing them. A decimal of 15 digits, scaled to a whole
+// number by an exact power of ten, gives the same double when it is scaled back.
+bool could_have_15_digits(double value) {
+  const double size = std::fabs(value);
+  if (size < 1e-8 || size >= 1e15) return true;
+  double scale = 1;
+  while (scale < 1e22 && size * scale < 1e14) scale *= 10;
+  return std::round(size * scale) / scale == size;
+}
+
 }  // namespace
 
 Lines::Lines(std::string_view text, char comment)
@@ -106,11 +125,13 @@ std::optional<double> parse_number(std::string_view text) {
 
 void append_number(std::string& text, double value) {
   const std::size_t start = text.size();
-  append_digits(text, value, 15);
-  if (std::fabs(value) < 1e15 && value == std::trunc(value)) return;
-  const char* digits = text.c_str() + start;
-  if (convert(digits) == value && survives_double_rounding(digits, value)) return;
-  text.resize(start);
+  if (std::fabs(value) < 1e15 && value == std::trunc(value)) return append_whole(text, value);
+  if (could_have_15_digits(value)) {
+    append_digits(text, value, 15);
+    const char* digits = text.c_str() + start;
+    if (convert(digits) == value && survives_double_rounding(digits, value)) return;
+    text.resize(start);
+  }
   append_digits(text, value, 17);
 }
 

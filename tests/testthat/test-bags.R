@@ -22,6 +22,8 @@ test_that("a bad bag is an error that names it", {
   fails(cbind(good, c = 3), "'m2' has 'c'")
   fails(cbind(a = 1, a = 2), "two columns named 'a'")
   fails("text", "'m2' must be a numeric matrix")
+  fails(structure(good, annotations = data.frame(name = 1:2)), "annotations of bag 'm2'")
+  expect_error(bags(list(diag(2), diag(3))), "'2' has 'f3'")
   x <- bags(list(good))
   expect_error(x[[1L]] <- good[0L, ], "is empty")
   expect_error(x[1L] <- list("text"), "numeric matrix")

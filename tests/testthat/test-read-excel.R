@@ -39,3 +39,14 @@ test_that("a stray cell in a far corner is refused before the table is made", {
   far <- function(book) openxlsx::writeData(book, 1L, 1, startCol = 16000L, startRow = 1000000L)
   expect_error(read_workbook(far), "TB", class = "multinst_error_memory")
 })
+
+test_that("a sheet's numbers serve as ids, categories and marks of missing values", {
+  numbers <- function(book) {
+    table <- data.frame(id = c(1e5, 1e5, 7), label = c(1, 1, 0), x = c(0.25, -999, 3), ring = 5:7)
+    openxlsx::writeData(book, 1L, table, startCol = 2L, startRow = 3L)
+  }
+  table <- unnest_bags(read_workbook(numbers, factors = "ring"))
+  expect_identical(table$id, c("100000", "100000", "7"))
+  expect_identical(table$ring, factor(5:7))
+  expect_identical(unnest_bags(read_workbook(numbers, na = "-999"))$x, c(0.25, NA, 3))
+})

@@ -61,3 +61,25 @@ test_that("a feature that is named like a label comes back from CSV as a feature
   write_bags(data, file)
   expect_identical(read_bags(file)$bag, data$bag)
 })
+
+test_that("a number has 15 digits or fewer if those give it back, and else 17", {
+  withr::local_seed(1)
+  digits <- floor(runif(2e4) * 10^sample(15L, 2e4, replace = TRUE))
+  x <- parse_numbers(sprintf("%.0fe%d", c(digits, -digits), sample(-30:5, 4e4, replace = TRUE)))
+  # A few short numbers lie so near a rounding boundary that R would misread them.
+  expect_gt(mean(as_text(x) == sprintf("%.15g", x)), 0.99)
+  expect_identical(parse_numbers(as_text(x)), x)
+  expect_identical(as_text(c(0.1 + 0.2, 1e5, 1e15)), c("0.30000000000000004", "100000", "1e+15"))
+})
+
+test_that("a table of many blocks is written alike by one thread and by two", {
+  withr::local_seed(1)
+  data <- simulate_bags(30, instances = c(1, 600), features = 50)
+  data$bag[[2L]][1L, 50L] <- NA
+  for (extension in c(".arff", ".csv")) {
+    for (threads in 1:2) {
+      withr::local_options(multinst.threads = threads)
+      expect_identical(write_and_read(data, extension)$bag, data$bag)
+    }
+  }
+})
