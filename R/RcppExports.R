@@ -29,6 +29,14 @@ cpp_used_columns <- function(model, width) {
     .Call(`_multinst_cpp_used_columns`, model, width)
 }
 
+cpp_unfinished_bags <- function(bags, features) {
+    .Call(`_multinst_cpp_unfinished_bags`, bags, features)
+}
+
+cpp_first_equal_bags <- function(bags) {
+    .Call(`_multinst_cpp_first_equal_bags`, bags)
+}
+
 cpp_find_infinite <- function(columns) {
     .Call(`_multinst_cpp_find_infinite`, columns)
 }
@@ -57,8 +65,8 @@ cpp_parse_numbers <- function(text) {
     .Call(`_multinst_cpp_parse_numbers`, text)
 }
 
-cpp_format_rows <- function(columns, rows, missing) {
-    .Call(`_multinst_cpp_format_rows`, columns, rows, missing)
+cpp_write_rows <- function(columns, missing, before, after, write, settings) {
+    invisible(.Call(`_multinst_cpp_write_rows`, columns, missing, before, after, write, settings))
 }
 
 cpp_fit_bag_logistic <- function(stack, sample, params, settings) {

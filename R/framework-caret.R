@@ -17,7 +17,8 @@
 #'   that is a number in `learner`. `character()` tunes nothing.
 #' @param positive The positive class, as in [fit_bags()].
 #' @param group String, a column of `x` whose groups the learner's inner splits keep together. For
-#'   caret's own splits, use `caret::groupKFold()`.
+#'   caret's own splits, use `caret::groupKFold()`. With `NULL`, the copies of a row in a bootstrap
+#'   sample are kept together.
 #' @return A list for the `method` argument of `caret::train()`.
 #' @seealso [base_caret()] for the reverse, and `vignette("frameworks")`.
 #' @examples

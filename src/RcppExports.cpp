@@ -96,6 +96,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_unfinished_bags
+std::vector<int> cpp_unfinished_bags(const Rcpp::List& bags, SEXP features);
+RcppExport SEXP _multinst_cpp_unfinished_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unfinished_bags(bags, features));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_first_equal_bags
+std::vector<int> cpp_first_equal_bags(const Rcpp::List& bags);
+RcppExport SEXP _multinst_cpp_first_equal_bags(SEXP bagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_equal_bags(bags));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_find_infinite
 std::vector<double> cpp_find_infinite(const Rcpp::List& columns);
 RcppExport SEXP _multinst_cpp_find_infinite(SEXP columnsSEXP) {
@@ -174,16 +195,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_format_rows
-Rcpp::CharacterVector cpp_format_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& rows, const std::string& missing);
-RcppExport SEXP _multinst_cpp_format_rows(SEXP columnsSEXP, SEXP rowsSEXP, SEXP missingSEXP) {
+// cpp_write_rows
+void cpp_write_rows(const Rcpp::List& columns, const std::string& missing, SEXP before, SEXP after, const Rcpp::Function& write, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_write_rows(SEXP columnsSEXP, SEXP missingSEXP, SEXP beforeSEXP, SEXP afterSEXP, SEXP writeSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type missing(missingSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_format_rows(columns, rows, missing));
-    return rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type before(beforeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type after(afterSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type write(writeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    cpp_write_rows(columns, missing, before, after, write, settings);
+    return R_NilValue;
 END_RCPP
 }
 // cpp_fit_bag_logistic
@@ -590,6 +613,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
     {"_multinst_cpp_predict_base", (DL_FUNC) &_multinst_cpp_predict_base, 3},
     {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},
+    {"_multinst_cpp_unfinished_bags", (DL_FUNC) &_multinst_cpp_unfinished_bags, 2},
+    {"_multinst_cpp_first_equal_bags", (DL_FUNC) &_multinst_cpp_first_equal_bags, 1},
     {"_multinst_cpp_find_infinite", (DL_FUNC) &_multinst_cpp_find_infinite, 1},
     {"_multinst_cpp_split_bags", (DL_FUNC) &_multinst_cpp_split_bags, 5},
     {"_multinst_cpp_join_bags", (DL_FUNC) &_multinst_cpp_join_bags, 1},
@@ -597,7 +622,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_parse_arff", (DL_FUNC) &_multinst_cpp_parse_arff, 3},
     {"_multinst_cpp_parse_sparse", (DL_FUNC) &_multinst_cpp_parse_sparse, 3},
     {"_multinst_cpp_parse_numbers", (DL_FUNC) &_multinst_cpp_parse_numbers, 1},
-    {"_multinst_cpp_format_rows", (DL_FUNC) &_multinst_cpp_format_rows, 3},
+    {"_multinst_cpp_write_rows", (DL_FUNC) &_multinst_cpp_write_rows, 6},
     {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},
     {"_multinst_cpp_fit_diverse_density", (DL_FUNC) &_multinst_cpp_fit_diverse_density, 4},
     {"_multinst_cpp_diverse_density_scores", (DL_FUNC) &_multinst_cpp_diverse_density_scores, 3},

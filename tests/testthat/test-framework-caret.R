@@ -39,3 +39,28 @@ test_that("caret fits numeric labels, and may not be given them as a predictor",
   expect_error(model$fit(data, data$label, NULL, data.frame(penalty = 1)), "among the predictors")
   expect_error(as_caret(mi_simple(), tune = "ronds"), "no parameter 'ronds'")
 })
+
+test_that("inner folds keep a bootstrap's copies of a bag together, with or without ids", {
+  withr::local_seed(1)
+  noise <- simulate_bags(100, instances = 2)
+  noise$label <- sample(noise$label)
+  drawn <- noise[sample.int(100L, 300L, replace = TRUE), ]
+  learner <- mi_tuned(mi_citation_knn(citers = 0), list(references = 1:2))
+  inner_accuracy <- function(columns) {
+    model <- as_caret(learner, tune = character())
+    fit <- withr::with_seed(1, model$fit(drawn[columns], drawn$label, NULL, data.frame(none = 1)))
+    expect_identical(nrow(predict(fit, noise[columns])), 100L)
+    tuning_results(fit)$accuracy
+  }
+  # The labels are noise, but a bag's nearest neighbour would nearly always be its own copy.
+  expect_lt(inner_accuracy("bag")[1L], 0.7)
+  expect_identical(inner_accuracy("bag"), inner_accuracy(c("id", "bag")))
+})
+
+test_that("rows are copies only if their bags, covariates and labels all agree", {
+  data <- data.frame(
+    bag = musk1$bag[c(1, 2, 1, 1, 1, 2)], age = c(1, NA, 1, 2, 1, NA), label = c(0, 0, 0, 0, 1, 0)
+  )
+  expect_identical(copied_rows(data), c(1L, 2L, 1L, 4L, 5L, 2L))
+  expect_null(copied_rows(data[c(1, 2, 4, 5), ]))
+})
