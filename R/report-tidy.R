@@ -1,4 +1,6 @@
 #' @importFrom generics tidy
+#' @examples
+#' tidy(compare_wilcoxon(c(0.9, 0.8, 0.85), c(0.7, 0.75, 0.6)))
 #' @export
 generics::tidy
 

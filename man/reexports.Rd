@@ -6,6 +6,9 @@
 \alias{tidy}
 \alias{glance}
 \title{Objects exported from other packages}
+\examples{
+tidy(compare_wilcoxon(c(0.9, 0.8, 0.85), c(0.7, 0.75, 0.6)))
+}
 \keyword{internal}
 \description{
 These objects are imported from other packages. Follow the links
