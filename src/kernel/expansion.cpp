@@ -13,21 +13,9 @@ namespace {
 // The same linear score, as a sum over the scaled columns.
 WeightedSum over_columns(const Scaling& scaling, const Table& x, const WeightedSum& sum,
                          const Runtime& runtime) {
-  WeightedSum result{std::vector<std::size_t>(scaling.size()), std::vector<double>(scaling.size()),
-                     sum.intercept};
+  WeightedSum result{std::vector<std::size_t>(scaling.size()),
+                     scaling.sum_rows(x, sum.terms, sum.weights.data(), runtime), sum.intercept};
   std::iota(result.terms.begin(), result.terms.end(), 0);
-  const std::size_t count = sum.terms.size();
-  runtime.parallel_ranges(scaling.size(), 1.0 + count, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t j = begin; j < end; ++j) {
-      const double* column = x.column(scaling.columns[j]);
-      const double centre = scaling.centre[j];
-      double total = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        total += sum.weights[i] * (column[sum.terms[i]] - centre);
-      }
-      result.weights[j] = total * scaling.factor[j];
-    }
-  });
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "linear/products.h"
 #include "linear/vector_ops.h"
 
 namespace multinst {
@@ -115,19 +116,10 @@ Points Kernel::points(const Table& x, const std::vector<std::size_t>& rows,
 
 Matrix Kernel::gram(const Table& x, const std::vector<std::size_t>& rows,
                     const Runtime& runtime) const {
-  constexpr std::size_t kWidth = 384;
-  Matrix sums;
-  for (std::size_t first = 0; first < scaling.size(); first += kWidth) {
-    runtime.poll();
-    const Scaling part = scaling.slice(first, std::min(scaling.size(), first + kWidth));
-    const Points block(part.apply(x, rows, runtime).view(), runtime);
-    Matrix more = pairwise(block, block, term(), runtime);
-    if (first == 0) {
-      sums = std::move(more);
-    } else {
-      axpy(1.0, more.values.data(), sums.values.data(), sums.values.size(), runtime.simd());
-    }
-  }
+  Matrix sums(rows.size(), rows.size());
+  add_gram(rows.size(), scaling.size(), scaling.entries(x, rows),
+           {sums.values.data(), sums.rows, 1.0, term()}, runtime);
+  mirror(sums, runtime);
   finish(sums, runtime);
   return sums;
 }

@@ -41,7 +41,7 @@ std::vector<Block> make_blocks(const Sample& sample) {
   return blocks;
 }
 
-// Overwrites `right` with solve(I - hat, right).
+// Overwrites `right` with solve(I - hat, right). Only the lower triangle of `hat` counts.
 void solve_complement(Matrix hat, Matrix& right) {
   const auto size = static_cast<Eigen::Index>(hat.rows);
   Eigen::Map<Eigen::MatrixXd> complement(hat.values.data(), size, size);
@@ -170,25 +170,23 @@ class Search {
   // Works in the group's rows or in the components, whichever are fewer.
   void leave_out_group(const Table& z, const std::size_t* rows) {
     const bool by_rows = z.rows() <= width_;
-    const Matrix base = by_rows ? transpose(z) : cross_product(z, runtime_);
-    Matrix scaled(base.rows, base.cols);
+    const Matrix scatter = by_rows ? Matrix() : cross_product(z, runtime_);
     Matrix errors(z.rows(), targets_.cols);
     std::vector<double> roots(width_);
     for (std::size_t p = 0; p < gains_.cols; ++p) {
       runtime_.poll();
       for (std::size_t j = 0; j < width_; ++j) roots[j] = std::sqrt(gains_(j, p));
-      for (std::size_t i = 0; i < base.cols; ++i) {
-        const double other = by_rows ? 1.0 : roots[i];
-        for (std::size_t j = 0; j < width_; ++j) scaled(j, i) = base(j, i) * roots[j] * other;
-      }
       double* all = errors_.column(p * targets_.cols);
       for (std::size_t k = 0; k < errors.cols; ++k) {
         for (std::size_t i = 0; i < z.rows(); ++i) errors(i, k) = all[k * errors_.rows + rows[i]];
       }
       if (by_rows) {
-        solve_complement(cross_product(scaled.view(), runtime_), errors);
+        Matrix hat(z.rows(), z.rows());
+        const auto scaled = [&](std::size_t i, std::size_t j) { return z(i, j) * roots[j]; };
+        add_gram(hat.rows, width_, scaled, {hat.values.data(), hat.rows}, runtime_);
+        solve_complement(std::move(hat), errors);
       } else {
-        solve_in_components(z, scaled, roots, errors);
+        solve_in_components(z, scatter, roots, errors);
       }
       for (std::size_t k = 0; k < errors.cols; ++k) {
         for (std::size_t i = 0; i < z.rows(); ++i) all[k * errors_.rows + rows[i]] = errors(i, k);
@@ -197,14 +195,17 @@ class Search {
   }
 
   // With A = Z diag(roots): solve(I - A t(A), e) = e + A solve(I - t(A) A, t(A) e).
-  void solve_in_components(const Table& z, const Matrix& scatter, const std::vector<double>& roots,
+  void solve_in_components(const Table& z, Matrix scatter, const std::vector<double>& roots,
                            Matrix& errors) const {
     Matrix inner(width_, errors.cols);
     for (std::size_t k = 0; k < errors.cols; ++k) {
       column_dots(z, errors.column(k), inner.column(k), runtime_.simd());
       for (std::size_t j = 0; j < width_; ++j) inner(j, k) *= roots[j];
     }
-    solve_complement(scatter, inner);
+    for (std::size_t j = 0; j < width_; ++j) {
+      for (std::size_t i = j; i < width_; ++i) scatter(i, j) *= roots[i] * roots[j];
+    }
+    solve_complement(std::move(scatter), inner);
     for (std::size_t k = 0; k < errors.cols; ++k) {
       for (std::size_t j = 0; j < width_; ++j) inner(j, k) *= roots[j];
       add_columns(z, inner.column(k), errors.column(k), runtime_.simd());

@@ -5,37 +5,41 @@
 #include <numeric>
 #include <utility>
 
+#include "linear/products.h"
 #include "linear/vector_ops.h"
 
 namespace multinst {
 
-Cholesky::Cholesky(const Matrix& a, double tolerance, const Runtime& runtime)
-    : lower_(a.rows, a.rows), order_(a.rows), simd_(runtime.simd()) {
-  const std::size_t n = a.rows;
+// A panel of columns is finished one by one, and then taken from the rest by one matrix product.
+Cholesky::Cholesky(Matrix a, double tolerance, const Runtime& runtime)
+    : lower_(std::move(a)), order_(lower_.rows), simd_(runtime.simd()) {
+  constexpr std::size_t kPanel = 64;
+  const std::size_t n = lower_.rows;
   std::iota(order_.begin(), order_.end(), 0);
-  std::vector<double> remaining(n), factors(n);
-  for (std::size_t i = 0; i < n; ++i) remaining[i] = a(i, i);
-  double least_pivot = 0;
+  std::vector<double> remaining(n);
+  for (std::size_t i = 0; i < n; ++i) remaining[i] = lower_(i, i);
+  const double* candidates = remaining.data();
+  const double least = n == 0 ? 0 : tolerance * *std::max_element(candidates, candidates + n);
+  std::vector<std::size_t> pivots;
   for (std::size_t j = 0; j < n; rank_ = ++j) {
-    runtime.poll();
-    const double* candidates = remaining.data();
+    const std::size_t first = j - j % kPanel;
+    if (j == first && j > 0) {
+      const auto panel = [&](std::size_t i, std::size_t k) {
+        return lower_(j + i, j - kPanel + k);
+      };
+      add_gram(n - j, kPanel, panel, {&lower_(j, j), n, -1.0}, runtime);
+    }
     const std::size_t pivot = std::max_element(candidates + j, candidates + n) - candidates;
-    if (!(remaining[pivot] > least_pivot)) break;
-    if (j == 0) least_pivot = tolerance * remaining[pivot];
-    std::swap(order_[j], order_[pivot]);
+    if (!(remaining[pivot] > least)) break;
+    pivots.push_back(pivot);
+    exchange(first, j, pivot);
     std::swap(remaining[j], remaining[pivot]);
 
-    std::vector<const double*> earlier(j);
-    for (std::size_t k = 0; k < j; ++k) {
-      std::swap(lower_(j, k), lower_(pivot, k));
-      factors[k] = -lower_(j, k);
-      earlier[k] = lower_.column(k) + j + 1;
-    }
+    double factors[kPanel];
+    for (std::size_t k = first; k < j; ++k) factors[k - first] = -lower_(j, k);
     double* column = lower_.column(j);
-    for (std::size_t i = j + 1; i < n; ++i) {
-      column[i] = a(std::max(order_[i], order_[j]), std::min(order_[i], order_[j]));
-    }
-    add_columns(Table(n - j - 1, std::move(earlier)), factors.data(), column + j + 1, simd_);
+    const Table earlier(lower_.column(first), n, j - first);
+    add_columns(earlier.slice(j + 1, n, 0, kPanel), factors, column + j + 1, simd_);
     column[j] = std::sqrt(remaining[j]);
     const double inverse = 1 / column[j];
     for (std::size_t i = j + 1; i < n; ++i) {
@@ -43,14 +47,25 @@ Cholesky::Cholesky(const Matrix& a, double tolerance, const Runtime& runtime)
       remaining[i] -= column[i] * column[i];
     }
   }
+  // The exchanges of later panels come last, when each column can take them all while in the cache.
+  runtime.parallel_ranges(rank_, 1.0 * n, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t k = begin; k < end; ++k) {
+      double* column = lower_.column(k);
+      std::fill_n(column, k, 0.0);
+      for (std::size_t j = round_up(k + 1, kPanel); j < rank_; ++j) {
+        std::swap(column[j], column[pivots[j]]);
+      }
+    }
+  });
 }
 
-Matrix Cholesky::root() const {
-  Matrix result(lower_.rows, rank_);
-  for (std::size_t j = 0; j < rank_; ++j) {
-    for (std::size_t i = j; i < lower_.rows; ++i) result(order_[i], j) = lower_(i, j);
-  }
-  return result;
+// Swaps two rows and columns below the diagonal, from column `first` on.
+void Cholesky::exchange(std::size_t first, std::size_t j, std::size_t pivot) {
+  if (pivot == j) return;
+  std::swap(order_[j], order_[pivot]);
+  for (std::size_t k = first; k < j; ++k) std::swap(lower_(j, k), lower_(pivot, k));
+  for (std::size_t i = j + 1; i < pivot; ++i) std::swap(lower_(i, j), lower_(pivot, i));
+  for (std::size_t i = pivot + 1; i < lower_.rows; ++i) std::swap(lower_(i, j), lower_(i, pivot));
 }
 
 void Cholesky::solve(double* v) const {

@@ -15,12 +15,14 @@ class Cholesky {
  public:
   // Reads `a` on and below its diagonal. Stops at the first pivot that is at most `tolerance` times
   // the largest.
-  Cholesky(const Matrix& a, double tolerance, const Runtime& runtime);
+  Cholesky(Matrix a, double tolerance, const Runtime& runtime);
 
   std::size_t rank() const { return rank_; }
 
-  // R.
-  Matrix root() const;
+  // R, with its rows in the order of the pivots, in which it is lower triangular.
+  Table root() const { return {lower_.values.data(), lower_.rows, rank_}; }
+  // The row of A to which each row of root() belongs.
+  const std::vector<std::size_t>& order() const { return order_; }
 
   // Replaces v by an x with A x = v. Rows that gave no pivot get 0.
   void solve(double* v) const;
@@ -29,7 +31,9 @@ class Cholesky {
   void solve_transposed(std::vector<double> v, double* x) const;
 
  private:
-  Matrix lower_;  // row i belongs to row order_[i] of A
+  void exchange(std::size_t first, std::size_t j, std::size_t pivot);
+
+  Matrix lower_;
   std::vector<std::size_t> order_;
   std::size_t rank_ = 0;
   Simd simd_;

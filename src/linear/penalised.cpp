@@ -6,7 +6,6 @@
 #include <memory>
 #include <utility>
 
-#include "distance/pairwise.h"
 #include "linear/cholesky.h"
 #include "linear/products.h"
 #include "linear/vector_ops.h"
@@ -16,37 +15,50 @@ namespace multinst {
 namespace {
 
 constexpr double kTolerance = 1e-10;
-// No square matrix has more rows than this, which bounds memory (72 MB each) and cubic work.
-constexpr std::size_t kLargestSquare = 3000;
+// No square matrix has more rows than this, which bounds the cubic work. None is larger than the
+// table, except that the Hessians of many classes may together have kMostHessianCells.
+constexpr std::size_t kLargestSquare = 8000;
+constexpr std::size_t kMostHessianCells = 4500000;
 // Rows or columns that are worked on together while they are in the cache.
 constexpr std::size_t kBlock = 256;
 constexpr std::size_t kColumnGroup = 8;
 
+// What the scores are linear in.
+struct Inputs {
+  Table table;
+  // If not empty, the table is lower triangular, and its row i is row order[i] of the loss.
+  std::vector<std::size_t> order;
+};
+
 // The variables are, for each score, its intercept and then its weights.
 class PenalisedObjective : public Objective {
  public:
-  PenalisedObjective(const Matrix& inputs, const PenalisedProblem& problem, bool with_curvature,
+  PenalisedObjective(const Inputs& inputs, const PenalisedProblem& problem, bool with_curvature,
                      const Runtime& runtime)
       : problem_(problem),
-        with_curvature_(with_curvature && inputs.cols < kLargestSquare),
+        order_(inputs.order),
+        with_curvature_(with_curvature && inputs.table.cols() < kLargestSquare),
         runtime_(runtime),
-        ones_(inputs.rows, 1.0),
-        design_(with_ones(inputs)),
-        scores_(inputs.rows, problem.intercepts.size()),
+        ones_(inputs.table.rows(), 1.0),
+        design_(with_ones(inputs.table)),
+        scores_(design_.rows(), problem.intercepts.size()),
         slopes_(scores_) {
-    const std::size_t rows = design_.rows(), width = design_.cols();
+    const std::size_t rows = design_.rows();
     for (std::size_t row = 0; row < rows; row += kBlock) {
-      row_blocks_.push_back(design_.slice(row, kBlock, 0, width));
+      row_blocks_.push_back(design_.slice(row, kBlock, 0, width_before(row + kBlock)));
     }
-    for (std::size_t col = 0; col < width; col += kColumnGroup) {
-      column_groups_.push_back(design_.slice(0, rows, col, kColumnGroup));
+    for (std::size_t col = 0; col < design_.cols(); col += kColumnGroup) {
+      const std::size_t first = order_.empty() ? 0 : col - std::min(col, kColumnGroup);
+      column_groups_.push_back(design_.slice(first, rows, col, kColumnGroup));
     }
   }
 
   double evaluate(const std::vector<double>& x, std::vector<double>& gradient) override {
     const std::size_t width = design_.cols();
     compute_scores(x);
+    reorder(scores_, true);
     double value = problem_.loss.evaluate(scores_, slopes_);
+    reorder(slopes_, false);
     compute_gradient(gradient);
     for (std::size_t k = 0; k < scores_.cols; ++k) {
       const double* weights = x.data() + k * width + 1;
@@ -63,13 +75,16 @@ class PenalisedObjective : public Objective {
     const double rows = design_.rows(), width = design_.cols();
     const double building = hessian_count() * width * (rows + width * (rows + width) / 60);
     const double stepping = scores_.cols * (rows * (width / 5 + 5) + width * width / 4);
+    // Steps on a table beyond the cache are slower than that, and an old Hessian is a poor guide.
+    constexpr double kLongest = 30;
     // The Hessians leave out how the scores act on each other, which the steps have to learn.
-    return static_cast<int>((scores_.cols == 1 ? 1 : 15) + building / stepping);
+    return static_cast<int>((scores_.cols == 1 ? 1 : 15) + std::min(kLongest, building / stepping));
   }
 
   void update_curvature() override {
     Matrix curvature(scores_.rows, scores_.cols);
     problem_.loss.curvature(curvature);
+    reorder(curvature, false);
     double share = 1;
     if (hessian_count() < curvature.cols) {
       share /= curvature.cols;
@@ -102,16 +117,31 @@ class PenalisedObjective : public Objective {
   }
 
  private:
-  Table with_ones(const Matrix& inputs) const {
+  Table with_ones(const Table& inputs) const {
     std::vector<const double*> columns{ones_.data()};
-    for (std::size_t col = 0; col < inputs.cols; ++col) columns.push_back(inputs.column(col));
-    return {inputs.rows, std::move(columns)};
+    for (std::size_t col = 0; col < inputs.cols(); ++col) columns.push_back(inputs.column(col));
+    return {inputs.rows(), std::move(columns)};
+  }
+
+  // The rows of the design before `end` are 0 from this column on.
+  std::size_t width_before(std::size_t end) const {
+    return order_.empty() ? design_.cols() : std::min(design_.cols(), end + 1);
+  }
+
+  void reorder(Matrix& x, bool for_loss) const {
+    if (order_.empty()) return;
+    const Matrix old = x;
+    for (std::size_t k = 0; k < x.cols; ++k) {
+      for (std::size_t i = 0; i < x.rows; ++i) {
+        x(for_loss ? order_[i] : i, k) = old(for_loss ? i : order_[i], k);
+      }
+    }
   }
 
   // One for each score while they are small, and otherwise their mean.
   std::size_t hessian_count() const {
     const std::size_t cells = scores_.cols * design_.cols() * design_.cols();
-    return cells <= kLargestSquare * kLargestSquare / 2 ? scores_.cols : 1;
+    return cells <= kMostHessianCells ? scores_.cols : 1;
   }
 
   void compute_scores(const std::vector<double>& x) {
@@ -131,8 +161,9 @@ class PenalisedObjective : public Objective {
     const double cost = 0.1 * kColumnGroup * slopes_.values.size();
     runtime_.parallel_ranges(column_groups_.size(), cost, [&](std::size_t begin, std::size_t end) {
       for (std::size_t group = begin; group < end; ++group) {
+        const std::size_t first = slopes_.rows - column_groups_[group].rows();
         for (std::size_t k = 0; k < slopes_.cols; ++k) {
-          column_dots(column_groups_[group], slopes_.column(k),
+          column_dots(column_groups_[group], slopes_.column(k) + first,
                       gradient.data() + k * design_.cols() + group * kColumnGroup, runtime_.simd());
         }
       }
@@ -148,20 +179,16 @@ class PenalisedObjective : public Objective {
       if (curvature[row] > negligible) rows.push_back(row);
     }
     Matrix result(width, width);
-    AlignedVector<double> block(kBlock * width);
     double roots[kBlock];
     for (std::size_t first = 0; first < rows.size(); first += kBlock) {
       const std::size_t count = std::min(kBlock, rows.size() - first);
-      const std::size_t padded = round_up(count, kMaxLanes);
       const std::size_t* chosen = rows.data() + first;
       for (std::size_t i = 0; i < count; ++i) roots[i] = std::sqrt(share * curvature[chosen[i]]);
-      for (std::size_t col = 0; col < width; ++col) {
-        const double* from = design_.column(col);
-        double* to = block.data() + col * padded;
-        for (std::size_t i = 0; i < count; ++i) to[i] = roots[i] * from[chosen[i]];
-        std::fill(to + count, to + padded, 0.0);
-      }
-      add_cross_product(Table(block.data(), padded, width), result, runtime_);
+      const auto entry = [&](std::size_t col, std::size_t i) {
+        return roots[i] * design_(chosen[i], col);
+      };
+      add_gram(width_before(chosen[count - 1] + 1), count, entry, {result.values.data(), width},
+               runtime_);
     }
     // The slight swelling keeps collinear columns clear of rounding when the penalty is tiny.
     for (std::size_t j = 0; j < width; ++j) {
@@ -171,6 +198,7 @@ class PenalisedObjective : public Objective {
   }
 
   const PenalisedProblem& problem_;
+  const std::vector<std::size_t>& order_;
   bool with_curvature_;
   const Runtime& runtime_;
   std::vector<double> ones_;
@@ -181,10 +209,10 @@ class PenalisedObjective : public Objective {
 };
 
 // The weights of the columns of `inputs`, by score. Fills `intercepts`.
-Matrix minimise(const Matrix& inputs, const PenalisedProblem& problem,
+Matrix minimise(const Inputs& inputs, const PenalisedProblem& problem,
                 std::vector<double>& intercepts, const Runtime& runtime) {
-  Matrix weights(inputs.cols, problem.intercepts.size());
-  const std::size_t width = inputs.cols + 1;
+  Matrix weights(inputs.table.cols(), problem.intercepts.size());
+  const std::size_t width = weights.rows + 1;
   std::vector<double> start(width * weights.cols, 0.0);
   for (std::size_t k = 0; k < weights.cols; ++k) start[k * width] = problem.intercepts[k];
   if (!problem.loss.is_convex()) {
@@ -207,44 +235,26 @@ Matrix minimise(const Matrix& inputs, const PenalisedProblem& problem,
   return weights;
 }
 
-// Scaled columns `first` and on, kBlock of them at most, so that no copy of a wide table is made.
-Matrix scaled_block(const PenalisedProblem& problem, std::size_t first, const Runtime& runtime) {
-  const Scaling& all = problem.scaling;
-  Scaling some;
-  for (std::size_t j = first; j < std::min(first + kBlock, all.size()); ++j) {
-    some.columns.push_back(all.columns[j]);
-    some.centre.push_back(all.centre[j]);
-    some.factor.push_back(all.factor[j]);
-  }
-  return some.apply(problem.x, problem.rows, runtime);
-}
-
 // The best weights are a combination of the rows of the scaled table Z. Any R with
 // R t(R) = Z t(Z) gives the same scores at the same penalty, and has no more columns than rows.
 Matrix minimise_in_row_space(const PenalisedProblem& problem, std::vector<double>& intercepts,
                              const Runtime& runtime) {
   const std::size_t rows = problem.rows.size(), cols = problem.scaling.size();
   Matrix gram(rows, rows);
-  for (std::size_t first = 0; first < cols; first += kBlock) {
-    const Points points(scaled_block(problem, first, runtime).view(), runtime);
-    const Matrix part = pairwise(points, points, Term::product, runtime);
-    axpy(1, part.values.data(), gram.values.data(), gram.values.size(), runtime.simd());
-  }
-  const Cholesky factors(gram, rows * std::numeric_limits<double>::epsilon(), runtime);
-  const Matrix reduced = minimise(factors.root(), problem, intercepts, runtime);
+  add_gram(rows, cols, problem.scaling.entries(problem.x, problem.rows), {gram.values.data(), rows},
+           runtime);
+  const Cholesky factors(std::move(gram), rows * std::numeric_limits<double>::epsilon(), runtime);
+  const Matrix reduced = minimise({factors.root(), factors.order()}, problem, intercepts, runtime);
 
-  Matrix combinations(rows, reduced.cols), weights(cols, reduced.cols);
+  Matrix weights(cols, reduced.cols);
+  std::vector<double> combination(rows);
   for (std::size_t k = 0; k < reduced.cols; ++k) {
     factors.solve_transposed({reduced.column(k), reduced.column(k) + reduced.rows},
-                             combinations.column(k));
+                             combination.data());
+    const std::vector<double> sums =
+        problem.scaling.sum_rows(problem.x, problem.rows, combination.data(), runtime);
+    std::copy(sums.begin(), sums.end(), weights.column(k));
   }
-  runtime.parallel_for((cols + kBlock - 1) / kBlock, [&](std::size_t index) {
-    const Matrix block = scaled_block(problem, index * kBlock, runtime);
-    for (std::size_t k = 0; k < weights.cols; ++k) {
-      column_dots(block.view(), combinations.column(k), weights.column(k) + index * kBlock,
-                  runtime.simd());
-    }
-  });
   return weights;
 }
 
@@ -256,9 +266,10 @@ LinearFit fit_penalised(const PenalisedProblem& problem, const Runtime& runtime)
                 std::vector<double>(problem.x.cols(), 0.0),
                 Matrix(problem.x.cols(), problem.intercepts.size())};
   const bool wide = scaling.size() > problem.rows.size() && problem.rows.size() < kLargestSquare;
-  const Matrix weights = wide ? minimise_in_row_space(problem, fit.intercepts, runtime)
-                              : minimise(scaling.apply(problem.x, problem.rows, runtime), problem,
-                                         fit.intercepts, runtime);
+  const Matrix weights =
+      wide ? minimise_in_row_space(problem, fit.intercepts, runtime)
+           : minimise({scaling.apply(problem.x, problem.rows, runtime).view(), {}}, problem,
+                      fit.intercepts, runtime);
   for (std::size_t j = 0; j < scaling.size(); ++j) {
     fit.centres[scaling.columns[j]] = scaling.centre[j];
     for (std::size_t k = 0; k < weights.cols; ++k) {

@@ -1,49 +1,116 @@
 #include "linear/products.h"
 
-#include <algorithm>
-#include <cstddef>
-
-#include "distance/pairwise.h"
-#include "linear/vector_ops.h"
+#include "distance/tile.h"
 
 namespace multinst {
+namespace {
 
-Matrix transpose(const Table& x) {
-  Matrix result(x.cols(), x.rows());
-  for (std::size_t row = 0; row < x.rows(); ++row) {
-    for (std::size_t col = 0; col < x.cols(); ++col) result(col, row) = x(row, col);
+// Rows whose panels stay in the second-level cache while the columns stream past.
+constexpr std::size_t kStrip = 48;
+
+template <Term kTerm>
+struct AddStrip {
+  template <int Lanes>
+  MULTINST_INLINE static void run(const Packed& rows, std::size_t begin, const Packed& cols,
+                                  const Target& target) {
+    // Only AVX-512 has the registers for three panels at once.
+    constexpr int kPanels = Lanes == 8 ? 3 : 1;
+    const std::size_t end = std::min(round_up(rows.count(), kMaxLanes), begin + kStrip);
+    const bool lower = &rows == &cols;
+    for (std::size_t j = 0; j < cols.count() && !(lower && j >= end); j += Lanes) {
+      std::size_t i = lower ? std::max(begin, j - j % kMaxLanes) : begin;
+      for (; i + kPanels * kMaxLanes <= end; i += kPanels * kMaxLanes) {
+        add_tile<Lanes, kPanels * kMaxLanes / Lanes>(rows, i, cols, j, target);
+      }
+      for (; i < end; i += kMaxLanes) add_tile<Lanes, kMaxLanes / Lanes>(rows, i, cols, j, target);
+    }
+  }
+
+  // `Height` vectors of rows by `Lanes` columns.
+  template <int Lanes, int Height>
+  MULTINST_INLINE static void add_tile(const Packed& rows, std::size_t i, const Packed& cols,
+                                       std::size_t j, const Target& target) {
+    const std::size_t depth = rows.depth();
+    const double *left = rows.point(i), *right = cols.point(j);
+    Vec<Lanes> sums[Lanes][Height] = {};
+    for (std::size_t k = 0; k < depth * kMaxLanes; k += kMaxLanes) {
+      Vec<Lanes> own[Height];
+      MULTINST_UNROLL
+      for (int v = 0; v < Height; ++v) load(own[v], left + Panels::position(v * Lanes, depth) + k);
+      MULTINST_UNROLL
+      for (int c = 0; c < Lanes; ++c) {
+        MULTINST_UNROLL
+        for (int v = 0; v < Height; ++v) add_term<kTerm>(sums[c][v], right[k + c], own[v]);
+      }
+    }
+    double tile[Lanes * Height * Lanes];
+    store_tile(tile, Height * Lanes, sums);
+    const std::size_t height = std::min<std::size_t>(Height * Lanes, rows.count() - i);
+    const double factor = target.factor;
+    for (std::size_t c = 0; c < std::min<std::size_t>(Lanes, cols.count() - j); ++c) {
+      const double* from = tile + c * Height * Lanes;
+      double* to = target.out + (j + c) * target.stride + i;
+      std::size_t r = 0;
+      for (Vec<Lanes> sum, more; r + Lanes <= height; r += Lanes) {
+        load(sum, to + r);
+        load(more, from + r);
+        sum += factor * more;
+        store(to + r, sum);
+      }
+      for (; r < height; ++r) to[r] += factor * from[r];
+    }
+  }
+};
+
+}  // namespace
+
+void add_sums(const Packed& rows, const Packed& cols, const Target& target,
+              const Runtime& runtime) {
+  const std::size_t strips = round_up(rows.count(), kStrip) / kStrip;
+  const double cost = 0.012 * static_cast<double>(kStrip * cols.count() * rows.depth());
+  runtime.parallel_ranges(strips, cost, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t strip = begin; strip < end; ++strip) {
+      // From the bottom, so that the short strips of a triangle come last.
+      const std::size_t first = (strips - 1 - strip) * kStrip;
+      if (target.term == Term::squared) {
+        dispatch<AddStrip<Term::squared>>(runtime.simd(), rows, first, cols, target);
+      } else {
+        dispatch<AddStrip<Term::product>>(runtime.simd(), rows, first, cols, target);
+      }
+    }
+  });
+}
+
+void mirror(Matrix& square, const Runtime& runtime) {
+  const std::size_t size = square.rows;
+  const std::size_t strips = round_up(size, kStrip) / kStrip;
+  runtime.parallel_ranges(strips, 0.5 * kStrip * size, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t first = begin * kStrip; first < end * kStrip; first += kStrip) {
+      const std::size_t last = std::min(size, first + kStrip);
+      for (std::size_t j = 0; j < last; ++j) {
+        for (std::size_t i = std::max(first, j + 1); i < last; ++i) square(j, i) = square(i, j);
+      }
+    }
+  });
+}
+
+Matrix multiply(const Table& a, const Table& b, const Runtime& runtime) {
+  Matrix result(a.rows(), b.cols());
+  const auto transposed = [&](std::size_t j, std::size_t k) { return b(k, j); };
+  Packed left, right;
+  for (std::size_t first = 0; first < a.cols(); first += Packed::kDepth) {
+    left.fill(a.rows(), first, a.cols(), a, runtime);
+    right.fill(b.cols(), first, a.cols(), transposed, runtime);
+    add_sums(left, right, {result.values.data(), result.rows}, runtime);
   }
   return result;
 }
 
-Matrix multiply(const Table& a, const Table& b, const Runtime& runtime) {
-  if (a.cols() == 0) return {a.rows(), b.cols()};
-  return pairwise(Points(a, runtime), Points(transpose(b).view(), runtime), Term::product, runtime);
-}
-
-void add_cross_product(const Table& x, Matrix& out, const Runtime& runtime) {
-  // A group of columns, cut to a block of rows, stays in the first-level cache while the others
-  // stream past.
-  constexpr std::size_t kGroup = 4;
-  constexpr std::size_t kBlock = 512;
-  const std::size_t groups = round_up(x.cols(), kGroup) / kGroup;
-  for (std::size_t row = 0; row < x.rows(); row += kBlock) {
-    const Table block = x.slice(row, kBlock, 0, x.cols());
-    const double cost = 0.015 * static_cast<double>(kGroup * x.cols() * block.rows());
-    runtime.poll();
-    runtime.parallel_ranges(groups, cost, [&](std::size_t begin, std::size_t end) {
-      add_column_products(block, begin * kGroup, std::min(x.cols(), end * kGroup), out,
-                          runtime.simd());
-    });
-  }
-}
-
 Matrix cross_product(const Table& x, const Runtime& runtime) {
   Matrix result(x.cols(), x.cols());
-  add_cross_product(x, result, runtime);
-  for (std::size_t col = 0; col < x.cols(); ++col) {
-    for (std::size_t row = 0; row < col; ++row) result(row, col) = result(col, row);
-  }
+  const auto transposed = [&](std::size_t j, std::size_t k) { return x(k, j); };
+  add_gram(x.cols(), x.rows(), transposed, {result.values.data(), result.rows}, runtime);
+  mirror(result, runtime);
   return result;
 }
 

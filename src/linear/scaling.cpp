@@ -28,6 +28,11 @@ class Rows {
     return {least, most};
   }
 
+  bool varies(const double* x) const {
+    return std::any_of(rows_.begin(), rows_.end(),
+                       [&](std::size_t row) { return x[row] != x[rows_[0]]; });
+  }
+
   // Summed about one of the values, so that a large offset costs no digits.
   double mean(const double* x) const {
     const double origin = x[rows_.at(0)];
@@ -107,9 +112,8 @@ void Scaling::centre_on_means(const Table& x, const std::vector<double>& weights
   const Rows rows(weights);
   runtime.parallel_ranges(size(), 2.0 * rows.count(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t j = begin; j < end; ++j) {
-      const auto [least, most] = rows.range(x.column(columns[j]));
       centre[j] = rows.mean(x.column(columns[j]));
-      if (least == most) factor[j] = 0;
+      if (!rows.varies(x.column(columns[j]))) factor[j] = 0;
     }
   });
   drop_unscalable(*this);
@@ -127,10 +131,19 @@ std::vector<std::size_t> Scaling::merge_copies(const Table& x) {
   return copies;
 }
 
-Scaling Scaling::slice(std::size_t begin, std::size_t end) const {
-  return {{columns.data() + begin, columns.data() + end},
-          {centre.data() + begin, centre.data() + end},
-          {factor.data() + begin, factor.data() + end}};
+std::vector<double> Scaling::sum_rows(const Table& x, const std::vector<std::size_t>& rows,
+                                      const double* weights, const Runtime& runtime) const {
+  std::vector<double> sums(size());
+  runtime.parallel_ranges(size(), 1.0 + rows.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t j = begin; j < end; ++j) {
+      const double* column = x.column(columns[j]);
+      double sum = 0;
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        sum += weights[i] * (column[rows[i]] - centre[j]);
+      sums[j] = sum * factor[j];
+    }
+  });
+  return sums;
 }
 
 Matrix Scaling::apply(const Table& x, const Runtime& runtime) const {

@@ -32,8 +32,16 @@ struct Scaling {
   // that stay, how many each stands for.
   std::vector<std::size_t> merge_copies(const Table& x);
 
-  // Entries `begin` to `end` - 1.
-  Scaling slice(std::size_t begin, std::size_t end) const;
+  // The given rows of the scaled table as a function of (row, column), without a copy.
+  auto entries(const Table& x, const std::vector<std::size_t>& rows) const {
+    return [this, &x, &rows](std::size_t i, std::size_t j) {
+      return (x(rows[i], columns[j]) - centre[j]) * factor[j];
+    };
+  }
+
+  // The sum of the given rows of the scaled table, each times its weight.
+  std::vector<double> sum_rows(const Table& x, const std::vector<std::size_t>& rows,
+                               const double* weights, const Runtime& runtime) const;
 
   // The scaled table, with size() columns: all rows, or the given ones in that order.
   Matrix apply(const Table& x, const Runtime& runtime) const;

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <limits>
 #include <memory>
-#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "core/folds.h"
 #include "linear/linear_model.h"
+#include "linear/lines.h"
 #include "linear/logistic.h"
 #include "linear/scaling.h"
 #include "linear/score_loss.h"
@@ -22,87 +22,68 @@ constexpr int kFolds = 5;
 constexpr int kPatience = 50;
 constexpr double kLargestResponse = 3;
 
-// The sums of w x, w x^2 and v x.
-struct Moments {
-  double first = 0, second = 0, product = 0;
-};
-
-struct SumMoments {
-  template <int Lanes>
-  MULTINST_INLINE static Moments run(const double* x, const double* w, const double* v,
-                                     std::size_t rows) {
-    Vec<Lanes> first[2] = {}, second[2] = {}, product[2] = {};
-    std::size_t row = 0;
-    for (; row + 2 * Lanes <= rows; row += 2 * Lanes) {
-      MULTINST_UNROLL
-      for (int half = 0; half < 2; ++half) {
-        Vec<Lanes> value, weight, response;
-        load(value, x + row + half * Lanes);
-        load(weight, w + row + half * Lanes);
-        load(response, v + row + half * Lanes);
-        weight *= value;
-        first[half] += weight;
-        second[half] += weight * value;
-        product[half] += response * value;
-      }
-    }
-    Moments sums{sum_lanes<Lanes>(first[0] + first[1]), sum_lanes<Lanes>(second[0] + second[1]),
-                 sum_lanes<Lanes>(product[0] + product[1])};
-    for (; row < rows; ++row) {
-      sums.first += w[row] * x[row];
-      sums.second += w[row] * x[row] * x[row];
-      sums.product += v[row] * x[row];
-    }
-    return sums;
-  }
-};
-
-struct Line {
-  std::size_t column = 0;
-  double intercept = 0, slope = 0;
-  double gain = -1;  // the fall of the squared error; below 0 if the column is constant
-};
-
-// Rows of weight 0 get scores but teach nothing, which is how a fold is held out.
+// Boosts on all rows but those held out, which get scores and teach nothing.
 class Booster {
  public:
-  Booster(const Matrix& x, const Sample& sample, const Runtime& runtime)
+  Booster(const Matrix& x, const Sample& sample, std::vector<std::size_t> held_out,
+          const Runtime& runtime)
       : x_(x),
-        runtime_(runtime),
-        loss_(class_loss(sample.class_count, sample.classes, sample.weights, runtime)),
+        sample_(sample),
+        held_out_(std::move(held_out)),
+        simd_(runtime.simd()),
         scores_(x.rows, score_count(sample.class_count)),
         slopes_(scores_),
         curvature_(scores_),
-        ones_(x.rows, 1.0),
-        lines_(x.cols),
-        intercepts_(scores_.cols, 0.0),
-        weights_(x.cols, scores_.cols) {}
+        ones_(x.rows, 1.0) {
+    std::vector<double> weights = sample.weights;
+    for (const std::size_t row : held_out_) weights[row] = 0;
+    loss_ = class_loss(sample.class_count, sample.classes, std::move(weights), runtime);
+    evaluate();
+  }
 
-  // False if no column varies.
-  bool add_round() {
-    runtime_.poll();
-    loss_->evaluate(scores_, slopes_);
-    loss_->curvature(curvature_);
-    // The working response is -slope / curvature. Clipping it raises the row's weight in step.
-    for (std::size_t i = 0; i < slopes_.values.size(); ++i) {
-      curvature_.values[i] =
-          std::max(curvature_.values[i], std::abs(slopes_.values[i]) * (1 / kLargestResponse));
-    }
-    std::vector<Line> best;
+  // One for each score.
+  void add_responses(std::vector<Response>& responses) const {
     for (std::size_t k = 0; k < scores_.cols; ++k) {
-      best.push_back(best_line(curvature_.column(k), slopes_.column(k)));
-      if (best.back().gain < 0) return false;
+      responses.push_back({curvature_.column(k), slopes_.column(k)});
     }
+  }
+
+  // Takes the best line for each of its responses, unless no column varies.
+  void add_round(const Line* best) {
+    if (std::any_of(best, best + scores_.cols, [](const Line& line) { return line.gain < 0; }))
+      return;
     // LogitBoost also takes the mean line from every score, which changes no probability.
     const double shrinkage = scores_.cols == 1 ? 1 : 1 - 1.0 / scores_.cols;
     for (std::size_t k = 0; k < scores_.cols; ++k) {
       const double step[] = {shrinkage * best[k].intercept, shrinkage * best[k].slope};
-      intercepts_[k] += step[0];
-      weights_(best[k].column, k) += step[1];
+      lines_.push_back({best[k].column, step[0], step[1]});
       add_columns(Table(x_.rows, {ones_.data(), x_.column(best[k].column)}), step,
-                  scores_.column(k), runtime_.simd());
+                  scores_.column(k), simd_);
     }
-    return true;
+    evaluate();
+  }
+
+  std::size_t rounds() const { return lines_.size() / scores_.cols; }
+  // Round by round, a line for each score.
+  const std::vector<Line>& lines() const { return lines_; }
+  // On the rows that are held out.
+  double error_rate() const { return error_rate_; }
+
+ private:
+  void evaluate() {
+    loss_->evaluate(scores_, slopes_);
+    loss_->curvature(curvature_);
+    // Clipping the working response raises the row's weight in step.
+    for (std::size_t i = 0; i < slopes_.values.size(); ++i) {
+      curvature_.values[i] =
+          std::max(curvature_.values[i], std::abs(slopes_.values[i]) * (1 / kLargestResponse));
+    }
+    double wrong = 0, total = 0;
+    for (const std::size_t row : held_out_) {
+      total += sample_.weights[row];
+      wrong += best_class(row) != sample_.classes[row] ? sample_.weights[row] : 0.0;
+    }
+    error_rate_ = total > 0 ? wrong / total : 0.0;
   }
 
   int best_class(std::size_t row) const {
@@ -114,88 +95,67 @@ class Booster {
     return static_cast<int>(best);
   }
 
-  const std::vector<double>& intercepts() const { return intercepts_; }
-  const Matrix& weights() const { return weights_; }
-
- private:
-  Line best_line(const double* weights, const double* slopes) {
-    const double total = dot(weights, ones_.data(), x_.rows, runtime_.simd());
-    if (lines_.empty() || !(total > 0)) return {};
-    const double mean_response = -dot(slopes, ones_.data(), x_.rows, runtime_.simd()) / total;
-    runtime_.parallel_ranges(x_.cols, 10 + 0.1 * x_.rows, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t col = begin; col < end; ++col) {
-        const Moments sums =
-            dispatch<SumMoments>(runtime_.simd(), x_.column(col), weights, slopes, x_.rows);
-        const double mean = sums.first / total;
-        const double spread = sums.second - mean * sums.first;
-        const double covariance = -sums.product - mean_response * sums.first;
-        lines_[col] = {};
-        if (!(spread > 1e-11 * sums.second)) continue;
-        const double slope = covariance / spread;
-        lines_[col] = {col, mean_response - slope * mean, slope, slope * covariance};
-      }
-    });
-    // The first column wins a tie, also one that rounding has blurred.
-    const Line* best = lines_.data();
-    for (const Line& line : lines_) {
-      if (line.gain > best->gain + 1e-11 * std::abs(best->gain)) best = &line;
-    }
-    return *best;
-  }
-
   const Matrix& x_;
-  const Runtime& runtime_;
+  const Sample& sample_;
+  std::vector<std::size_t> held_out_;
+  Simd simd_;
   std::unique_ptr<ScoreLoss> loss_;
   Matrix scores_, slopes_, curvature_;
   std::vector<double> ones_;
   std::vector<Line> lines_;
-  std::vector<double> intercepts_;
-  Matrix weights_;
+  double error_rate_ = 0;
 };
 
-// Adds the fold's error rate after 0, 1, ... rounds to `errors`, and cuts that short where the sum
-// has stopped falling.
-void add_fold_errors(const Matrix& x, const Sample& sample, const std::vector<int>& folds, int fold,
-                     std::vector<double>& errors, std::size_t& most, const Runtime& runtime) {
-  Sample training = sample;
-  std::vector<std::size_t> held_out;
-  double total = 0;
-  for (std::size_t row = 0; row < x.rows; ++row) {
-    if (folds[row] != fold) continue;
-    held_out.push_back(row);
-    total += std::exchange(training.weights[row], 0.0);
-  }
-  if (!(total > 0)) return;
-  Booster booster(x, training, runtime);
-  double least = std::numeric_limits<double>::infinity();
-  int stale = 0;
-  for (std::size_t round = 0;; ++round) {
-    double wrong = 0;
-    for (const std::size_t row : held_out) {
-      if (booster.best_class(row) != sample.classes[row]) wrong += sample.weights[row];
-    }
-    if (round == errors.size()) errors.push_back(0);
-    errors[round] += wrong / total;
-    if (round == most || stale > kPatience || !booster.add_round()) {
-      most = round;
-      return;
-    }
-    stale = errors[round] < least ? 0 : stale + 1;
-    if (round > 0) least = std::min(least, errors[round]);
-  }
+void add_round(const Matrix& x, std::vector<Booster>& boosters, const Runtime& runtime) {
+  runtime.poll();
+  std::vector<Response> responses;
+  for (const Booster& booster : boosters) booster.add_responses(responses);
+  const std::vector<Line> best = best_lines(x, responses, runtime);
+  const std::size_t scores = responses.size() / boosters.size();
+  const double cost = 5.0 * static_cast<double>(x.rows * scores);
+  runtime.parallel_ranges(boosters.size(), cost, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t b = begin; b < end; ++b) boosters[b].add_round(&best[b * scores]);
+  });
 }
 
-std::size_t choose_rounds(const Matrix& x, const Sample& sample, std::size_t cap,
-                          const Runtime& runtime) {
-  const std::vector<int> folds = deal_folds(sample, kFolds);
-  std::vector<double> errors;
-  std::size_t most = cap;
-  for (int fold = 0; fold < kFolds; ++fold) {
-    add_fold_errors(x, sample, folds, fold, errors, most, runtime);
+// Counts the rounds since an error last fell to a new low. That of no rounds sets no record.
+struct Patience {
+  void record(double error, std::size_t round) {
+    stale = error < least ? 0 : stale + 1;
+    if (round > 0) least = std::min(least, error);
   }
-  errors.resize(most + 1);
+
+  double least = std::numeric_limits<double>::infinity();
+  int stale = 0;
+};
+
+// Adds a booster for each fold, and advances them in step with the first. As in WEKA, the search
+// ends when the summed error of the first fold, of the first two, or so on, has stopped falling.
+std::size_t choose_rounds(const Matrix& x, const Sample& sample, std::vector<Booster>& boosters,
+                          std::size_t cap, const Runtime& runtime) {
+  const std::vector<int> folds = deal_folds(sample, kFolds);
+  std::vector<std::vector<std::size_t>> held_out(kFolds);
+  for (std::size_t row = 0; row < x.rows; ++row) held_out[folds[row]].push_back(row);
+  for (std::vector<std::size_t>& rows : held_out) {
+    if (!rows.empty()) boosters.emplace_back(x, sample, std::move(rows), runtime);
+  }
+  std::vector<Patience> patience(boosters.size());
+  std::vector<double> errors;
+  for (std::size_t round = 0;; ++round) {
+    bool ends = round == cap;
+    errors.push_back(0);
+    for (std::size_t b = 1; b < boosters.size(); ++b) {
+      errors[round] += boosters[b].error_rate();
+      ends = ends || patience[b].stale > kPatience;
+      patience[b].record(errors[round], round);
+    }
+    if (ends) break;
+    add_round(x, boosters, runtime);
+    const auto is_stuck = [&](const Booster& booster) { return booster.rounds() == round; };
+    if (std::any_of(boosters.begin() + 1, boosters.end(), is_stuck)) break;
+  }
   const std::size_t best = std::min_element(errors.begin(), errors.end()) - errors.begin();
-  if (most == cap && best + kPatience > cap) {
+  if (errors.size() > cap && best + kPatience > cap) {
     runtime.warn("base_simple_logistic() was still improving after " + std::to_string(cap) +
                  " rounds. Raise `max_rounds`.");
   }
@@ -222,20 +182,25 @@ class SimpleLogisticTrainer : public Trainer {
     // The lines do not depend on the scaling, but their sums would cancel without it.
     const Scaling scaling = Scaling::learn(distinct_, sample.weights, "sd", runtime);
     const Matrix x = scaling.apply(distinct_, rows, runtime);
-    std::size_t rounds = rounds_ > 0 ? rounds_ : choose_rounds(x, kept, max_rounds_, runtime);
-    Booster booster(x, kept, runtime);
-    while (rounds > 0 && booster.add_round()) --rounds;
-
-    std::vector<double> centres(columns_.index.size(), 0.0);
-    Matrix weights(columns_.index.size(), booster.weights().cols);
-    for (std::size_t j = 0; j < scaling.size(); ++j) {
-      const std::size_t col = columns_.firsts[scaling.columns[j]];
-      centres[col] = scaling.centre[j];
-      for (std::size_t k = 0; k < weights.cols; ++k) {
-        weights(col, k) = booster.weights()(j, k) * scaling.factor[j];
-      }
+    std::vector<Booster> boosters;
+    boosters.emplace_back(x, kept, std::vector<std::size_t>(), runtime);
+    const std::size_t rounds =
+        rounds_ > 0 ? rounds_ : choose_rounds(x, kept, boosters, max_rounds_, runtime);
+    for (std::size_t round = 0; round < rounds_ && boosters[0].rounds() == round; ++round) {
+      add_round(x, boosters, runtime);
     }
-    return std::make_unique<LinearModel>(Link::logistic, booster.intercepts(), centres, weights);
+
+    std::vector<double> intercepts(score_count(sample.class_count), 0.0);
+    std::vector<double> centres(columns_.index.size(), 0.0);
+    Matrix weights(centres.size(), intercepts.size());
+    for (std::size_t i = 0; i < std::min(rounds, boosters[0].rounds()) * weights.cols; ++i) {
+      const Line& line = boosters[0].lines()[i];
+      const std::size_t col = columns_.firsts[scaling.columns[line.column]];
+      intercepts[i % weights.cols] += line.intercept;
+      centres[col] = scaling.centre[line.column];
+      weights(col, i % weights.cols) += line.slope * scaling.factor[line.column];
+    }
+    return std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
   }
 
  private:

@@ -1,7 +1,5 @@
 #include "linear/vector_ops.h"
 
-#include <algorithm>
-
 namespace multinst {
 namespace {
 
@@ -77,47 +75,6 @@ struct AddMultiples {
   }
 };
 
-struct CrossProducts {
-  template <int Lanes>
-  MULTINST_INLINE static void run(const Table& x, std::size_t begin, std::size_t end, Matrix& out) {
-    // Only AVX-512 has the registers for 16 sums.
-    constexpr int kWidth = Lanes == 8 ? 4 : 2;
-    for (std::size_t j = begin; j < end; j += kWidth) {
-      for (std::size_t i = j; i < x.cols(); i += kGroup) add_tile<Lanes, kWidth>(x, i, j, end, out);
-    }
-  }
-
-  template <int Lanes, int Width>
-  MULTINST_INLINE static void add_tile(const Table& x, std::size_t i, std::size_t j,
-                                       std::size_t end, Matrix& out) {
-    const double *left[kGroup], *right[Width];
-    for (int a = 0; a < kGroup; ++a) left[a] = x.column(std::min(i + a, x.cols() - 1));
-    for (int b = 0; b < Width; ++b) right[b] = x.column(std::min(j + b, x.cols() - 1));
-    Vec<Lanes> sums[Width][kGroup] = {};
-    std::size_t row = 0;
-    for (; row + Lanes <= x.rows(); row += Lanes) {
-      Vec<Lanes> shared, own[kGroup];
-      MULTINST_UNROLL
-      for (int a = 0; a < kGroup; ++a) load(own[a], left[a] + row);
-      MULTINST_UNROLL
-      for (int b = 0; b < Width; ++b) {
-        load(shared, right[b] + row);
-        MULTINST_UNROLL
-        for (int a = 0; a < kGroup; ++a) sums[b][a] += own[a] * shared;
-      }
-    }
-    MULTINST_UNROLL
-    for (int b = 0; b < Width; ++b) {
-      MULTINST_UNROLL
-      for (int a = 0; a < kGroup; ++a) {
-        double sum = sum_lanes<Lanes>(sums[b][a]);
-        for (std::size_t r = row; r < x.rows(); ++r) sum += left[a][r] * right[b][r];
-        if (i + a < x.cols() && j + b < end) out(i + a, j + b) += sum;
-      }
-    }
-  }
-};
-
 }  // namespace
 
 double dot(const double* a, const double* b, std::size_t count, Simd simd) {
@@ -154,11 +111,6 @@ void add_columns(const Table& x, const double* weights, double* out, Simd simd) 
     }
   }
   for (int c = 0; c < held; ++c) axpy(factors[c], columns[c], out, x.rows(), simd);
-}
-
-void add_column_products(const Table& x, std::size_t begin, std::size_t end, Matrix& out,
-                         Simd simd) {
-  dispatch<CrossProducts>(simd, x, begin, end, out);
 }
 
 }  // namespace multinst

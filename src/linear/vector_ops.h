@@ -20,9 +20,4 @@ void column_dots(const Table& x, const double* v, double* out, Simd simd);
 // out += x %*% weights. A column of weight 0 is not read.
 void add_columns(const Table& x, const double* weights, double* out, Simd simd);
 
-// Adds columns `begin` to `end` - 1 of t(x) %*% x to those of `out`, on and below the diagonal.
-// What lies above it becomes meaningless.
-void add_column_products(const Table& x, std::size_t begin, std::size_t end, Matrix& out,
-                         Simd simd);
-
 }  // namespace multinst

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <optional>
 #include <set>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -32,23 +31,31 @@ Matrix with_means(const BagSet& bags) {
   return all;
 }
 
+// How the alternation on all the bags ended.
+struct Ending {
+  int rounds = 0;
+  bool cycled = false;
+};
+
 // Alternates between an SVM on the instances and the choice of the instances that are positive.
-class Alternation {
+class Alternation : public PathSolver {
  public:
   // With `witnesses`, x comes from with_means().
   Alternation(const BagSet& bags, const Table& x, const Kernel& kernel, const ClassPair& pair,
-              const Record& params, bool witnesses, const Runtime& runtime)
+              const Record& params, bool witnesses, Ending& ending, const Runtime& runtime)
       : classes_(pair.sample.classes),
         params_(params),
         witnesses_(witnesses),
+        ending_(ending),
         runtime_(runtime),
         distinct_(DistinctRows::find(x, candidate_rows(bags, pair), runtime)),
         gram_(kernel, x, distinct_.rows, runtime) {
     for (const std::size_t bag : pair.rows) offsets_.push_back(offsets_.back() + bags.sizes[bag]);
   }
 
-  // `rounds` and `cycled` describe the first call, which is on all the bags.
-  std::vector<Machine> solve(const std::vector<double>& weights) {
+  bool is_thread_safe() const override { return !gram_.is_computed(); }
+
+  std::vector<Machine> solve(const std::vector<double>& weights) override {
     const bool first = !start_;
     DualSolution solution = start_.value_or(DualSolution(gram_.count()));
     std::vector<bool> positive = first_choice();
@@ -58,7 +65,7 @@ class Alternation {
       if (!start_) start_ = solution;
       std::vector<bool> next = choose(weights, solution);
       const bool repeats = !seen.insert(next).second;
-      if (first) std::tie(rounds, cycled) = std::pair(round, repeats && next != positive);
+      if (first) ending_ = {round, repeats && next != positive};
       if (repeats) break;
       if (round == params_.integer("rounds")) {
         runtime_.warn(
@@ -73,9 +80,6 @@ class Alternation {
     }
     return {std::move(machine)};
   }
-
-  int rounds = 0;
-  bool cycled = false;
 
  private:
   // The instances, and for witnesses then the means of the positive bags.
@@ -141,6 +145,7 @@ class Alternation {
   const std::vector<int>& classes_;
   const Record& params_;
   bool witnesses_;
+  Ending& ending_;
   const Runtime& runtime_;
   DistinctRows distinct_;
   Gram gram_;
@@ -156,22 +161,14 @@ Record fit_max_svm(const BagSet& bags, const Sample& sample, const Record& param
   const Kernel kernel = Kernel::learn(params, bags.table, instance_weights(bags, sample), runtime);
   const Matrix extended = witnesses ? with_means(bags) : Matrix();
   const Table x = witnesses ? extended.view() : bags.table;
-  int rounds = 0;
-  bool cycled = false;
-  const auto make_solver = [&](const ClassPair& pair) -> PathSolver {
-    const auto loop =
-        std::make_shared<Alternation>(bags, x, kernel, pair, params, witnesses, runtime);
-    return [loop, &rounds, &cycled](const std::vector<double>& weights) {
-      std::vector<Machine> machines = loop->solve(weights);
-      rounds = loop->rounds;
-      cycled = loop->cycled;
-      return machines;
-    };
+  Ending ending;
+  const auto make_solver = [&](const ClassPair& pair) {
+    return std::make_unique<Alternation>(bags, x, kernel, pair, params, witnesses, ending, runtime);
   };
   const PairOptions options(params, 1, params.number("tolerance"));
   Machines machines = std::move(fit_pairs(sample, options, make_solver, runtime).at(0));
   Record saved = save_machines(kernel, x, std::move(machines), "max", runtime);
-  saved.set("rounds", rounds).set("cycled", cycled ? 1 : 0);
+  saved.set("rounds", ending.rounds).set("cycled", ending.cycled ? 1 : 0);
   return saved;
 }
 

@@ -44,27 +44,66 @@ class Solver {
     for (const double beta : solution_.beta) mass += std::abs(beta);
     adopt(beta_);
     // What was taken away has left its rounding in the products, and stretching would magnify it.
-    if (objective_terms().first > mass * (1 - 1e-9)) stretch();
-    const double most_steps = std::max(1e7, 200.0 * size());
-    double steps = 0;
-    double patience = gram_.has_exact_root() ? 0 : newton_cost() / 4;
-    while (find_gap() > tolerance_) {
-      runtime_.poll();
-      if (work_ >= patience) {
-        patience = kInfinity;
-        try_newton();
-      } else if (steps < most_steps) {
-        steps += static_cast<double>(std::max(optimise_block(), block_size_));
-      } else {
-        runtime_.warn(
-            "An SVM reached its limit of iterations. Scale the features or lower `cost`.");
-        break;
-      }
+    if (objective_terms().first > mass / 2) stretch();
+    patience_ = gram_.has_exact_root() ? 0 : newton_cost() / 4;
+    if (!iterate(std::max(1e7, 200.0 * size()))) {
+      runtime_.warn("An SVM reached its limit of iterations. Scale the features or lower `cost`.");
     }
     solution_.intercept = (top_ + bottom_) / 2;
   }
 
  private:
+  // False if that many steps were too few.
+  bool iterate(double most_steps) {
+    while (find_gap() > tolerance_) {
+      runtime_.poll();
+      if (steps_ >= most_steps) return false;
+      if (work_ >= patience_) {
+        patience_ = kInfinity;
+        try_newton();
+      } else if (!shrink(most_steps - steps_)) {
+        steps_ += static_cast<double>(std::max(optimise_block(), block_size_));
+      }
+    }
+    return true;
+  }
+
+  // Once most variables have settled at their bounds, the others are solved as a problem of their
+  // own, whose kernel rows are that much shorter. False if it is too early for that.
+  bool shrink(double most_steps) {
+    if (!gram_.is_computed() || patience_ < kInfinity || size() < 2 * kLargestSingleBlock)
+      return false;
+    std::vector<std::size_t> active, points;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (violates(i, true) || violates(i, false)) active.push_back(i);
+    }
+    double row_costs = 0;
+    for (const std::size_t i : active) row_costs += gram_.row_cost(hinges_.points[i]);
+    if (row_costs <= 2 * gram_.cost() * active.size() * active.size() || 2 * active.size() > size())
+      return false;
+    DualSolution part(0);
+    Costs costs(0);
+    std::vector<std::size_t> places;
+    for (const std::size_t i : active) {
+      if (points.empty() || points.back() != hinges_.points[i]) {
+        points.push_back(hinges_.points[i]);
+        part.products.push_back(solution_.products[points.back()]);
+        part.beta.resize(2 * points.size(), 0.0);
+        costs.values.resize(2 * points.size(), 0.0);
+      }
+      const std::size_t place = 2 * (points.size() - 1) + slot(i) % 2;
+      part.beta[place] = beta_[i];
+      costs.values[place] = std::abs(hinges_.bounds[i]);
+    }
+    Gram gram = gram_.part(points, runtime_);
+    Solver solver(gram, costs, 0.9 * tolerance_, part, runtime_);
+    solver.iterate(most_steps);
+    steps_ += solver.steps_;
+    for (std::size_t k = 0; k < active.size(); ++k) beta_[active[k]] = solver.beta_[k];
+    publish();
+    return true;
+  }
+
   std::size_t size() const { return beta_.size(); }
   double lower(std::size_t i) const { return std::min(0.0, hinges_.bounds[i]); }
   double upper(std::size_t i) const { return std::max(0.0, hinges_.bounds[i]); }
@@ -76,11 +115,21 @@ class Solver {
     return hinges_.sign(i) - solution_.products[hinges_.points[i]];
   }
 
+  bool violates(std::size_t i, bool rising) const {
+    return rising ? beta_[i] < upper(i) && slope(i) > bottom_
+                  : beta_[i] > lower(i) && slope(i) < top_;
+  }
+
   // Makes `beta` feasible and the present solution.
   void adopt(std::vector<double> beta) {
     beta_ = std::move(beta);
     for (std::size_t i = 0; i < size(); ++i) beta_[i] = std::clamp(beta_[i], lower(i), upper(i));
     rebalance();
+    publish();
+  }
+
+  // Brings the solution up to date with beta_.
+  void publish() {
     std::vector<double> all(solution_.beta.size(), 0.0), changes;
     for (std::size_t i = 0; i < size(); ++i) all[slot(i)] = beta_[i];
     std::vector<std::size_t> points;
@@ -142,6 +191,16 @@ class Solver {
       solution_.beta[slot(i)] = beta_[i];
     }
     for (double& product : solution_.products) product *= factor;
+    if (factor < 1 || factor == linear / quadratic) return;
+    // The two classes' costs may have risen by different factors.
+    double fullest[2] = {0, 0};
+    for (std::size_t i = 0; i < size(); ++i)
+      keep_max(fullest[slot(i) % 2], beta_[i] / hinges_.bounds[i]);
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (beta_[i] / hinges_.bounds[i] > fullest[slot(i) % 2] * (1 - 1e-9))
+        beta_[i] = hinges_.bounds[i];
+    }
+    adopt(beta_);
   }
 
   double find_gap() {
@@ -194,9 +253,7 @@ class Solver {
     for (const bool rising : {true, false}) {
       ranked.clear();
       for (std::size_t i = 0; i < size(); ++i) {
-        const bool violates = rising ? beta_[i] < upper(i) && slope(i) > bottom_
-                                     : beta_[i] > lower(i) && slope(i) < top_;
-        if (violates && !taken[i]) ranked.emplace_back(rising ? -slope(i) : slope(i), i);
+        if (violates(i, rising) && !taken[i]) ranked.emplace_back(rising ? -slope(i) : slope(i), i);
       }
       const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(
                                             ranked.size(), (block_size_ - kept.size()) / 2));
@@ -277,7 +334,9 @@ class Solver {
   std::size_t block_size_ = kFirstBlock;
   std::size_t visits_ = 0;  // of variables, at this size of block
   SmoBlock block_;
+  double steps_ = 0;
   double work_ = 0;
+  double patience_ = kInfinity;  // the work after which Newton's method is tried
 };
 
 }  // namespace

@@ -61,10 +61,24 @@ Gram::Gram(const Kernel& kernel, const Table& x, const std::vector<std::size_t>&
     diagonal_[i] = kernel.own_value(points.point(i), runtime.simd());
   }
   check_diagonal();
-  if (narrow) return;
+  if (!narrow) compute_from(points);
+}
+
+Gram Gram::part(const std::vector<std::size_t>& points, const Runtime& runtime) const {
+  Gram result;
+  result.kernel_ = kernel_;
+  result.cache_room_ = cache_room_;
+  result.scaled_ =
+      Scaling::learn(scaled_.view(), {}, "none", runtime).apply(scaled_.view(), points, runtime);
+  for (const std::size_t point : points) result.diagonal_.push_back(diagonal_[point]);
+  result.compute_from(Points(result.scaled_.view(), runtime));
+  return result;
+}
+
+void Gram::compute_from(const Points& points) {
   panels_.emplace(points);
-  cache_.resize(size);
-  uses_.assign(size, 0);
+  cache_.resize(count());
+  uses_.assign(count(), 0);
 }
 
 void Gram::check_diagonal() const {
@@ -166,43 +180,49 @@ std::size_t Gram::most_root_columns() const {
 
 std::optional<Table> Gram::root(double accuracy, double usable, const Runtime& runtime) {
   if (exact_root_) return scaled_.view();
-  if (remainder_.empty()) remainder_ = diagonal_;
+  const std::lock_guard<std::mutex> lock(root_->mutex);
   accuracy = std::max(accuracy, 1e-14 * *std::max_element(diagonal_.begin(), diagonal_.end()));
-  const double whole = std::accumulate(diagonal_.begin(), diagonal_.end(), 0.0);
   const std::size_t most = most_root_columns();
-  for (;;) {
+  std::vector<const double*> columns;
+  // The answer must not depend on how far other threads have taken the factor.
+  for (std::size_t k = 0;; ++k) {
     runtime.poll();
-    const auto highest = std::max_element(remainder_.begin(), remainder_.end());
-    if (*highest <= accuracy) break;
+    if (k == root_->highest.size()) extend_root(runtime);
+    if (k > 0) columns.push_back(root_->columns[k - 1].data());
+    if (root_->highest[k] <= accuracy) break;
     // The remainder falls ever more slowly, so once it lags behind a steady fall it will end too
     // high.
-    const double goal = std::pow(usable * count() / whole, 1.0 * root_.size() / most);
-    const bool lags = std::accumulate(remainder_.begin(), remainder_.end(), 0.0) > goal * whole;
-    if (lags && most < count() && root_.size() >= most / 8) return std::nullopt;
-    if (root_.size() == most) break;
-    extend_root(highest - remainder_.begin(), runtime);
-  }
-  std::vector<const double*> columns;
-  for (std::size_t k = 0; k < root_.size() && pivots_[k] > accuracy; ++k) {
-    columns.push_back(root_[k].data());
+    const double whole = root_->totals[0];
+    const double goal = whole * std::pow(usable * count() / whole, 1.0 * k / most);
+    if (root_->totals[k] > goal && most < count() && k >= most / 8) return std::nullopt;
+    if (k == most) break;
   }
   return Table(count(), std::move(columns));
 }
 
-void Gram::extend_root(std::size_t pivot, const Runtime& runtime) {
-  const double shrink = 1 / std::sqrt(remainder_[pivot]);
-  std::vector<double> column(count(), 0.0), weights;
-  std::vector<const double*> earlier;
-  for (const std::vector<double>& each : root_) {
-    earlier.push_back(each.data());
-    weights.push_back(-shrink * each[pivot]);
+// The first call only sets up the remainder.
+void Gram::extend_root(const Runtime& runtime) {
+  std::vector<double>& remainder = root_->remainder;
+  if (remainder.empty()) {
+    remainder = diagonal_;
+  } else {
+    const std::size_t pivot =
+        std::max_element(remainder.begin(), remainder.end()) - remainder.begin();
+    const double shrink = 1 / std::sqrt(remainder[pivot]);
+    std::vector<double> column(count(), 0.0), weights;
+    std::vector<const double*> earlier;
+    for (const std::vector<double>& each : root_->columns) {
+      earlier.push_back(each.data());
+      weights.push_back(-shrink * each[pivot]);
+    }
+    add_products({pivot}, {shrink}, column.data(), runtime);
+    add_columns(Table(count(), std::move(earlier)), weights.data(), column.data(), runtime.simd());
+    for (std::size_t i = 0; i < count(); ++i) remainder[i] -= column[i] * column[i];
+    remainder[pivot] = 0;
+    root_->columns.push_back(std::move(column));
   }
-  add_products({pivot}, {shrink}, column.data(), runtime);
-  add_columns(Table(count(), std::move(earlier)), weights.data(), column.data(), runtime.simd());
-  pivots_.push_back(remainder_[pivot]);
-  for (std::size_t i = 0; i < count(); ++i) remainder_[i] -= column[i] * column[i];
-  remainder_[pivot] = 0;
-  root_.push_back(std::move(column));
+  root_->highest.push_back(*std::max_element(remainder.begin(), remainder.end()));
+  root_->totals.push_back(std::accumulate(remainder.begin(), remainder.end(), 0.0));
 }
 
 }  // namespace multinst

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -24,7 +26,7 @@ struct DistinctRows {
 };
 
 // A small matrix is stored whole. Otherwise values are computed when they are needed, and the rows
-// that are needed often are cached, up to kCacheBytes. Not thread-safe.
+// that are needed often are cached, up to kCacheBytes.
 class Gram {
  public:
   static constexpr double kCacheBytes = 256e6;
@@ -33,6 +35,13 @@ class Gram {
   // `kernel` must outlive it.
   Gram(const Kernel& kernel, const Table& x, const std::vector<std::size_t>& rows,
        const Runtime& runtime);
+
+  // The matrix of some of the points, which must be distinct. Only if is_computed().
+  Gram part(const std::vector<std::size_t>& points, const Runtime& runtime) const;
+
+  // Whether values are computed when needed. Only then is it not thread-safe, and does it use all
+  // threads itself.
+  bool is_computed() const { return panels_.has_value(); }
 
   std::size_t count() const { return diagonal_.size(); }
   const std::vector<double>& diagonal() const { return diagonal_; }
@@ -46,7 +55,11 @@ class Gram {
                     double* out, const Runtime& runtime);
 
   // A rough time in nanoseconds for each value that fill_block() and add_products() use.
-  double cost() const { return whole_.rows > 0 ? 0.3 : kernel_->cost(); }
+  double cost() const { return whole_.rows > 0 ? kCostStored : kernel_->cost(); }
+  // The same for a point's whole row, which may be cached.
+  double row_cost(std::size_t point) const {
+    return (stored_row(point) != nullptr ? kCostStored : cost()) * static_cast<double>(count());
+  }
 
   // Whether root() is exact and free: a linear kernel on few columns.
   bool has_exact_root() const { return exact_root_; }
@@ -58,8 +71,13 @@ class Gram {
   std::size_t most_root_columns() const;
 
  private:
+  static constexpr double kCostStored = 0.3;
+
+  Gram() = default;
+
+  void compute_from(const Points& points);
   void check_diagonal() const;
-  void extend_root(std::size_t pivot, const Runtime& runtime);
+  void extend_root(const Runtime& runtime);
   const double* stored_row(std::size_t point) const;
   void add_computed(const std::vector<std::size_t>& points, const std::vector<double>& weights,
                     double* out, const Runtime& runtime);
@@ -75,9 +93,15 @@ class Gram {
   double cache_room_ = kCacheBytes;
 
   bool exact_root_ = false;
-  std::vector<std::vector<double>> root_;  // columns of a pivoted Cholesky factor
-  std::vector<double> pivots_;             // the largest value that was left before each
-  std::vector<double> remainder_;          // the diagonal of K - R t(R)
+  // A pivoted Cholesky factor, extended on demand.
+  struct Root {
+    std::mutex mutex;
+    std::vector<std::vector<double>> columns;
+    std::vector<double> remainder;  // the diagonal of K - R t(R)
+    // Its largest value and its sum, with no columns, with one, and so on.
+    std::vector<double> highest, totals;
+  };
+  std::unique_ptr<Root> root_ = std::make_unique<Root>();
 };
 
 }  // namespace multinst

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "linear/cholesky.h"
 #include "linear/products.h"
@@ -156,27 +157,17 @@ class Newton {
   }
 
   Matrix hessian() const {
-    constexpr std::size_t kBlock = 512;
-    Matrix sum(width_ + 1, width_ + 1);
-    Matrix block;
-    std::vector<std::size_t> points(kBlock);
-    for (std::size_t first = 0; first < inside_.size(); first += kBlock) {
-      const std::size_t size = std::min(kBlock, inside_.size() - first);
-      // Padded, so that the products have no scalar tails.
-      block = Matrix(round_up(size, kMaxLanes), width_ + 1);
-      double* roots = block.column(width_);
-      for (std::size_t i = 0; i < size; ++i) {
-        roots[i] = std::sqrt(stiffness_ * costs_[inside_[first + i]]);
-        points[i] = hinges_.points[inside_[first + i]];
-      }
-      for (std::size_t k = 0; k < width_; ++k) {
-        const double* from = root_.column(k);
-        double* to = block.column(k);
-        for (std::size_t i = 0; i < size; ++i) to[i] = roots[i] * from[points[i]];
-      }
-      axpy(1.0, cross_product(block.view(), runtime_).values.data(), sum.values.data(),
-           sum.values.size(), runtime_.simd());
+    std::vector<std::size_t> points;
+    std::vector<double> roots;
+    for (const std::size_t i : inside_) {
+      points.push_back(hinges_.points[i]);
+      roots.push_back(std::sqrt(stiffness_ * costs_[i]));
     }
+    const auto entry = [&](std::size_t k, std::size_t i) {
+      return k < width_ ? roots[i] * root_(points[i], k) : roots[i];
+    };
+    Matrix sum(width_ + 1, width_ + 1);
+    add_gram(sum.rows, points.size(), entry, {sum.values.data(), sum.rows}, runtime_);
     for (std::size_t k = 0; k < width_; ++k) sum(k, k) += 1;
     if (inside_.empty()) sum(width_, width_) = stiffness_ * costs_[0];
     return sum;
@@ -191,7 +182,7 @@ class Newton {
       for (std::size_t j = k; j <= width_; ++j) curvature(j, k) *= units[j] * units[k];
       result[k] = -gradient_[k] * units[k];
     }
-    Cholesky(curvature, 1e-15, runtime_).solve(result.data());
+    Cholesky(std::move(curvature), 1e-15, runtime_).solve(result.data());
     for (std::size_t k = 0; k <= width_; ++k) result[k] *= units[k];
     return result;
   }

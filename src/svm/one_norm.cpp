@@ -34,7 +34,7 @@ DistinctRows distinct_hinges(const Table& x, const ClassPair& pair, const Runtim
   return hinges;
 }
 
-class PenaltyPath {
+class PenaltyPath : public PathSolver {
  public:
   PenaltyPath(const Table& x, const Scaling& scaling, const ClassPair& pair, const Record& params,
               const std::vector<double>& penalties, ForeignSolver foreign, const Runtime& runtime)
@@ -55,8 +55,10 @@ class PenaltyPath {
         params.has("balance") ? params.number("balance") : totals[0] / (totals[0] + totals[1]);
   }
 
+  bool is_thread_safe() const override { return foreign_ == nullptr; }
+
   // From the highest penalty down, so that the basis grows.
-  std::vector<Machine> solve(const std::vector<double>& weights) {
+  std::vector<Machine> solve(const std::vector<double>& weights) override {
     OneNormProgramme programme{table_, signs_, std::vector<double>(signs_.size(), 0.0), 0};
     for (std::size_t i = 0; i < weights.size(); ++i) {
       programme.costs[hinges_.points[i]] +=
@@ -116,10 +118,9 @@ class OneNormTrainer : public Trainer {
     // Sharing a weight among copies of a column changes neither the loss nor the penalty.
     scaling.merge_copies(x_);
     if (params_.text("scale") != "sd") scaling.centre_on_means(x_, sample.weights, runtime);
-    const auto make_solver = [&](const ClassPair& pair) -> PathSolver {
-      const auto path =
-          std::make_shared<PenaltyPath>(x_, scaling, pair, params_, penalties, foreign_, runtime);
-      return [path](const std::vector<double>& weights) { return path->solve(weights); };
+    const auto make_solver = [&](const ClassPair& pair) {
+      return std::make_unique<PenaltyPath>(x_, scaling, pair, params_, penalties, foreign_,
+                                           runtime);
     };
     PairOptions options(params_, penalties.size(), 1e-6);
     options.thread_safe = is_thread_safe();

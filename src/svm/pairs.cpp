@@ -46,26 +46,33 @@ std::array<double, 2> class_weights(const Sample& sample, const std::vector<doub
   return totals;
 }
 
+void for_each(std::size_t count, bool in_parallel, const Runtime::Task& task,
+              const Runtime& runtime) {
+  if (in_parallel) return runtime.parallel_for(count, task);
+  for (std::size_t index = 0; index < count; ++index) task(index);
+}
+
 // Replaces the machines' margins by held-out ones, and returns the weights of the rows that got
 // one. With too few groups to hold out both classes, the training margins stay.
-std::vector<double> hold_out(const Sample& sample, const PathSolver& solve,
-                             std::vector<Machine>& machines) {
+std::vector<double> hold_out(const Sample& sample, PathSolver& solver,
+                             std::vector<Machine>& machines, const Runtime& runtime) {
   const std::vector<int> folds = deal_folds(sample, kFolds);
   const std::array<double, 2> totals = class_weights(sample, sample.weights);
   std::vector<double> scored(folds.size(), 0.0);
-  for (int fold = 0; fold < kFolds; ++fold) {
+  const auto score_fold = [&](std::size_t index) {
+    const auto fold = static_cast<int>(index);
     std::vector<double> weights = sample.weights;
     for (std::size_t row = 0; row < folds.size(); ++row) {
       if (folds[row] == fold) weights[row] = 0;
     }
     const std::array<double, 2> left = class_weights(sample, weights);
-    if (left[0] == 0 || left[1] == 0 || weights == sample.weights) continue;
+    if (left[0] == 0 || left[1] == 0 || weights == sample.weights) return;
     // Each class keeps its total weight. Otherwise the folds' intercepts, which follow the balance
     // of the classes, would vary against the held-out labels.
     for (std::size_t row = 0; row < folds.size(); ++row) {
       weights[row] *= totals[sample.classes[row]] / left[sample.classes[row]];
     }
-    const std::vector<Machine> fitted = solve(weights);
+    const std::vector<Machine> fitted = solver.solve(weights);
     for (std::size_t row = 0; row < folds.size(); ++row) {
       if (folds[row] != fold) continue;
       scored[row] = sample.weights[row];
@@ -73,7 +80,8 @@ std::vector<double> hold_out(const Sample& sample, const PathSolver& solve,
         machines[k].margins[row] = fitted[k].margins[row];
       }
     }
-  }
+  };
+  for_each(kFolds, solver.is_thread_safe(), score_fold, runtime);
   const std::array<double, 2> covered = class_weights(sample, scored);
   return covered[0] > 0 && covered[1] > 0 ? scored : sample.weights;
 }
@@ -83,12 +91,12 @@ struct PairFit {
   std::vector<Calibration> calibrations;
 };
 
-PairFit fit_pair(const ClassPair& pair, const PathSolver& solve, const PairOptions& options,
+PairFit fit_pair(const ClassPair& pair, PathSolver& solver, const PairOptions& options,
                  const Runtime& runtime) {
   const Sample& sample = pair.sample;
-  PairFit fit{solve(sample.weights), {}};
+  PairFit fit{solver.solve(sample.weights), {}};
   const std::vector<double> weights =
-      options.hold_out ? hold_out(sample, solve, fit.machines) : sample.weights;
+      options.hold_out ? hold_out(sample, solver, fit.machines, runtime) : sample.weights;
   for (Machine& machine : fit.machines) {
     Matrix margins(weights.size(), 1);
     margins.values = std::move(machine.margins);
@@ -157,8 +165,7 @@ PairOptions::PairOptions(const Record& params, std::size_t path_size, double noi
       noise(noise) {}
 
 std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options,
-                                const std::function<PathSolver(const ClassPair&)>& make_solver,
-                                const Runtime& runtime) {
+                                const SolverMaker& make_solver, const Runtime& runtime) {
   const PresentClasses classes = PresentClasses::find(sample);
   const std::vector<int>& present = classes.present;
   std::vector<std::pair<int, int>> pairs;
@@ -168,13 +175,9 @@ std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options
   std::vector<PairFit> fits(pairs.size());
   const auto fit_one = [&](std::size_t k) {
     const ClassPair pair = rows_of_pair(sample, pairs[k].first, pairs[k].second);
-    fits[k] = fit_pair(pair, make_solver(pair), options, runtime);
+    fits[k] = fit_pair(pair, *make_solver(pair), options, runtime);
   };
-  if (options.thread_safe) {
-    runtime.parallel_for(pairs.size(), fit_one);
-  } else {
-    for (std::size_t k = 0; k < pairs.size(); ++k) fit_one(k);
-  }
+  for_each(pairs.size(), options.thread_safe, fit_one, runtime);
   std::vector<Machines> results(options.path_size, {{}, {classes, {}, {}}});
   for (std::size_t step = 0; step < results.size(); ++step) {
     Machines& result = results[step];

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "core/learner.h"
@@ -39,9 +40,19 @@ struct ClassPair {
   Sample sample;
 };
 
-// Gives a machine for each value of a path, for these weights of the pair's rows. It is called
-// first with the sample's own weights, and then for each fold of a calibration.
-using PathSolver = std::function<std::vector<Machine>(const std::vector<double>& weights)>;
+class PathSolver {
+ public:
+  virtual ~PathSolver() = default;
+
+  // A machine for each value of a path, for these weights of the pair's rows. It is called first
+  // with the sample's own weights, and then for each fold of a calibration.
+  virtual std::vector<Machine> solve(const std::vector<double>& weights) = 0;
+
+  // Whether the calls after the first may run at the same time.
+  virtual bool is_thread_safe() const = 0;
+};
+
+using SolverMaker = std::function<std::unique_ptr<PathSolver>(const ClassPair&)>;
 
 struct PairOptions {
   // From a learner's `calibrate`: TRUE, FALSE or "training". Margins that spread no wider than
@@ -63,8 +74,7 @@ struct Machines {
 
 // The machines for each value of the path. A solver may refer to its pair.
 std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options,
-                                const std::function<PathSolver(const ClassPair&)>& make_solver,
-                                const Runtime& runtime);
+                                const SolverMaker& make_solver, const Runtime& runtime);
 
 // Positions in `path`, from its lowest value to its highest.
 std::vector<std::size_t> ascending_order(const std::vector<double>& path);

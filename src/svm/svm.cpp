@@ -36,7 +36,7 @@ class SvmModel : public Model {
   std::optional<double> gap_;
 };
 
-class CostPath {
+class CostPath : public PathSolver {
  public:
   CostPath(Gram gram, DistinctRows rows, const ClassPair& pair, std::vector<double> costs,
            double tolerance, const Runtime& runtime)
@@ -47,7 +47,9 @@ class CostPath {
         tolerance_(tolerance),
         runtime_(runtime) {}
 
-  std::vector<Machine> solve(const std::vector<double>& weights) {
+  bool is_thread_safe() const override { return !gram_.is_computed(); }
+
+  std::vector<Machine> solve(const std::vector<double>& weights) override {
     std::vector<Machine> machines(costs_.size());
     DualSolution solution = start_.value_or(DualSolution(gram_.count()));
     for (const std::size_t step : ascending_order(costs_)) {
@@ -123,11 +125,11 @@ ModelPtr load_svm(const Record& saved) {
                   saved.has("gap") ? std::optional(saved.number("gap")) : std::nullopt);
 }
 
-PathSolver cost_path(Gram gram, DistinctRows rows, const ClassPair& pair, std::vector<double> costs,
-                     double tolerance, const Runtime& runtime) {
-  const auto path = std::make_shared<CostPath>(std::move(gram), std::move(rows), pair,
-                                               std::move(costs), tolerance, runtime);
-  return [path](const std::vector<double>& weights) { return path->solve(weights); };
+std::unique_ptr<PathSolver> cost_path(Gram gram, DistinctRows rows, const ClassPair& pair,
+                                      std::vector<double> costs, double tolerance,
+                                      const Runtime& runtime) {
+  return std::make_unique<CostPath>(std::move(gram), std::move(rows), pair, std::move(costs),
+                                    tolerance, runtime);
 }
 
 }  // namespace multinst

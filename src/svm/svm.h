@@ -1,6 +1,7 @@
 // The soft-margin SVM as a base learner, and the model that it shares with the 1-norm SVM.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -18,7 +19,8 @@ ModelPtr load_svm(const Record& saved);
 
 // Solves for each of `costs`, every solve starting from the last. `gram` is that of the points of
 // `rows`, which stands for the pair's rows. The machines' terms are entries of rows.rows.
-PathSolver cost_path(Gram gram, DistinctRows rows, const ClassPair& pair, std::vector<double> costs,
-                     double tolerance, const Runtime& runtime);
+std::unique_ptr<PathSolver> cost_path(Gram gram, DistinctRows rows, const ClassPair& pair,
+                                      std::vector<double> costs, double tolerance,
+                                      const Runtime& runtime);
 
 }  // namespace multinst
