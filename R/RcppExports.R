@@ -61,6 +61,10 @@ cpp_parse_sparse <- function(bytes, check_memory, settings) {
     .Call(`_multinst_cpp_parse_sparse`, bytes, check_memory, settings)
 }
 
+cpp_file_has_byte <- function(path, byte) {
+    .Call(`_multinst_cpp_file_has_byte`, path, byte)
+}
+
 cpp_parse_numbers <- function(text) {
     .Call(`_multinst_cpp_parse_numbers`, text)
 }

@@ -6,10 +6,10 @@ separators <- function() c("\t", ";", ",", "|", " ")
 read_delimited <- function(file, options) sheet_table(delimited_sheet(file, options), options)
 
 delimited_sheet <- function(file, options) {
-  source <- tempfile()
-  on.exit(unlink(source))
-  unpacked <- unpack_text(file, source, options)
-  start <- unpacked$start
+  copy <- tempfile()
+  on.exit(unlink(copy))
+  source <- plain_text(file, copy, options$encoding)
+  start <- first_lines(source, options$skip %||% 0L, file)
   sep <- options$sep %||% guess_separator(start)
   counts <- count_cells(start, sep)
   grid <- cell_grid(start, counts, sep, file)
@@ -24,26 +24,34 @@ delimited_sheet <- function(file, options) {
   file_memory_check(file)(8 * width * file.size(source) / mean(nchar(start, "bytes") + 1))
   dec <- options$dec %||% guess_decimal_mark(data)
   text <- text_columns(names, data, width, options)
-  columns <- parse_delimited(source, layout, dec, text, unpacked$has_errors, options)
+  columns <- parse_delimited(source, layout, dec, text, options)
   sheet <- new_sheet(columns, names, file, function(row) locate_line(row, layout))
   if (dec == ",") sheet$dec <- dec
   if (sep == ";" && is.null(options$dec)) check_points(data, dec, file)
   sheet
 }
 
-# Writes the file's text to `target`. Returns the first lines after `skip` as `start`, and whether
-# the text could hold one of Excel's error values.
-unpack_text <- function(file, target, options) {
-  bytes <- read_text_bytes(file, options$encoding)
+# The path of the file's text as plain UTF-8 with line feeds. That is `copy`, written here, unless
+# the file is so already: copying would take several times as long as parsing.
+plain_text <- function(file, copy, encoding) {
+  is_plain <- encoding == "UTF-8" && with_file_errors(file, is_plain_text(file))
+  if (is_plain) return(normalizePath(file))
+  bytes <- read_text_bytes(file, encoding)
   if (length(grepRaw("\n", bytes, fixed = TRUE)) == 0L) bytes[bytes == 13L] <- as.raw(10L)
-  writeBin(bytes, target)
-  skip <- options$skip %||% 0L
-  # data.table looks for the table's start in the first 100 lines.
-  lines <- check_utf8(readLines(target, skip + 200L, warn = FALSE, encoding = "UTF-8"), file)
-  list(
-    start = lines[seq_along(lines) > skip],
-    has_errors = length(grepRaw("#", bytes, fixed = TRUE)) > 0L
-  )
+  writeBin(bytes, copy)
+  copy
+}
+
+# data.table would try to unpack a file with some other extensions.
+is_plain_text <- function(file) {
+  tolower(tools::file_ext(file)) %in% c("csv", "tsv", "txt", "data") && !is_compressed(file) &&
+    !has_byte_order_mark(read_first_bytes(file, 3L)) && has_byte(file, 10L) && !has_byte(file, 0L)
+}
+
+# data.table looks for the table's start in the first 100 lines.
+first_lines <- function(source, skip, file) {
+  lines <- check_utf8(readLines(source, skip + 200L, warn = FALSE, encoding = "UTF-8"), file)
+  lines[seq_along(lines) > skip]
 }
 
 # The number of cells in each line: 0 if it is blank, NA if a quoted cell runs on to the next.
@@ -133,7 +141,7 @@ text_columns <- function(names, data, width, options) {
   intersect(seq_len(width), columns)
 }
 
-parse_delimited <- function(source, layout, dec, text, has_errors, options) {
+parse_delimited <- function(source, layout, dec, text, options) {
   if (dec == layout$sep) dec <- "."
   read <- function(na, text) {
     classes <- list(character = text)
@@ -143,7 +151,10 @@ parse_delimited <- function(source, layout, dec, text, has_errors, options) {
   columns <- read(c("", missing), text)
   # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's
   # error values, such as #DIV/0!, which data.table takes for missing values.
-  doubtful <- which(vapply(columns, anyNA, TRUE) & (has_errors | seq_along(columns) %in% text))
+  doubtful <- which(vapply(columns, anyNA, TRUE))
+  if (length(doubtful) > 0L && !has_byte(source, utf8ToInt("#"))) {
+    doubtful <- intersect(doubtful, text)
+  }
   if (any(!is.na(parse_numbers(options$na)))) doubtful <- seq_along(columns)
   if (length(doubtful) > 0L) columns[doubtful] <- read(NULL, doubtful)[doubtful]
   lapply(columns, function(x) {
@@ -172,8 +183,10 @@ call_fread <- function(source, layout, ...) {
   # data.table stops at some blank lines, such as those that hold spaces.
   is_blank <- counts %in% 0L & seq_along(lines) > layout$skip
   if (!any(is_blank)) with_file_errors(layout$file, stop(problem))
-  writeLines(lines[!is_blank], source, useBytes = TRUE)
-  call_fread(source, layout, ...)
+  copy <- tempfile()
+  on.exit(unlink(copy))
+  writeLines(lines[!is_blank], copy, useBytes = TRUE)
+  call_fread(copy, layout, ...)
 }
 
 locate_line <- function(row, layout) {

@@ -80,8 +80,12 @@ read_text_bytes <- function(file, encoding) {
   bytes
 }
 
+has_byte <- function(file, byte) cpp_file_has_byte(enc2native(normalizePath(file)), byte)
+
+has_byte_order_mark <- function(bytes) identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))
+
 drop_byte_order_mark <- function(bytes) {
-  if (!identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) return(bytes)
+  if (!has_byte_order_mark(bytes)) return(bytes)
   # Indexing would build an integer for every byte.
   connection <- rawConnection(bytes)
   on.exit(close(connection))

@@ -185,6 +185,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_file_has_byte
+bool cpp_file_has_byte(const std::string& path, int byte);
+RcppExport SEXP _multinst_cpp_file_has_byte(SEXP pathSEXP, SEXP byteSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< int >::type byte(byteSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_file_has_byte(path, byte));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_parse_numbers
 Rcpp::NumericVector cpp_parse_numbers(const Rcpp::CharacterVector& text);
 RcppExport SEXP _multinst_cpp_parse_numbers(SEXP textSEXP) {
@@ -621,6 +632,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_format_numbers", (DL_FUNC) &_multinst_cpp_format_numbers, 1},
     {"_multinst_cpp_parse_arff", (DL_FUNC) &_multinst_cpp_parse_arff, 3},
     {"_multinst_cpp_parse_sparse", (DL_FUNC) &_multinst_cpp_parse_sparse, 3},
+    {"_multinst_cpp_file_has_byte", (DL_FUNC) &_multinst_cpp_file_has_byte, 2},
     {"_multinst_cpp_parse_numbers", (DL_FUNC) &_multinst_cpp_parse_numbers, 1},
     {"_multinst_cpp_write_rows", (DL_FUNC) &_multinst_cpp_write_rows, 6},
     {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstring>
+#include <fstream>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -105,6 +107,20 @@ Rcpp::List cpp_parse_sparse(const Rcpp::RawVector& bytes, const Rcpp::Function& 
   return Rcpp::List::create(
       Rcpp::Named("instances") = to_utf8(file.instances), Rcpp::Named("bags") = to_utf8(file.bags),
       Rcpp::Named("labels") = file.labels, Rcpp::Named("features") = features);
+}
+
+// Reads through one small buffer, which R's connections cannot.
+// [[Rcpp::export(rng = false)]]
+bool cpp_file_has_byte(const std::string& path, int byte) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("It cannot be opened.");
+  std::vector<char> buffer(std::size_t{1} << 16);
+  while (file) {
+    Rcpp::checkUserInterrupt();
+    file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
+    if (std::memchr(buffer.data(), byte, file.gcount()) != nullptr) return true;
+  }
+  return false;
 }
 
 // NA where the text is not a number. Unlike as.double(), it always gives the nearest double.

@@ -113,3 +113,14 @@ test_that("a table without a header keeps its first row", {
   spectra <- read_text(c("id,label,400,410", "a,1,0.5,2", "b,0,1,3"))
   expect_identical(colnames(spectra$bag[[1L]]), c("400", "410"))
 })
+
+test_that("a file that is parsed in place is left as it was, and is checked to its end", {
+  rows <- paste0("b", rep(1:4000, each = 2L), ",", rep(0:1, each = 2L), ",", 1:8000 / 8)
+  file <- local_text_file(c("id,label,x", rows[1:300], "   ", rows[-(1:300)]))
+  before <- tools::md5sum(file)
+  expect_identical(unnest_bags(read_bags(file))$x, 1:8000 / 8)
+  expect_identical(tools::md5sum(file), before)
+  expect_error(read_text(c("id,label,x", rows, "z,1,#DIV/0!")), "'#DIV/0!' in line 8002")
+  bytes <- c(readBin(file, "raw", file.size(file)), as.raw(0L))
+  expect_error(read_text(bytes), "not UTF-8 text", class = "multinst_error_file")
+})
