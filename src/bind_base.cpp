@@ -5,6 +5,9 @@
 
 using namespace multinst;
 
+// A fit to a smaller table has no step that is worth a second thread.
+constexpr std::size_t kLeastSharedCells = 4096;
+
 // One model, or one for each value of `path` if that is not NULL.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path,
@@ -13,11 +16,19 @@ Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List&
     const Table x = as_table(table);
     const Sample rows = as_sample(sample);
     const TrainerPtr trainer = prepare(as_record(learner), x, runtime);
+    const auto steps = Rf_isNull(path) ? Record::Doubles() : Rcpp::as<Record::Doubles>(path);
     std::vector<ModelPtr> models;
-    if (Rf_isNull(path)) {
-      models.push_back(trainer->fit(rows, Random(seed), runtime));
+    const auto fit = [&] {
+      if (steps.empty()) {
+        models.push_back(trainer->fit(rows, Random(seed), runtime));
+      } else {
+        models = trainer->fit_path(rows, steps, Random(seed), runtime);
+      }
+    };
+    if (trainer->is_thread_safe() && x.rows() * x.cols() >= kLeastSharedCells) {
+      runtime.with_threads_ready(fit);
     } else {
-      models = trainer->fit_path(rows, Rcpp::as<std::vector<double>>(path), Random(seed), runtime);
+      fit();
     }
     Rcpp::List saved(models.size());
     for (R_xlen_t i = 0; i < saved.size(); ++i) saved[i] = to_r(models[i]->save());

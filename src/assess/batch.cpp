@@ -47,7 +47,7 @@ std::vector<FoldOutcome> run_batch(const Record& learner, const Table& x,
     // A runtime of its own keeps each fold's warnings apart.
     const Runtime own(side_by_side ? 1 : runtime.threads(), runtime.simd(),
                       [&] { runtime.poll(); });
-    outcomes[i] = run_fold(learner, x, jobs[i], own);
+    own.with_threads_ready([&] { outcomes[i] = run_fold(learner, x, jobs[i], own); });
     ++unreported;
     if (runtime.is_main_thread()) report(unreported.exchange(0));
   };

@@ -6,30 +6,45 @@
 #include <exception>
 #include <utility>
 
+#include "runtime/team.h"
+
 namespace multinst {
 namespace {
 
 constexpr std::chrono::milliseconds kCheckInterval{50};
 constexpr std::chrono::milliseconds kLongestUnchecked{400};
-// Waking a second thread costs some 15 microseconds, so shorter loops stay on one.
-constexpr double kLeastParallelNanoseconds = 6e4;
-constexpr double kLeastRangeNanoseconds = 1.5e4;
-constexpr double kMostRangeNanoseconds = 2e6;
 constexpr double kRangesPerLoop = 64;
+constexpr double kMostRangeNanoseconds = 2e6;
+// Waking a thread takes tens of microseconds, and handing work to one that stands by about one.
+// A loop is divided only if it makes a few ranges of this length.
+constexpr double kLeastRangeNanoseconds = 1.5e4;
+constexpr double kLeastTeamRangeNanoseconds = 2.5e3;
+constexpr double kLeastRanges = 4;
 
 struct Cancelled : std::exception {};
 
+// Calls work(slots) from up to `count` threads, whose slots add up to `count`. It must not throw:
+// RcppParallel's tinythread backend would swallow the exception.
+template <class Work>
+void run_on_threads(std::size_t count, int threads, const Work& work) {
+  struct Worker : RcppParallel::Worker {
+    explicit Worker(const Work& work) : work(work) {}
+    void operator()(std::size_t begin, std::size_t end) override { work(end - begin); }
+    const Work& work;
+  } worker(work);
+  RcppParallel::parallelFor(0, count, worker, 1, threads);
+}
+
 }  // namespace
 
-// Each thread pulls indices from one counter. The exception is kept here because RcppParallel's
-// tinythread backend would swallow it.
-class Runtime::Loop : public RcppParallel::Worker {
+// Each thread pulls indices from one counter.
+class Runtime::Loop {
  public:
   Loop(const Runtime& runtime, std::size_t count, const Task& task)
       : runtime_(runtime), count_(count), task_(task) {}
 
-  void operator()(std::size_t, std::size_t) override {
-    try {
+  void work() {
+    guard([&] {
       // When the main thread has no task, nothing checks for interrupts, so the workers return
       // from time to time and are started again.
       do {
@@ -39,6 +54,14 @@ class Runtime::Loop : public RcppParallel::Worker {
         task_(index);
       } while (runtime_.is_main_thread() ||
                !runtime_.interrupt_check_is_overdue(kLongestUnchecked));
+    });
+  }
+
+  // Keeps the first exception, and has the other threads stop.
+  template <class Step>
+  void guard(const Step& step) {
+    try {
+      step();
     } catch (...) {
       if (!runtime_.cancelled_.exchange(true)) failure_ = std::current_exception();
     }
@@ -75,7 +98,11 @@ void Runtime::parallel_for(std::size_t count, const Task& task) const {
   while (!loop.finished()) {
     poll();
     in_loop_ = true;
-    RcppParallel::parallelFor(0, workers, loop, 1, threads_);
+    if (team_ != nullptr) {
+      team_->share([&] { loop.work(); }, [&] { loop.guard([&] { poll(); }); });
+    } else {
+      run_on_threads(workers, threads_, [&](std::size_t) { loop.work(); });
+    }
     in_loop_ = false;
     cancelled_ = false;
     if (loop.failure()) std::rethrow_exception(loop.failure());
@@ -85,16 +112,49 @@ void Runtime::parallel_for(std::size_t count, const Task& task) const {
 void Runtime::parallel_ranges(std::size_t count, double cost, const RangeTask& task) const {
   if (count == 0) return;
   const double total = static_cast<double>(count) * cost;
-  if (total < kLeastParallelNanoseconds) {
+  const bool is_alone = threads_ == 1 || in_loop_;
+  const double least =
+      team_ != nullptr && !is_alone ? kLeastTeamRangeNanoseconds : kLeastRangeNanoseconds;
+  if (total < kLeastRanges * least) {
     task(0, count);
     return;
   }
+  // About four ranges for each thread even out the load, and more are worth having once they are
+  // long enough to hide their set-up.
+  const double few = std::min(total / (kLeastRanges * threads_), kLeastRangeNanoseconds);
   const double span =
-      std::clamp(total / kRangesPerLoop, kLeastRangeNanoseconds, kMostRangeNanoseconds);
+      std::clamp(total / kRangesPerLoop, std::max(few, least), kMostRangeNanoseconds);
   const auto length = static_cast<std::size_t>(std::max(1.0, span / cost));
   parallel_for((count + length - 1) / length, [&](std::size_t range) {
     task(range * length, std::min(count, (range + 1) * length));
   });
+}
+
+void Runtime::with_threads_ready(const std::function<void()>& body) const {
+  if (threads_ == 1 || in_loop_ || team_ != nullptr) return body();
+  Team team;
+  std::exception_ptr failure;
+  bool has_run = false;
+  std::atomic<std::size_t> taken{0};
+  const auto slots = static_cast<std::size_t>(threads_);
+  run_on_threads(slots, threads_, [&](std::size_t own) {
+    if (!is_main_thread()) {
+      // The tinythread backend leaves the main thread out, and then there is no team.
+      if ((taken += own) == slots) team.dismiss();
+      team.serve();
+    } else if (!std::exchange(has_run, true)) {
+      team_ = &team;
+      try {
+        body();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      team_ = nullptr;
+      team.dismiss();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+  if (!has_run) body();
 }
 
 bool Runtime::interrupt_check_is_overdue(Clock::duration patience) const {

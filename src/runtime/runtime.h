@@ -14,6 +14,8 @@
 
 namespace multinst {
 
+class Team;
+
 // One Runtime serves one call from R. Every member function is safe on any thread.
 class Runtime {
  public:
@@ -32,9 +34,14 @@ class Runtime {
   void parallel_for(std::size_t count, const Task& task) const;
 
   // Calls task(begin, end) on consecutive ranges that cover [0, count). `cost` is a rough time per
-  // item in nanoseconds: it sizes the ranges, and a short loop runs inline. The ranges do not
-  // depend on the number of threads.
+  // item in nanoseconds: it sizes the ranges, and a short loop runs inline. An item's result
+  // must not depend on which range it falls in.
   void parallel_ranges(std::size_t count, double cost, const RangeTask& task) const;
+
+  // Calls body() on this thread while the others stand by, so that its loops can be much shorter
+  // and still be shared. For a fit of many quick steps. It costs some 20 microseconds. The body
+  // must not call R's C API in a way that could jump out of it.
+  void with_threads_ready(const std::function<void()>& body) const;
 
   // Throws if the user has interrupted or another task has failed. It costs about 30 ns; call it
   // at least every few milliseconds in a long loop.
@@ -58,6 +65,7 @@ class Runtime {
   mutable std::atomic<Clock::time_point> last_check_;
   mutable std::atomic<bool> in_loop_{false};
   mutable std::atomic<bool> cancelled_{false};
+  mutable Team* team_ = nullptr;  // changes only outside loops
   mutable std::mutex mutex_;
   mutable std::set<std::string> warnings_;
 };
