@@ -47,6 +47,14 @@ class Model {
   // A row's result depends on that row alone, to the last bit.
   virtual Prediction predict(const Table& x, const Runtime& runtime) const = 0;
 
+  // The most probable class of each row, which is all that a vote needs.
+  virtual std::vector<int> classify(const Table& x, const Runtime& runtime) const {
+    const Prediction prediction = predict(x, runtime);
+    std::vector<int> classes(x.rows());
+    for (std::size_t row = 0; row < x.rows(); ++row) classes[row] = prediction.best_class(row);
+    return classes;
+  }
+
   // Sets used[col] for every column that predict() reads.
   virtual void mark_columns(std::vector<bool>& used) const = 0;
 

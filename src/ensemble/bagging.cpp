@@ -1,6 +1,5 @@
 #include <cstddef>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -13,29 +12,18 @@ namespace {
 
 class BaggedModel : public Model {
  public:
-  explicit BaggedModel(Members members) : members_(std::move(members)) {
-    if (members_.empty()) throw std::invalid_argument("A bagged model needs members.");
-  }
+  explicit BaggedModel(Members members) : members_(std::move(members)) {}
 
   Prediction predict(const Table& x, const Runtime& runtime) const override {
-    Matrix means = members_[0]->predict(x, runtime).values;
-    for (std::size_t i = 1; i < members_.size(); ++i) {
-      runtime.poll();
-      const Matrix member = members_[i]->predict(x, runtime).values;
-      for (std::size_t j = 0; j < means.values.size(); ++j) means.values[j] += member.values.at(j);
-    }
-    for (double& sum : means.values) sum /= static_cast<double>(members_.size());
-    return {std::move(means), {}};
+    return {members_.mean(x, runtime).values, {}};
   }
 
-  void mark_columns(std::vector<bool>& used) const override {
-    for (const auto& member : members_) member->mark_columns(used);
-  }
+  void mark_columns(std::vector<bool>& used) const override { members_.mark_columns(used); }
 
   Record save() const override {
     Record saved;
     saved.set("kind", std::string("bagging"));
-    save_members(members_, saved);
+    members_.save(saved);
     return saved;
   }
 
@@ -50,7 +38,7 @@ class BaggingTrainer : public Trainer {
 
   ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
     const Bootstrap bootstrap(sample, Resampling::rows);
-    Members members(members_);
+    Members::Models members(members_);
     const auto fit_member = [&](std::size_t i) {
       Random own = random.stream(i);
       Sample drawn = sample;
@@ -62,7 +50,7 @@ class BaggingTrainer : public Trainer {
     } else {
       for (std::size_t i = 0; i < members_; ++i) fit_member(i);
     }
-    return std::make_unique<BaggedModel>(std::move(members));
+    return std::make_unique<BaggedModel>(Members(std::move(members)));
   }
 
   bool is_thread_safe() const override { return base_->is_thread_safe(); }
@@ -78,8 +66,6 @@ TrainerPtr prepare_bagging(const Record& params, const Table& x, const Runtime& 
   return std::make_unique<BaggingTrainer>(params, x, runtime);
 }
 
-ModelPtr load_bagging(const Record& saved) {
-  return std::make_unique<BaggedModel>(load_members(saved));
-}
+ModelPtr load_bagging(const Record& saved) { return std::make_unique<BaggedModel>(Members(saved)); }
 
 }  // namespace multinst

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -22,34 +23,23 @@ class BoostedModel : public Model {
  public:
   BoostedModel(Members members, std::vector<double> votes, bool always_votes)
       : members_(std::move(members)), votes_(std::move(votes)), always_votes_(always_votes) {
-    if (members_.empty() || members_.size() != votes_.size()) {
+    if (members_.size() != votes_.size()) {
       throw std::invalid_argument("A boosted model needs one vote for each member.");
     }
   }
 
   Prediction predict(const Table& x, const Runtime& runtime) const override {
-    if (members_.size() == 1 && !always_votes_) return members_[0]->predict(x, runtime);
-    Matrix sums;
-    for (std::size_t i = 0; i < members_.size(); ++i) {
-      runtime.poll();
-      const Prediction member = members_[i]->predict(x, runtime);
-      if (i == 0) sums = Matrix(x.rows(), member.values.cols);
-      for (std::size_t row = 0; row < x.rows(); ++row) {
-        sums(row, member.best_class(row)) += votes_[i];
-      }
-    }
-    return from_votes(std::move(sums));
+    if (members_.size() == 1 && !always_votes_) return members_.mean(x, runtime);
+    return from_votes(members_.count_votes(x, votes_, runtime));
   }
 
-  void mark_columns(std::vector<bool>& used) const override {
-    for (const auto& member : members_) member->mark_columns(used);
-  }
+  void mark_columns(std::vector<bool>& used) const override { members_.mark_columns(used); }
 
   Record save() const override {
     Record saved;
     saved.set("kind", std::string("boosted")).set("votes", votes_);
     saved.set("always_votes", always_votes_ ? 1 : 0);
-    save_members(members_, saved);
+    members_.save(saved);
     return saved;
   }
 
@@ -93,7 +83,7 @@ ModelPtr BoostTrainer::fit(const Sample& sample, Random random, const Runtime& r
 
 std::vector<ModelPtr> BoostTrainer::fit_path(const Sample& sample, const std::vector<double>& path,
                                              Random random, const Runtime& runtime) const {
-  Members members;
+  Members::Models members;
   std::vector<double> votes;
   Sample weighted = sample;
   Flags is_wrong(x_.rows());
@@ -101,10 +91,9 @@ std::vector<ModelPtr> BoostTrainer::fit_path(const Sample& sample, const std::ve
   for (std::size_t round = 0; round < rounds; ++round) {
     runtime.poll();
     ModelPtr member = base_->fit(weighted, random.stream(round), runtime);
-    const Prediction prediction = member->predict(x_, runtime);
-    for (std::size_t row = 0; row < x_.rows(); ++row) {
-      is_wrong[row] = prediction.best_class(row) != sample.classes[row] ? 1 : 0;
-    }
+    const std::vector<int> called = member->classify(x_, runtime);
+    std::transform(called.begin(), called.end(), sample.classes.begin(), is_wrong.begin(),
+                   std::not_equal_to<>());
     const double vote = reweigh(weighted.weights, is_wrong);
     if (vote > 0 || round == 0) {
       members.push_back(std::move(member));
@@ -116,7 +105,7 @@ std::vector<ModelPtr> BoostTrainer::fit_path(const Sample& sample, const std::ve
   for (const double wanted : path) {
     const std::size_t kept = std::min(members.size(), static_cast<std::size_t>(wanted));
     models.push_back(std::make_unique<BoostedModel>(
-        Members(members.data(), members.data() + kept),
+        Members(Members::Models(members.data(), members.data() + kept)),
         std::vector<double>(votes.data(), votes.data() + kept), always_votes()));
   }
   return models;
@@ -127,7 +116,7 @@ TrainerPtr prepare_adaboost(const Record& params, const Table& x, const Runtime&
 }
 
 ModelPtr load_boosted(const Record& saved) {
-  return std::make_unique<BoostedModel>(load_members(saved), saved.doubles("votes"),
+  return std::make_unique<BoostedModel>(Members(saved), saved.doubles("votes"),
                                         saved.flag("always_votes"));
 }
 

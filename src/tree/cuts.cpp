@@ -142,7 +142,11 @@ void CutScanner::score_entropy(const NodeSample& node, std::size_t begin, std::s
 
 std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
   const std::size_t count = add_up(node, column);
-  if (count == 0) return 0;
+  if (count > 0) score(node, count);
+  return count;
+}
+
+void CutScanner::score(const NodeSample& node, std::size_t count) {
   score_squared_error(node, count);
   if (node.impurity == Impurity::entropy && !node.is_regression) {
     const double least = (highest_gain_ - 10 * kTieTolerance * node.scale) / node.gini_factor;
@@ -152,7 +156,6 @@ std::size_t CutScanner::scan(const NodeSample& node, RankedColumn column) {
     while (gains_[end - 1] < least) --end;
     score_entropy(node, begin, end);
   }
-  return count;
 }
 
 Cut CutScanner::best(const NodeSample& node) const {
@@ -163,12 +166,17 @@ Cut CutScanner::best(const NodeSample& node) const {
 }
 
 void CutScanner::reserve(const NodeSample& node, std::size_t levels) {
-  stride_ = round_up(std::min(levels, node.rows.size()), kMaxLanes) + kMaxLanes;
+  reserve_cuts(node.channels(), std::min(levels, node.rows.size()));
   grow_to(bins_,
           (levels + kBinSets) * node.channels() * (has_many_ties(node, levels) ? kBinSets : 1));
   grow_to(marks_, levels / 64 + 1);
   grow_to(ranks_, node.rows.size() + 1);
-  grow_to(left_, stride_ * node.channels());
+}
+
+void CutScanner::reserve_cuts(std::size_t channels, std::size_t count) {
+  stride_ = round_up(count, kMaxLanes) + kMaxLanes;
+  grow_to(ranks_, stride_);
+  grow_to(left_, stride_ * channels);
   grow_to(gains_, stride_);
   grow_to(left_weights_, stride_);
 }
@@ -309,7 +317,7 @@ Split::Split(RowRange rows, const double* values, const Rank* ranks, Rank rank) 
   above = values[static_cast<Row>(least)];
 }
 
-double Split::midpoint(bool halfway_goes_left) const {
+double threshold_between(double below, double above, bool halfway_goes_left) {
   const double nudge = (above / 2 - below / 2) * (halfway_goes_left ? 1e-9 : -1e-9);
   const double middle = below / 2 + above / 2 + nudge;
   return middle >= below && middle < above ? middle : below;

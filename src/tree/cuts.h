@@ -59,9 +59,23 @@ class CutScanner {
   Cut best(const NodeSample& node, RankedColumn column) {
     return scan(node, column) == 0 ? Cut{} : best(node);
   }
+  // Of `count` cuts whose two left sums are given by sums(i). Its rank is that i.
+  template <class Sums>
+  Cut best_of(const NodeSample& node, std::size_t count, Sums sums) {
+    reserve_cuts(2, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      ranks_[i] = i;
+      left_[i] = sums(i)[0];
+      left_[stride_ + i] = sums(i)[1];
+    }
+    score(node, count);
+    return best(node);
+  }
 
  private:
+  void score(const NodeSample& node, std::size_t count);
   void reserve(const NodeSample& node, std::size_t levels);
+  void reserve_cuts(std::size_t channels, std::size_t count);
   void fill_bins(const NodeSample& node, RankedColumn column);
   std::size_t list_filled(std::size_t levels);
   std::size_t list_occupied(const NodeSample& node, RankedColumn column);
@@ -98,13 +112,17 @@ void search_columns(std::size_t count, const NodeSample& node, Scratch& own, con
 // Of one cut per column, the first that ties for the highest gain; `cuts.size()` if none exists.
 std::size_t first_best(const std::vector<Cut>& cuts, const NodeSample& node);
 
+// Halfway between two values, as a threshold for `value <= threshold`. A value that is itself
+// halfway goes to the side asked for, however its digits were rounded.
+double threshold_between(double below, double above, bool halfway_goes_left = true);
+
 // A cut carried out: the node's rows are rearranged, those that go left first.
 struct Split {
   Split(RowRange rows, const double* values, const Rank* ranks, Rank rank);
 
-  // Halfway between the two sides, as a threshold for `value <= threshold`. A value that is itself
-  // halfway goes to the side asked for, however its digits were rounded.
-  double midpoint(bool halfway_goes_left = true) const;
+  double midpoint(bool halfway_goes_left = true) const {
+    return threshold_between(below, above, halfway_goes_left);
+  }
 
   RowRange left, right;
   double below, above;  // the nearest values on either side

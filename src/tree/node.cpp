@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 namespace multinst {
+
+Tally::Tally(std::vector<double> classes)
+    : weight_(std::accumulate(classes.begin(), classes.end(), 0.0)), classes_(std::move(classes)) {}
 
 void Tally::assign(const Sample& labels, const std::vector<double>& weights, RowRange rows) {
   double weight = 0;
@@ -91,7 +96,12 @@ void NodeSample::assign_numbers(const Sample& labels, const std::vector<double>&
   scale = squares;
 }
 
-void NodeSample::assign_classes(const Sample& labels, const std::vector<double>& weights) {
+void NodeSample::assign_totals(Tally classes) {
+  tally = std::move(classes);
+  derive_totals();
+}
+
+void NodeSample::derive_totals() {
   totals.clear();
   class_channels_.clear();
   for (const double weight : tally.classes()) {
@@ -100,14 +110,18 @@ void NodeSample::assign_classes(const Sample& labels, const std::vector<double>&
   }
   scale = tally.weight();
   is_pure = channels() < 2;
-  if (is_pure) return;
-  if (impurity == Impurity::entropy) {
+  if (!is_pure && impurity == Impurity::entropy) {
     entropy = tally.entropy();
     // Pinsker's inequality gives the 1. The ratio is greatest where one side has only the
     // commoner of two classes; with more classes, chi-squared bounds it.
     const double rarest = *std::min_element(totals.begin(), totals.end()) / scale;
     gini_factor = channels() == 2 ? -std::log1p(-rarest) / (2 * rarest * rarest) : 1 / rarest;
   }
+}
+
+void NodeSample::assign_classes(const Sample& labels, const std::vector<double>& weights) {
+  derive_totals();
+  if (is_pure) return;
   if (channels() > 2) channel.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Row row = rows.first[i];

@@ -49,6 +49,8 @@ class Tally {
     assign(labels, weights, rows);
   }
 
+  explicit Tally(std::vector<double> classes);
+
   void assign(const Sample& labels, const std::vector<double>& weights, RowRange rows);
 
   double weight() const { return weight_; }
@@ -83,6 +85,8 @@ struct NodeSample {
 
   // Reuses the buffers. `weights` stands in for those of `labels`.
   void assign(const Sample& labels, const std::vector<double>& weights, RowRange node_rows);
+  // Only what it takes to score cuts whose sums are known. For classes.
+  void assign_totals(Tally classes);
 
   std::size_t channels() const { return totals.size(); }
 
@@ -100,6 +104,7 @@ struct NodeSample {
 
  private:
   void assign_numbers(const Sample& labels, const std::vector<double>& weights);
+  void derive_totals();
   void assign_classes(const Sample& labels, const std::vector<double>& weights);
 
   std::vector<int> class_channels_;

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "tree/gain_bound.h"
+#include "tree/order.h"
+
 #ifdef MULTINST_WIDE_SIMD
 #include <immintrin.h>
 #endif
@@ -12,7 +15,6 @@ namespace multinst {
 namespace {
 
 constexpr std::size_t kPanel = GainScreen::kPanel;
-constexpr std::uint16_t kCutBit = 0x8000;
 // Weights become integers that add up to this, so that their running sums are exact.
 constexpr double kWhole = 0x1p30;
 // Added to a divisor that rounding could otherwise bring to 0.
@@ -28,47 +30,14 @@ using Floats = typename VectorOf<float, Width>::type;
 template <int Width>
 using Ints = typename VectorOf<std::int32_t, Width>::type;
 
-// A cut's gain is the mean over its two sides of KL(q + d, q), where q is the node's positive share
-// and q + d the side's. That divergence is d^2 (g0 + g1 d + r(d) d^2), where g0 and g1 are Taylor's
-// coefficients and the remainder r is convex. Between d = 0 and a pure side, r therefore lies under
-// its chord. That gives a polynomial with no logarithm, which is some 3% too high at worst unless
-// the classes are very uneven.
-struct SideBound {
-  // For the side that has more than its share `q` of one class.
-  explicit SideBound(double q) {
-    const double p = 1 - q;
-    const double g0 = 1 / (2 * q * p);
-    const double g1 = (1 / (p * p) - 1 / (q * q)) / 6;
-    const double at_zero = (1 / (p * p * p) + 1 / (q * q * q)) / 12;
-    const double at_pure = (-std::log(q) / (p * p) - g0 - g1 * p) / (p * p);
-    const double terms[] = {g0, g1, at_zero, (at_pure - at_zero) / p};
-    // The kernel works with 2 e and d, where e is d times the side's share of the weight.
-    for (int i = 0; i < 4; ++i) {
-      coefficients[i] = static_cast<float>(terms[i] / 2);
-      size += std::abs(terms[i]) * std::pow(p, i);
-    }
-  }
-
-  template <class Float>
-  MULTINST_INLINE void add(Float& sum, const Float& d) const {
-    const float* g = coefficients;
-    sum += d * (g[0] + d * (g[1] + d * (g[2] + d * g[3])));
-  }
-
-  float coefficients[4] = {};
-  double size = 0;  // of the terms, which rounding errors are in proportion to
-};
-
 struct Bound {
-  Bound(double q, std::size_t rows)
-      : positive(q), negative(1 - q), tilt(static_cast<float>(0.5 - q)) {
+  Bound(double q, std::size_t rows) : gain(q), tilt(static_cast<float>(0.5 - q)) {
     // Truncation moves at most this share of the weight, and a gain is made of three entropies.
     const double moved = 2 * static_cast<double>(rows) / kWhole;
-    slack = static_cast<float>(3 * moved * (2 - std::log(moved)) +
-                               2 * kFloor * (positive.size + negative.size));
+    slack = static_cast<float>(3 * moved * (2 - std::log(moved)) + 2 * kFloor * gain.size());
   }
 
-  SideBound positive, negative;
+  GainBound<float> gain;
   float tilt;
   float slack;  // for all that rounding and kFloor can take off a bound
 };
@@ -84,7 +53,7 @@ struct Steps {
     load(narrow, line);
     entries = __builtin_convertvector(narrow, Ints<Width>);
     MULTINST_UNROLL
-    for (int lane = 0; lane < Width; ++lane) found[lane] = weights[line[lane] & (kCutBit - 1)];
+    for (int lane = 0; lane < Width; ++lane) found[lane] = weights[row_of(line[lane])];
   }
 
   MULTINST_INLINE static void invert(Floats<Width>& x) { x = 1.0F / x; }
@@ -119,7 +88,7 @@ struct Steps<16, Pages> {
       load(found, &picked);
     } else {
       MULTINST_UNROLL
-      for (int lane = 0; lane < 16; ++lane) found[lane] = weights[line[lane] & (kCutBit - 1)];
+      for (int lane = 0; lane < 16; ++lane) found[lane] = weights[row_of(line[lane])];
     }
   }
 
@@ -158,13 +127,11 @@ struct BoundPanel {
         const Int sign = reinterpret_cast<Int>(e) & std::numeric_limits<std::int32_t>::min();
         const auto excess = reinterpret_cast<Float>(reinterpret_cast<Int>(e) ^ sign);
         const auto surplus = reinterpret_cast<Float>(reinterpret_cast<Int>(h) ^ sign);
-        Float t = (1.0F + kFloor) - h * h;
-        Steps<kWidth, Pages>::invert(t);
-        t *= excess;
-        Float gain = {};
-        bound.positive.add(gain, t - t * surplus);
-        bound.negative.add(gain, t + t * surplus);
-        gain = entries < 0 ? gain * excess : Float{};
+        Float inverse = (1.0F + kFloor) - h * h;
+        Steps<kWidth, Pages>::invert(inverse);
+        Float gain;
+        bound.gain.at(gain, excess, surplus, inverse);
+        gain = entries < 0 ? gain : Float{};
         keep_max(most, gain);
       }
       store(out + first, most * 1.002F + bound.slack);
@@ -180,37 +147,19 @@ void bound_panel(std::size_t pages, Simd simd, const Args&... args) {
   dispatch<BoundPanel<Pages>>(simd, args...);
 }
 
-// Writes one column's entries, kPanel apart. `ends` is scratch.
-void write_order(RankedColumn column, std::size_t rows, std::vector<Row>& ends,
-                 std::uint16_t* order) {
-  if (column.levels == rows) {
-    for (Row row = 0; row < rows; ++row) order[column.ranks[row] * kPanel] = row | kCutBit;
-    return;
-  }
-  ends.assign(column.levels, 0);
-  for (Row row = 0; row < rows; ++row) ++ends[column.ranks[row]];
-  Row sum = 0;
-  for (Row& end : ends) sum += std::exchange(end, sum);
-  for (Row row = 0; row < rows; ++row) order[ends[column.ranks[row]]++ * kPanel] = row;
-  for (const Row end : ends) order[(end - 1) * kPanel] |= kCutBit;
-}
-
 }  // namespace
 
 GainScreen::GainScreen(const Table& x, const std::vector<std::size_t>& columns,
                        const Runtime& runtime)
     : rows_(x.rows()), count_(columns.size()), orders_(round_up(count_, kPanel) * rows_) {
   const auto sort_panels = [&](std::size_t begin, std::size_t end) {
-    ColumnRanker ranker(rows_, runtime.simd());
-    std::vector<Rank> ranks(rows_);
-    std::vector<Row> ends;
+    OrderWriter writer(rows_, runtime.simd());
     // Spare lanes visit each row once too, or their running sums could overflow. They have no cut.
     for (std::size_t i = count_; i < end * kPanel; ++i) {
       for (Row row = 0; row < rows_; ++row) orders_[start(i) + row * kPanel] = row;
     }
     for (std::size_t i = begin * kPanel; i < std::min(end * kPanel, count_); ++i) {
-      const RankedColumn column = ranker.rank(x.column(columns[i]), ranks.data());
-      write_order(column, rows_, ends, orders_.data() + start(i));
+      writer.write<kPanel>(x.column(columns[i]), orders_.data() + start(i));
     }
   };
   runtime.parallel_ranges(round_up(count_, kPanel) / kPanel, kPanel * ColumnRanker::cost(rows_),
@@ -270,13 +219,7 @@ std::vector<std::size_t> GainScreen::Bounds::reaching(double gain) const {
 }
 
 RankedColumn GainScreen::rank(std::size_t index, Rank* ranks) const {
-  const std::uint16_t* order = orders_.data() + start(index);
-  Rank level = 0;
-  for (std::size_t i = 0; i < rows_; ++i) {
-    ranks[order[i * kPanel] & (kCutBit - 1)] = level;
-    level += order[i * kPanel] / kCutBit;
-  }
-  return {ranks, level};
+  return ranks_from_order<kPanel>(orders_.data() + start(index), rows_, ranks);
 }
 
 }  // namespace multinst

@@ -12,12 +12,12 @@
 
 namespace multinst {
 
-// Keeps the sort orders of some columns in panels of kPanel: a panel holds the row with the least
-// value in each of its columns side by side, then the next rows, and so on. Immutable.
+// Keeps the sort orders of some columns, of at most 32,768 rows, in panels of kPanel: a panel holds
+// the row with the least value in each of its columns side by side, then the next rows, and so on.
+// Immutable.
 class GainScreen {
  public:
   static constexpr std::size_t kPanel = 16;
-  static constexpr std::size_t kMostRows = 32768;
 
   GainScreen(const Table& x, const std::vector<std::size_t>& columns, const Runtime& runtime);
 
@@ -44,8 +44,7 @@ class GainScreen {
 
   std::size_t rows_;
   std::size_t count_;
-  // A row, with the top bit set if the next value is greater, so that a cut lies after it.
-  AlignedVector<std::uint16_t> orders_;
+  AlignedVector<std::uint16_t> orders_;  // see tree/order.h
 };
 
 }  // namespace multinst

@@ -2,9 +2,12 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "tree/cuts.h"
+#include "tree/histogram.h"
 #include "tree/learners.h"
 #include "tree/screen.h"
 #include "tree/tree.h"
@@ -22,18 +25,33 @@ std::vector<std::size_t> varying_columns(const Table& x) {
   return columns;
 }
 
+ModelPtr new_stump(std::size_t col, double threshold, const Tally& left, const Tally& right) {
+  Trees stump;
+  const int child = stump.split(stump.add_root(), col, threshold);
+  stump.set_leaf(child, left);
+  stump.set_leaf(child + 1, right);
+  return std::make_unique<TreeModel>(std::move(stump));
+}
+
 class StumpTrainer : public Trainer {
  public:
   StumpTrainer(const Table& x, const Runtime& runtime) : x_(x), columns_(varying_columns(x)) {
-    // The screen works on a whole panel of columns at a time, however few there are.
-    if (x.rows() <= GainScreen::kMostRows && columns_.size() >= GainScreen::kPanel) {
-      screen_ = std::make_unique<GainScreen>(x, columns_, runtime);
+    // The screen is the quicker on a short table, and on a wide one as quick and half the size.
+    if (x.rows() <= std::clamp<std::size_t>(columns_.size(), 256, 4096)) {
+      screen_.emplace(x, columns_, runtime);
     } else {
-      ranked_ = std::make_unique<RankedTable>(x, runtime);
+      histograms_.emplace(x, columns_, runtime);
     }
   }
 
   ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
+    if (histograms_ && sample.class_count == 2) {
+      if (const auto found = histograms_->best(sample, runtime)) {
+        const std::size_t col = columns_[found->index];
+        const double threshold = threshold_between(x_(found->below, col), x_(found->above, col));
+        return new_stump(col, threshold, found->left, found->right);
+      }
+    }
     std::vector<Row> rows = weighted_rows<Row>(sample.weights);
     NodeSample node(Impurity::entropy);
     node.assign(sample, sample.weights, all_of(rows));
@@ -41,20 +59,16 @@ class StumpTrainer : public Trainer {
     std::vector<Cut> cuts;
     const std::vector<std::size_t> searched = search(sample, node, scratch, cuts, runtime);
     const std::size_t best = first_best(cuts, node);
-
-    Trees stump;
-    const int root = stump.add_root();
     if (best == cuts.size()) {
-      stump.set_leaf(root, node.tally);
-    } else {
-      const std::size_t col = columns_[searched[best]];
-      const Split split(node.rows, x_.column(col), column(searched[best], scratch).ranks,
-                        cuts[best].rank);
-      const int child = stump.split(root, col, split.midpoint());
-      stump.set_leaf(child, Tally(sample, sample.weights, split.left));
-      stump.set_leaf(child + 1, Tally(sample, sample.weights, split.right));
+      Trees leaf;
+      leaf.set_leaf(leaf.add_root(), node.tally);
+      return std::make_unique<TreeModel>(std::move(leaf));
     }
-    return std::make_unique<TreeModel>(std::move(stump));
+    const std::size_t col = columns_[searched[best]];
+    const Split split(node.rows, x_.column(col), column(searched[best], scratch).ranks,
+                      cuts[best].rank);
+    return new_stump(col, split.midpoint(), Tally(sample, sample.weights, split.left),
+                     Tally(sample, sample.weights, split.right));
   }
 
  private:
@@ -67,9 +81,9 @@ class StumpTrainer : public Trainer {
 
   // By its place in `columns_`.
   RankedColumn column(std::size_t index, Scratch& scratch) const {
-    if (!screen_) return ranked_->column(columns_[index]);
     grow_to(scratch.ranks, x_.rows());
-    return screen_->rank(index, scratch.ranks.data());
+    Rank* ranks = scratch.ranks.data();
+    return screen_ ? screen_->rank(index, ranks) : histograms_->rank(index, ranks);
   }
 
   // Returns the columns that might win and puts the best cut of each in `cuts`. With a screen they
@@ -77,7 +91,7 @@ class StumpTrainer : public Trainer {
   std::vector<std::size_t> search(const Sample& sample, const NodeSample& node, Scratch& scratch,
                                   std::vector<Cut>& cuts, const Runtime& runtime) const {
     std::vector<std::size_t> searched;
-    if (node.is_pure) return searched;
+    if (node.is_pure || columns_.empty()) return searched;
     std::size_t top = columns_.size();
     Cut top_cut;
     if (screen_) {
@@ -98,8 +112,8 @@ class StumpTrainer : public Trainer {
 
   const Table& x_;
   std::vector<std::size_t> columns_;
-  std::unique_ptr<GainScreen> screen_;
-  std::unique_ptr<RankedTable> ranked_;
+  std::optional<GainScreen> screen_;
+  std::optional<HistogramSearch> histograms_;
 };
 
 }  // namespace

@@ -12,35 +12,8 @@ namespace multinst {
 namespace {
 
 template <class T>
-void append_range(std::vector<T>& to, const std::vector<T>& from, std::size_t begin,
-                  std::size_t end) {
-  to.insert(to.end(), from.data() + begin, from.data() + end);
-}
-
-// Copies nodes `begin` to `end` - 1, which are whole trees, and their leaves.
-void append_nodes(Trees& to, const Trees& from, std::size_t begin, std::size_t end) {
-  if (to.columns.size() + (end - begin) > std::numeric_limits<int>::max()) {
-    throw std::length_error("The trees have too many nodes. Use fewer trees or larger nodes.");
-  }
-  int first_leaf = std::numeric_limits<int>::max();
-  std::size_t leaves = 0;
-  for (std::size_t node = begin; node < end; ++node) {
-    if (from.columns[node] != Trees::kLeaf) continue;
-    first_leaf = std::min(first_leaf, from.links[node]);
-    ++leaves;
-  }
-  const int node_shift = static_cast<int>(to.columns.size()) - static_cast<int>(begin);
-  const int leaf_shift = static_cast<int>(to.weights.size()) - first_leaf;
-  for (std::size_t node = begin; node < end; ++node) {
-    const bool is_leaf = from.columns[node] == Trees::kLeaf;
-    to.links.push_back(from.links[node] + (is_leaf ? leaf_shift : node_shift));
-  }
-  to.outputs = from.outputs;
-  const std::size_t first = first_leaf;
-  append_range(to.columns, from.columns, begin, end);
-  append_range(to.thresholds, from.thresholds, begin, end);
-  append_range(to.weights, from.weights, first, first + leaves);
-  append_range(to.values, from.values, first * from.outputs, (first + leaves) * from.outputs);
+void append_all(std::vector<T>& to, const std::vector<T>& from) {
+  to.insert(to.end(), from.begin(), from.end());
 }
 
 bool is_sound(const Trees& trees) {
@@ -119,23 +92,43 @@ void Trees::set_leaf(int node, const std::vector<double>& prediction, double wei
 }
 
 void Trees::append(const Trees& other) {
-  for (const int root : other.roots) roots.push_back(root + static_cast<int>(columns.size()));
-  append_nodes(*this, other, 0, other.columns.size());
+  if (columns.size() + other.columns.size() > std::numeric_limits<int>::max()) {
+    throw std::length_error("The trees have too many nodes. Use fewer trees or larger nodes.");
+  }
+  const auto nodes = static_cast<int>(columns.size());
+  const auto leaves = static_cast<int>(weights.size());
+  for (const int root : other.roots) roots.push_back(root + nodes);
+  for (std::size_t node = 0; node < other.columns.size(); ++node) {
+    links.push_back(other.links[node] + (other.columns[node] == kLeaf ? leaves : nodes));
+  }
+  outputs = other.outputs;
+  append_all(columns, other.columns);
+  append_all(thresholds, other.thresholds);
+  append_all(weights, other.weights);
+  append_all(values, other.values);
 }
 
-Trees Trees::extract(std::size_t tree) const {
-  Trees one;
-  one.roots = {0};
-  append_nodes(one, *this, roots[tree], tree + 1 < roots.size() ? roots[tree + 1] : columns.size());
-  return one;
+void Trees::classify(int root, const Table& x, std::size_t begin, std::size_t end, int* out) const {
+  const auto leading = [&](int node) {
+    const double* shares = values.data() + static_cast<std::size_t>(links[node]) * outputs;
+    return static_cast<int>(std::max_element(shares, shares + outputs) - shares);
+  };
+  const int child = links[root];
+  if (columns[root] != kLeaf && columns[child] == kLeaf && columns[child + 1] == kLeaf) {
+    const double* column = x.column(columns[root]);
+    const double threshold = thresholds[root];
+    const int sides[] = {leading(child), leading(child + 1)};
+    for (std::size_t row = begin; row < end; ++row) *out++ = sides[column[row] > threshold];
+    return;
+  }
+  for (std::size_t row = begin; row < end; ++row) {
+    *out++ = leading(descend(root, [&](int col) { return x(row, col); }));
+  }
 }
 
 void check_columns(const std::vector<int>& columns, const Table& x) {
   for (const int col : columns) {
-    if (col == Trees::kLeaf) continue;
-    if (static_cast<std::size_t>(col) >= x.cols() || (x.rows() > 0 && x.column(col) == nullptr)) {
-      throw std::invalid_argument("The table lacks a column that the model uses.");
-    }
+    if (col != Trees::kLeaf) x.require_column(col);
   }
 }
 
@@ -143,6 +136,17 @@ Prediction TreeModel::predict(const Table& x, const Runtime& runtime) const {
   check_columns(trees_.columns, x);
   const auto value = [&](std::size_t row, int col) { return x(row, col); };
   return {average_trees(trees_, x.rows(), value, runtime), {}};
+}
+
+std::vector<int> TreeModel::classify(const Table& x, const Runtime& runtime) const {
+  if (trees_.roots.size() > 1) return Model::classify(x, runtime);
+  check_columns(trees_.columns, x);
+  std::vector<int> classes(x.rows());
+  const double cost = trees_.row_cost() / 6;
+  runtime.parallel_ranges(x.rows(), cost, [&](std::size_t begin, std::size_t end) {
+    trees_.classify(trees_.roots[0], x, begin, end, classes.data() + begin);
+  });
+  return classes;
 }
 
 void TreeModel::mark_columns(std::vector<bool>& used) const {

@@ -30,7 +30,11 @@ struct Trees {
   void set_leaf(int node, const std::vector<double>& prediction, double weight);
 
   void append(const Trees& other);
-  Trees extract(std::size_t tree) const;
+
+  // Rough nanoseconds to send one row down every tree.
+  double row_cost() const {
+    return (columns.size() > 3 * roots.size() ? 40.0 : 3.0) * roots.size();
+  }
 
   // The node where a row ends, given value(column).
   template <class Value>
@@ -45,6 +49,9 @@ struct Trees {
     const std::size_t leaf = links[descend(root, [&](int col) { return value(row, col); })];
     for (std::size_t k = 0; k < sums.cols; ++k) sums(row, k) += values[leaf * sums.cols + k];
   }
+
+  // Writes the leading class of one tree's leaf for each row from `begin` to `end`.
+  void classify(int root, const Table& x, std::size_t begin, std::size_t end, int* out) const;
 
   int outputs = 0;  // classes, or 1
   std::vector<int> roots;
@@ -67,6 +74,7 @@ class TreeModel : public Model {
   const Trees& trees() const { return trees_; }
 
   Prediction predict(const Table& x, const Runtime& runtime) const override;
+  std::vector<int> classify(const Table& x, const Runtime& runtime) const override;
   void mark_columns(std::vector<bool>& used) const override;
   Record save() const override { return trees_.save(); }
 
@@ -79,8 +87,7 @@ template <class Value>
 Matrix average_trees(const Trees& trees, std::size_t rows, Value value, const Runtime& runtime) {
   Matrix means(rows, trees.outputs);
   const auto count = static_cast<double>(trees.roots.size());
-  const double cost = trees.columns.size() > 3 * trees.roots.size() ? 40 * count : 3 * count;
-  runtime.parallel_ranges(rows, cost, [&](std::size_t begin, std::size_t end) {
+  runtime.parallel_ranges(rows, trees.row_cost(), [&](std::size_t begin, std::size_t end) {
     for (const int root : trees.roots) {
       for (std::size_t row = begin; row < end; ++row) trees.add_prediction(root, row, value, means);
     }

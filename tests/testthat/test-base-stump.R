@@ -32,6 +32,29 @@ test_that("screening columns by a bound never changes a round of boosting", {
   }
 })
 
+test_that("searching a tall table by histograms never changes a round of boosting", {
+  withr::local_seed(4)
+  for (rows in c(257, 1000, 5000)) {
+    for (share in c(0.5, 0.1, 0.004)) {
+      x <- cbind(
+        matrix(stats::rnorm(3 * rows), rows), round(stats::rexp(rows)), stats::rbinom(rows, 1, 0.1),
+        seq_len(rows)
+      )
+      x <- cbind(x, -x[, 1L])
+      y <- 1 + (rank(x[, 1L]^2 + x[, 4L] + stats::rnorm(rows)) > rows * (1 - share) - 1)
+      weights <- stats::rexp(rows) * stats::rbinom(rows, 1, 0.8)
+      searched <- fit_table(base_adaboost(rounds = 40), x, factor(y, 1:3), weights)
+      for (simd in cpp_simd_paths()) {
+        withr::local_options(multinst.simd = simd, multinst.threads = 2L)
+        found <- fit_table(base_adaboost(rounds = 40), x, factor(y, 1:2), weights)
+        expect_identical(found$trees$columns, searched$trees$columns)
+        expect_identical(found$trees$thresholds, searched$trees$thresholds)
+        expect_equal(leaf_values(found$trees), leaf_values(searched$trees)[, 1:2, drop = FALSE])
+      }
+    }
+  }
+})
+
 test_that("the first column and then the lowest cut win a tie, in any order of the rows", {
   withr::local_seed(3)
   x <- cbind(0, 6:1, matrix(1:6, 6, 20))

@@ -1,0 +1,51 @@
+// The best two-class stump of a tall table, found exactly at the cost of a histogram.
+//
+// Each column's sort order is divided into bins. The gain is convex in the two classes' weights on
+// the left, so no cut inside a bin gains more than if all its rows of one class came first. Only
+// the few bins where that could beat the best cut so far are then searched row by row.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/learner.h"
+#include "tree/node.h"
+#include "tree/ranks.h"
+
+namespace multinst {
+
+// Immutable.
+class HistogramSearch {
+ public:
+  HistogramSearch(const Table& x, const std::vector<std::size_t>& columns, const Runtime& runtime);
+
+  struct Found {
+    std::size_t index;  // in `columns`
+    Row below, above;   // the rows with the nearest values on either side
+    Tally left, right;
+  };
+
+  // Ties go to the first column and its lowest cut. Nothing if no cut gains anything.
+  std::optional<Found> best(const Sample& sample, const Runtime& runtime) const;
+
+  RankedColumn rank(std::size_t index, Rank* ranks) const;
+
+ private:
+  class Scan;
+
+  const Row* order(std::size_t index) const { return orders_.data() + index * rows_; }
+  void assign_bins(std::size_t index);
+
+  std::size_t rows_;
+  std::size_t count_;
+  std::vector<std::size_t> starts_;  // of each bin in an order, and then the end
+  AlignedVector<Row> orders_;
+  // Panels of a few columns: for each row, its bin in each.
+  AlignedVector<std::uint8_t> bins_;
+  std::vector<std::uint8_t> has_cut_;  // by column and bin
+};
+
+}  // namespace multinst
