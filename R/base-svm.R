@@ -10,10 +10,10 @@
 #' class of the pair.
 #'
 #' The dual is solved by sequential minimal optimisation on blocks of rows, with duplicate rows
-#' merged and at most 256 MB of kernel values cached. Where that is slow (a linear kernel on a tall
-#' table, or a high cost), Newton's method on a low-rank form of the kernel gives the start. For
-#' \eqn{n} rows and \eqn{p} columns, the time grows as \eqn{n p^2} for a linear kernel on a tall
-#' table, and otherwise about as \eqn{n^2 p}.
+#' merged, settled rows set aside and at most 256 MB of kernel values cached. Where that is slow (a
+#' linear kernel on a tall table, or a high cost), Newton's method on a low-rank form of the kernel
+#' gives the start. For \eqn{n} rows and \eqn{p} columns, the time grows as \eqn{n p^2} for a linear
+#' kernel on a tall table, and otherwise about as \eqn{n^2 p}.
 #'
 #' @section Probabilities:
 #' By default, a logistic curve is fitted to margins that were held out in a five-fold

@@ -27,7 +27,7 @@ not penalised, and constant columns get weight 0. With two classes the score is 
 the positive one. With more, each class has a score, and \code{coef()} has a column for each.
 
 For \eqn{n} rows and \eqn{p} columns, time grows as \eqn{n p \min(n, p)}: when columns outnumber
-rows, the problem is solved exactly in the space that the rows span. If both exceed 3,000, each
+rows, the problem is solved exactly in the space that the rows span. If both exceed 8,000, each
 iteration costs only \eqn{n p}, but a tiny penalty then needs many more of them.
 
 WEKA's \code{Logistic} has the same objective for two classes. It stops short of the minimum when the

@@ -124,8 +124,11 @@ Matrix Kernel::gram(const Table& x, const std::vector<std::size_t>& rows,
   return sums;
 }
 
-Matrix Kernel::between(const Points& rows, const Points& cols, const Runtime& runtime) const {
-  Matrix sums = pairwise(rows, cols, term(), runtime);
+Matrix Kernel::between(const Table& x, const std::vector<std::size_t>& rows,
+                       const std::vector<std::size_t>& others, const Runtime& runtime) const {
+  Matrix sums(rows.size(), others.size());
+  add_product(sums.rows, sums.cols, scaling.size(), scaling.entries(x, rows),
+              scaling.entries(x, others), {sums.values.data(), sums.rows, 1.0, term()}, runtime);
   finish(sums, runtime);
   return sums;
 }

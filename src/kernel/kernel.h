@@ -34,11 +34,12 @@ struct Kernel {
   // The given rows, scaled.
   Points points(const Table& x, const std::vector<std::size_t>& rows, const Runtime& runtime) const;
 
-  // Values between all the given rows. The scaled table is never held whole.
+  // Values among the given rows, or between them and others. The scaled table is never held whole.
   Matrix gram(const Table& x, const std::vector<std::size_t>& rows, const Runtime& runtime) const;
+  Matrix between(const Table& x, const std::vector<std::size_t>& rows,
+                 const std::vector<std::size_t>& others, const Runtime& runtime) const;
 
-  // Values between scaled points: as pairwise() and pairwise_rows().
-  Matrix between(const Points& rows, const Points& cols, const Runtime& runtime) const;
+  // Values between scaled points, as pairwise_rows().
   void fill_rows(const Points& rows, std::size_t begin, std::size_t end, const Panels& cols,
                  double* out, std::size_t stride, Simd simd) const;
 

@@ -24,7 +24,7 @@ double trace(const Matrix& x) {
 }
 
 // The eigenvectors whose values stand out from rounding in a matrix whose trace was `size` before
-// it was centred.
+// it was centred. Only its lower triangle counts.
 Matrix eigenvectors(Matrix symmetric, double size, std::vector<double>& values) {
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(as_eigen(symmetric));
   if (solver.info() != Eigen::Success || !std::isfinite(size)) {
@@ -93,8 +93,8 @@ Matrix Spectrum::choose_landmarks(std::size_t budget, Random random, const Runti
   random.shuffle(basis_);
   basis_.resize(budget);
   std::sort(basis_.begin(), basis_.end());
-  landmarks_.emplace(kernel_.points(x_, basis_, runtime));
-  Matrix gram = kernel_.between(*landmarks_, *landmarks_, runtime);
+  if (budget <= kernel_.scaling.size()) inputs_ = kernel_.between(x_, rows_, basis_, runtime);
+  Matrix gram = inputs_.rows > 0 ? look_up(inputs_, basis_) : kernel_.gram(x_, basis_, runtime);
   // Near enough to the true centre that correcting for the difference loses no digits.
   for (std::size_t j = 0; j < budget; ++j) {
     centre_.push_back(std::accumulate(gram.column(j), gram.column(j) + budget, 0.0) / budget);
@@ -131,8 +131,8 @@ void Spectrum::decompose_inputs(const Matrix* whitening, const Runtime& runtime)
     }
     weigh(block, rows);
     if (whitening != nullptr) block = multiply(block.view(), whitening->view(), runtime);
-    axpy(1.0, cross_product(block.view(), runtime).values.data(), scatter.values.data(),
-         scatter.values.size(), runtime.simd());
+    const auto transposed = [&](std::size_t j, std::size_t i) { return block(i, j); };
+    add_gram(width, block.rows, transposed, {scatter.values.data(), width}, runtime);
   }
   std::vector<double> mean = shift;
   if (whitening != nullptr) {
@@ -149,9 +149,9 @@ void Spectrum::decompose_inputs(const Matrix* whitening, const Runtime& runtime)
 
 Matrix Spectrum::centred_inputs(const std::vector<std::size_t>& rows,
                                 const Runtime& runtime) const {
-  Matrix inputs = landmarks_
-                      ? kernel_.between(kernel_.points(x_, rows, runtime), *landmarks_, runtime)
-                      : kernel_.scaling.apply(x_, rows, runtime);
+  Matrix inputs = basis_.empty()     ? kernel_.scaling.apply(x_, rows, runtime)
+                  : inputs_.rows > 0 ? look_up(inputs_, rows)
+                                     : kernel_.between(x_, rows, basis_, runtime);
   for (std::size_t j = 0; j < inputs.cols; ++j) {
     const double centre = centre_[j];
     for (std::size_t i = 0; i < inputs.rows; ++i) inputs(i, j) -= centre;
@@ -167,18 +167,20 @@ void Spectrum::weigh(Matrix& x, const std::vector<std::size_t>& rows) const {
   }
 }
 
-Matrix Spectrum::components(const std::vector<std::size_t>& rows, const Runtime& runtime) const {
-  if (known_.rows == 0) {
-    Matrix inputs = centred_inputs(rows, runtime);
-    weigh(inputs, rows);
-    return multiply(inputs.view(), rotation_.view(), runtime);
-  }
-  Matrix result(rows.size(), known_.cols);
+// `stored` has a row for each of rows_.
+Matrix Spectrum::look_up(const Matrix& stored, const std::vector<std::size_t>& rows) const {
+  std::vector<std::size_t> places(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t place = std::lower_bound(rows_.begin(), rows_.end(), rows[i]) - rows_.begin();
-    for (std::size_t k = 0; k < result.cols; ++k) result(i, k) = known_(place, k);
+    places[i] = std::lower_bound(rows_.begin(), rows_.end(), rows[i]) - rows_.begin();
   }
-  return result;
+  return copy_rows(stored, places);
+}
+
+Matrix Spectrum::components(const std::vector<std::size_t>& rows, const Runtime& runtime) const {
+  if (known_.rows > 0) return look_up(known_, rows);
+  Matrix inputs = centred_inputs(rows, runtime);
+  weigh(inputs, rows);
+  return multiply(inputs.view(), rotation_.view(), runtime);
 }
 
 Expansion Spectrum::expand(const Matrix& slopes, const std::vector<double>& intercepts,

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "core/table.h"
@@ -28,7 +27,7 @@ class Spectrum {
   const std::vector<double>& values() const { return values_; }
 
   // 0 if nothing is approximated.
-  std::size_t landmark_count() const { return landmarks_ ? landmarks_->count() : 0; }
+  std::size_t landmark_count() const { return basis_.size() < rows_.size() ? basis_.size() : 0; }
 
   // Rows by components, each row times the root of its weight, which must be above 0.
   Matrix components(const std::vector<std::size_t>& rows, const Runtime& runtime) const;
@@ -42,6 +41,7 @@ class Spectrum {
   void decompose_inputs(const Matrix* whitening, const Runtime& runtime);
   Matrix choose_landmarks(std::size_t budget, Random random, const Runtime& runtime);
   Matrix centred_inputs(const std::vector<std::size_t>& rows, const Runtime& runtime) const;
+  Matrix look_up(const Matrix& stored, const std::vector<std::size_t>& rows) const;
   void weigh(Matrix& x, const std::vector<std::size_t>& rows) const;
 
   const Kernel& kernel_;
@@ -49,11 +49,11 @@ class Spectrum {
   const std::vector<double>& weights_;
   std::vector<std::size_t> rows_;   // those of weight above 0
   std::vector<std::size_t> basis_;  // the rows behind the inputs; empty if those are columns
-  std::optional<Points> landmarks_;
   std::vector<double> centre_;
   Matrix rotation_;
   std::vector<double> values_;
-  Matrix known_;  // the components of rows_, if they are the basis
+  Matrix known_;   // the components of rows_, if they are the basis
+  Matrix inputs_;  // the kernel values of rows_ against landmarks, if they take less room than x
 };
 
 }  // namespace multinst

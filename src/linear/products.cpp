@@ -81,6 +81,14 @@ void add_sums(const Packed& rows, const Packed& cols, const Target& target,
   });
 }
 
+Matrix copy_rows(const Matrix& x, const std::vector<std::size_t>& rows) {
+  Matrix result(rows.size(), x.cols);
+  for (std::size_t col = 0; col < x.cols; ++col) {
+    for (std::size_t i = 0; i < rows.size(); ++i) result(i, col) = x(rows[i], col);
+  }
+  return result;
+}
+
 void mirror(Matrix& square, const Runtime& runtime) {
   const std::size_t size = square.rows;
   const std::size_t strips = round_up(size, kStrip) / kStrip;
@@ -97,12 +105,8 @@ void mirror(Matrix& square, const Runtime& runtime) {
 Matrix multiply(const Table& a, const Table& b, const Runtime& runtime) {
   Matrix result(a.rows(), b.cols());
   const auto transposed = [&](std::size_t j, std::size_t k) { return b(k, j); };
-  Packed left, right;
-  for (std::size_t first = 0; first < a.cols(); first += Packed::kDepth) {
-    left.fill(a.rows(), first, a.cols(), a, runtime);
-    right.fill(b.cols(), first, a.cols(), transposed, runtime);
-    add_sums(left, right, {result.values.data(), result.rows}, runtime);
-  }
+  add_product(a.rows(), b.cols(), a.cols(), a, transposed, {result.values.data(), result.rows},
+              runtime);
   return result;
 }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <vector>
 
 #include "core/table.h"
 #include "distance/pairwise.h"
@@ -84,6 +85,21 @@ void add_gram(std::size_t count, std::size_t depth, const Entry& entry, const Ta
     add_sums(packed, packed, target, runtime);
   }
 }
+
+// Adds A %*% t(B), where A has `rows` rows, B has `cols` rows, and both have `depth` columns.
+template <class Left, class Right>
+void add_product(std::size_t rows, std::size_t cols, std::size_t depth, const Left& a,
+                 const Right& b, const Target& target, const Runtime& runtime) {
+  Packed left, right;
+  for (std::size_t first = 0; first < depth; first += Packed::kDepth) {
+    runtime.poll();
+    left.fill(rows, first, depth, a, runtime);
+    right.fill(cols, first, depth, b, runtime);
+    add_sums(left, right, target, runtime);
+  }
+}
+
+Matrix copy_rows(const Matrix& x, const std::vector<std::size_t>& rows);
 
 // Copies what lies below the diagonal to above it.
 void mirror(Matrix& square, const Runtime& runtime);

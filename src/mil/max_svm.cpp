@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
-#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -44,28 +43,30 @@ class Alternation : public PathSolver {
   Alternation(const BagSet& bags, const Table& x, const Kernel& kernel, const ClassPair& pair,
               const Record& params, bool witnesses, Ending& ending, const Runtime& runtime)
       : classes_(pair.sample.classes),
+        weights_(pair.sample.weights),
         params_(params),
         witnesses_(witnesses),
         ending_(ending),
         runtime_(runtime),
         distinct_(DistinctRows::find(x, candidate_rows(bags, pair), runtime)),
-        gram_(kernel, x, distinct_.rows, runtime) {
+        gram_(kernel, x, distinct_.rows, runtime),
+        start_(gram_.count()) {
     for (const std::size_t bag : pair.rows) offsets_.push_back(offsets_.back() + bags.sizes[bag]);
+    solve_dual(gram_, costs(weights_, first_choice()), params_.number("tolerance"), start_,
+               runtime_);
   }
 
   bool is_thread_safe() const override { return !gram_.is_computed(); }
 
   std::vector<Machine> solve(const std::vector<double>& weights) override {
-    const bool first = !start_;
-    DualSolution solution = start_.value_or(DualSolution(gram_.count()));
+    DualSolution solution = start_;
     std::vector<bool> positive = first_choice();
     std::set<std::vector<bool>> seen{positive};
     for (int round = 1;; ++round) {
       solve_dual(gram_, costs(weights, positive), params_.number("tolerance"), solution, runtime_);
-      if (!start_) start_ = solution;
       std::vector<bool> next = choose(weights, solution);
       const bool repeats = !seen.insert(next).second;
-      if (first) ending_ = {round, repeats && next != positive};
+      if (weights == weights_) ending_ = {round, repeats && next != positive};
       if (repeats) break;
       if (round == params_.integer("rounds")) {
         runtime_.warn(
@@ -143,6 +144,7 @@ class Alternation : public PathSolver {
   }
 
   const std::vector<int>& classes_;
+  const std::vector<double>& weights_;
   const Record& params_;
   bool witnesses_;
   Ending& ending_;
@@ -150,7 +152,7 @@ class Alternation : public PathSolver {
   DistinctRows distinct_;
   Gram gram_;
   Indices offsets_{0};
-  std::optional<DualSolution> start_;  // the first round's, on all the bags
+  DualSolution start_;  // the first round's, on all the bags
 };
 
 }  // namespace

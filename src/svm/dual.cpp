@@ -69,31 +69,31 @@ class Solver {
   }
 
   // Once most variables have settled at their bounds, the others are solved as a problem of their
-  // own, whose kernel rows are that much shorter. False if it is too early for that.
+  // own, whose kernel rows are that much shorter. False if that would not pay.
   bool shrink(double most_steps) {
-    if (!gram_.is_computed() || patience_ < kInfinity || size() < 2 * kLargestSingleBlock)
-      return false;
-    std::vector<std::size_t> active, points;
-    for (std::size_t i = 0; i < size(); ++i) {
-      if (violates(i, true) || violates(i, false)) active.push_back(i);
-    }
+    const double gap = top_ - bottom_;
+    if (!gram_.is_computed() || patience_ < kInfinity || gap > 0.8 * last_look_) return false;
+    last_look_ = gap;
+    std::vector<std::size_t> active;
     double row_costs = 0;
-    for (const std::size_t i : active) row_costs += gram_.row_cost(hinges_.points[i]);
-    if (row_costs <= 2 * gram_.cost() * active.size() * active.size() || 2 * active.size() > size())
-      return false;
-    DualSolution part(0);
-    Costs costs(0);
-    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (!violates(i, true) && !violates(i, false)) continue;
+      active.push_back(i);
+      row_costs += gram_.row_cost(hinges_.points[i]);
+    }
+    const auto count = static_cast<double>(active.size());
+    if (2 * count > size() || 2 * count * count * gram_.cost() > row_costs) return false;
+
+    // Each variable becomes a point.
+    std::vector<std::size_t> points;
+    DualSolution part(active.size());
+    Costs costs(active.size());
     for (const std::size_t i : active) {
-      if (points.empty() || points.back() != hinges_.points[i]) {
-        points.push_back(hinges_.points[i]);
-        part.products.push_back(solution_.products[points.back()]);
-        part.beta.resize(2 * points.size(), 0.0);
-        costs.values.resize(2 * points.size(), 0.0);
-      }
-      const std::size_t place = 2 * (points.size() - 1) + slot(i) % 2;
+      const std::size_t place = 2 * points.size() + slot(i) % 2;
+      part.products[points.size()] = solution_.products[hinges_.points[i]];
       part.beta[place] = beta_[i];
       costs.values[place] = std::abs(hinges_.bounds[i]);
+      points.push_back(hinges_.points[i]);
     }
     Gram gram = gram_.part(points, runtime_);
     Solver solver(gram, costs, 0.9 * tolerance_, part, runtime_);
@@ -101,6 +101,7 @@ class Solver {
     steps_ += solver.steps_;
     for (std::size_t k = 0; k < active.size(); ++k) beta_[active[k]] = solver.beta_[k];
     publish();
+    last_look_ = kInfinity;
     return true;
   }
 
@@ -288,7 +289,7 @@ class Solver {
       block_.slope[k] = slope(i);
     }
     if (loaded) return;
-    block_.kernel.assign(points.size() * block_.stride(), 0.0);
+    block_.kernel.resize(points.size() * block_.stride());
     gram_.fill_block(points, block_.kernel.data(), block_.stride(), runtime_);
     work_ += gram_.cost() * static_cast<double>(block_.kernel.size()) + 10.0 * size();
   }
@@ -334,6 +335,7 @@ class Solver {
   std::size_t block_size_ = kFirstBlock;
   std::size_t visits_ = 0;  // of variables, at this size of block
   SmoBlock block_;
+  double last_look_ = kInfinity;  // the gap when shrink() last counted
   double steps_ = 0;
   double work_ = 0;
   double patience_ = kInfinity;  // the work after which Newton's method is tried

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "linear/products.h"
 #include "linear/vector_ops.h"
 
 namespace multinst {
@@ -68,8 +69,7 @@ Gram Gram::part(const std::vector<std::size_t>& points, const Runtime& runtime) 
   Gram result;
   result.kernel_ = kernel_;
   result.cache_room_ = cache_room_;
-  result.scaled_ =
-      Scaling::learn(scaled_.view(), {}, "none", runtime).apply(scaled_.view(), points, runtime);
+  result.scaled_ = copy_rows(scaled_, points);
   for (const std::size_t point : points) result.diagonal_.push_back(diagonal_[point]);
   result.compute_from(Points(result.scaled_.view(), runtime));
   return result;
@@ -100,6 +100,7 @@ void Gram::fill_block(const std::vector<std::size_t>& points, double* out, std::
   for (std::size_t i = 0; i < points.size();) {
     if (const double* row = stored_row(points[i])) {
       for (std::size_t j = 0; j < points.size(); ++j) out[i * stride + j] = row[points[j]];
+      std::fill(out + i * stride + points.size(), out + (i + 1) * stride, 0.0);
       ++i;
       continue;
     }

@@ -36,7 +36,7 @@ class Gram {
   Gram(const Kernel& kernel, const Table& x, const std::vector<std::size_t>& rows,
        const Runtime& runtime);
 
-  // The matrix of some of the points, which must be distinct. Only if is_computed().
+  // The matrix of some of the points, which may repeat. Only if is_computed().
   Gram part(const std::vector<std::size_t>& points, const Runtime& runtime) const;
 
   // Whether values are computed when needed. Only then is it not thread-safe, and does it use all

@@ -53,30 +53,38 @@ class PenaltyPath : public PathSolver {
     }
     balance_ =
         params.has("balance") ? params.number("balance") : totals[0] / (totals[0] + totals[1]);
+    if (foreign_ != nullptr) return;
+    OneNormProgramme programme = weighted(pair.sample.weights);
+    programme.penalty = *std::max_element(penalties_.begin(), penalties_.end());
+    start_.emplace(table_, signs_, runtime_).optimise(programme);
   }
 
   bool is_thread_safe() const override { return foreign_ == nullptr; }
 
   // From the highest penalty down, so that the basis grows.
   std::vector<Machine> solve(const std::vector<double>& weights) override {
-    OneNormProgramme programme{table_, signs_, std::vector<double>(signs_.size(), 0.0), 0};
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-      programme.costs[hinges_.points[i]] +=
-          weights[i] * (classes_[i] == 1 ? balance_ : 1 - balance_);
-    }
+    OneNormProgramme programme = weighted(weights);
     std::vector<Machine> machines(penalties_.size());
-    Simplex simplex = start_ ? *start_ : Simplex(table_, signs_, runtime_);
+    std::optional<Simplex> simplex = start_;
     const std::vector<std::size_t> order = ascending_order(penalties_);
     for (auto step = order.rbegin(); step != order.rend(); ++step) {
       programme.penalty = penalties_[*step];
       machines[*step] =
-          certify(programme, foreign_ ? foreign_(programme) : simplex.solve(programme));
-      if (!start_) start_ = simplex;
+          certify(programme, simplex ? simplex->solve(programme) : foreign_(programme));
     }
     return machines;
   }
 
  private:
+  OneNormProgramme weighted(const std::vector<double>& weights) const {
+    OneNormProgramme programme{table_, signs_, std::vector<double>(signs_.size(), 0.0), 0};
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      programme.costs[hinges_.points[i]] +=
+          weights[i] * (classes_[i] == 1 ? balance_ : 1 - balance_);
+    }
+    return programme;
+  }
+
   Machine certify(const OneNormProgramme& programme, OneNormSolution solution) const {
     const double gap = relative_gap(one_norm_objective(programme, solution.sum, runtime_.simd()),
                                     one_norm_bound(programme, solution.duals, runtime_));
@@ -100,7 +108,7 @@ class PenaltyPath : public PathSolver {
   Table table_;
   std::vector<double> signs_;
   double balance_;
-  std::optional<Simplex> start_;  // for all rows at the highest penalty
+  std::optional<Simplex> start_;  // for all rows at the highest penalty; if native
 };
 
 class OneNormTrainer : public Trainer {

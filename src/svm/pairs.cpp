@@ -52,38 +52,45 @@ void for_each(std::size_t count, bool in_parallel, const Runtime::Task& task,
   for (std::size_t index = 0; index < count; ++index) task(index);
 }
 
-// Replaces the machines' margins by held-out ones, and returns the weights of the rows that got
-// one. With too few groups to hold out both classes, the training margins stay.
-std::vector<double> hold_out(const Sample& sample, PathSolver& solver,
-                             std::vector<Machine>& machines, const Runtime& runtime) {
-  const std::vector<int> folds = deal_folds(sample, kFolds);
+// The weights without a fold's rows; none if it has no rows, or all of a class.
+std::vector<double> weights_without(const Sample& sample, const std::vector<int>& folds, int fold) {
+  std::vector<double> weights = sample.weights;
+  for (std::size_t row = 0; row < folds.size(); ++row) {
+    if (folds[row] == fold) weights[row] = 0;
+  }
   const std::array<double, 2> totals = class_weights(sample, sample.weights);
-  std::vector<double> scored(folds.size(), 0.0);
-  const auto score_fold = [&](std::size_t index) {
-    const auto fold = static_cast<int>(index);
-    std::vector<double> weights = sample.weights;
-    for (std::size_t row = 0; row < folds.size(); ++row) {
-      if (folds[row] == fold) weights[row] = 0;
-    }
-    const std::array<double, 2> left = class_weights(sample, weights);
-    if (left[0] == 0 || left[1] == 0 || weights == sample.weights) return;
-    // Each class keeps its total weight. Otherwise the folds' intercepts, which follow the balance
-    // of the classes, would vary against the held-out labels.
-    for (std::size_t row = 0; row < folds.size(); ++row) {
-      weights[row] *= totals[sample.classes[row]] / left[sample.classes[row]];
-    }
-    const std::vector<Machine> fitted = solver.solve(weights);
-    for (std::size_t row = 0; row < folds.size(); ++row) {
-      if (folds[row] != fold) continue;
-      scored[row] = sample.weights[row];
-      for (std::size_t k = 0; k < fitted.size(); ++k) {
-        machines[k].margins[row] = fitted[k].margins[row];
-      }
-    }
+  const std::array<double, 2> left = class_weights(sample, weights);
+  if (left[0] == 0 || left[1] == 0 || weights == sample.weights) return {};
+  // Each class keeps its total weight. Otherwise the folds' intercepts, which follow the balance
+  // of the classes, would vary against the held-out labels.
+  for (std::size_t row = 0; row < folds.size(); ++row) {
+    weights[row] *= totals[sample.classes[row]] / left[sample.classes[row]];
+  }
+  return weights;
+}
+
+// The machines for all rows, with held-out margins. `scored` becomes the weights of the rows that
+// got one. With too few groups to hold out both classes, the other rows keep their training
+// margins.
+std::vector<Machine> hold_out(const Sample& sample, PathSolver& solver, std::vector<double>& scored,
+                              const Runtime& runtime) {
+  const std::vector<int> folds = deal_folds(sample, kFolds);
+  std::vector<std::vector<Machine>> fits(kFolds + 1);
+  const auto fit_one = [&](std::size_t k) {
+    const std::vector<double> weights =
+        k == 0 ? sample.weights : weights_without(sample, folds, static_cast<int>(k) - 1);
+    if (!weights.empty()) fits[k] = solver.solve(weights);
   };
-  for_each(kFolds, solver.is_thread_safe(), score_fold, runtime);
+  for_each(fits.size(), solver.is_thread_safe(), fit_one, runtime);
+  for (std::size_t row = 0; row < folds.size(); ++row) {
+    const std::vector<Machine>& fitted = fits[folds[row] + 1];
+    scored[row] = fitted.empty() ? 0.0 : sample.weights[row];
+    for (std::size_t k = 0; k < fitted.size(); ++k)
+      fits[0][k].margins[row] = fitted[k].margins[row];
+  }
   const std::array<double, 2> covered = class_weights(sample, scored);
-  return covered[0] > 0 && covered[1] > 0 ? scored : sample.weights;
+  if (covered[0] == 0 || covered[1] == 0) scored = sample.weights;
+  return std::move(fits[0]);
 }
 
 struct PairFit {
@@ -94,9 +101,9 @@ struct PairFit {
 PairFit fit_pair(const ClassPair& pair, PathSolver& solver, const PairOptions& options,
                  const Runtime& runtime) {
   const Sample& sample = pair.sample;
-  PairFit fit{solver.solve(sample.weights), {}};
-  const std::vector<double> weights =
-      options.hold_out ? hold_out(sample, solver, fit.machines, runtime) : sample.weights;
+  std::vector<double> weights = sample.weights;
+  PairFit fit{options.hold_out ? hold_out(sample, solver, weights, runtime) : solver.solve(weights),
+              {}};
   for (Machine& machine : fit.machines) {
     Matrix margins(weights.size(), 1);
     margins.values = std::move(machine.margins);

@@ -40,15 +40,15 @@ struct ClassPair {
   Sample sample;
 };
 
+// It solves once when it is made, for the sample's own weights, and starts every call from there.
 class PathSolver {
  public:
   virtual ~PathSolver() = default;
 
-  // A machine for each value of a path, for these weights of the pair's rows. It is called first
-  // with the sample's own weights, and then for each fold of a calibration.
+  // A machine for each value of a path, for these weights of the pair's rows: the sample's own, or
+  // those of a fold of the calibration.
   virtual std::vector<Machine> solve(const std::vector<double>& weights) = 0;
 
-  // Whether the calls after the first may run at the same time.
   virtual bool is_thread_safe() const = 0;
 };
 

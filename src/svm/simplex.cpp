@@ -58,8 +58,7 @@ void Simplex::set_costs(const OneNormProgramme& programme) {
 
 OneNormSolution Simplex::solve(const OneNormProgramme& programme) {
   for (int rebuilds = 0;; ++rebuilds) {
-    set_costs(programme);
-    optimise(programme.penalty);
+    optimise(programme);
     OneNormSolution solution{best_sum(programme), refined_duals()};
     const double gap = relative_gap(one_norm_objective(programme, solution.sum, runtime_->simd()),
                                     one_norm_bound(programme, solution.duals, *runtime_));
@@ -68,12 +67,12 @@ OneNormSolution Simplex::solve(const OneNormProgramme& programme) {
   }
 }
 
-// If this stops at a limit, the duality gap shows it.
-void Simplex::optimise(double penalty) {
+void Simplex::optimise(const OneNormProgramme& programme) {
+  set_costs(programme);
   const std::size_t most_pivots = 1000 + 50 * (tableau_.nonbasic().size() + 100);
   tableau_.optimise(most_pivots);
   for (int round = 0; round < kMostRounds; ++round) {
-    if (!update_working_set(penalty) || tableau_.optimise(most_pivots) == 0) return;
+    if (!update_working_set(programme.penalty) || tableau_.optimise(most_pivots) == 0) return;
   }
 }
 

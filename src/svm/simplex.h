@@ -20,6 +20,8 @@ class Simplex {
 
   // The programme must be on the same table and signs.
   OneNormSolution solve(const OneNormProgramme& programme);
+  // Only moves to the optimal basis. If it stops at a limit, the duality gap shows that.
+  void optimise(const OneNormProgramme& programme);
 
  private:
   std::size_t intercept() const { return x_->rows(); }
@@ -27,7 +29,6 @@ class Simplex {
 
   void add(std::size_t variable);
   void set_costs(const OneNormProgramme& programme);
-  void optimise(double penalty);
   bool update_working_set(double penalty);
   void rebuild();
 

@@ -1,5 +1,6 @@
 #include "svm/svm.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -45,20 +46,18 @@ class CostPath : public PathSolver {
         classes_(pair.sample.classes),
         costs_(std::move(costs)),
         tolerance_(tolerance),
-        runtime_(runtime) {}
+        runtime_(runtime),
+        start_(gram_.count()) {
+    advance(pair.sample.weights, *std::min_element(costs_.begin(), costs_.end()), start_);
+  }
 
   bool is_thread_safe() const override { return !gram_.is_computed(); }
 
   std::vector<Machine> solve(const std::vector<double>& weights) override {
     std::vector<Machine> machines(costs_.size());
-    DualSolution solution = start_.value_or(DualSolution(gram_.count()));
+    DualSolution solution = start_;
     for (const std::size_t step : ascending_order(costs_)) {
-      Costs costs(gram_.count());
-      for (std::size_t i = 0; i < weights.size(); ++i) {
-        costs.add(rows_.points[i], classes_[i] == 1, costs_[step] * weights[i]);
-      }
-      solve_dual(gram_, costs, tolerance_, solution, runtime_);
-      if (!start_) start_ = solution;
+      advance(weights, costs_[step], solution);
       machines[step].sum = solution.sum(rows_.rows);
       for (const std::size_t point : rows_.points) {
         machines[step].margins.push_back(solution.score(point));
@@ -68,13 +67,21 @@ class CostPath : public PathSolver {
   }
 
  private:
+  void advance(const std::vector<double>& weights, double cost, DualSolution& solution) {
+    Costs costs(gram_.count());
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      costs.add(rows_.points[i], classes_[i] == 1, cost * weights[i]);
+    }
+    solve_dual(gram_, costs, tolerance_, solution, runtime_);
+  }
+
   Gram gram_;
   DistinctRows rows_;
   const std::vector<int>& classes_;
   std::vector<double> costs_;
   double tolerance_;
   const Runtime& runtime_;
-  std::optional<DualSolution> start_;  // for all rows at the lowest cost
+  DualSolution start_;  // for all rows at the lowest cost
 };
 
 // The scaling, and with it the kernel matrix, depends on which rows have weight, so it waits for

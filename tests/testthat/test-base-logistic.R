@@ -30,6 +30,17 @@ test_that("the fit is the minimum for tall and wide tables and any number of cla
   }
 })
 
+test_that("tables of several blocks reach the minimum, at full or low rank, on every SIMD path", {
+  wide <- overlapping_rows(301L, 530L)
+  low_rank <- replace(wide, "x", list(wide$x[, rep_len(1:150, 530L)]))
+  for (path in state$simd_paths) for (rows in list(wide, low_rank, overlapping_rows(601L, 139L))) {
+    withr::local_options(multinst.simd = path)
+    expect_lt(max(abs(logistic_gradient(rows, 0.5))), 1e-3)
+    # Only exact Hessians get there in so few steps.
+    expect_silent(fit_rows(base_logistic(1e-4, iterations = 80), rows))
+  }
+})
+
 test_that("separable, collinear and repeated rows converge under the default penalty", {
   rows <- overlapping_rows(30L, 200L)
   rows$x[2L, ] <- rows$x[1L, ]
@@ -107,7 +118,7 @@ test_that("bad settings are refused", {
 
 test_that("SimpleLogistic equals LogitBoost in plain R", {
   for (classes in 2:3) {
-    rows <- overlapping_rows(classes = classes)
+    rows <- overlapping_rows(cols = 19L, classes = classes)
     truth <- outer(rows$label, levels(rows$label), "==")
     scores <- 0 * truth
     softmax <- function() exp(scores) / rowSums(exp(scores))

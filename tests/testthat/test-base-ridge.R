@@ -49,6 +49,17 @@ test_that("landmarks that span the kernel's space give the exact model", {
   expect_equal(sketch$held_out, exact$held_out, tolerance = 1e-4)
 })
 
+test_that("landmarks give the exact model on a wide table of low rank", {
+  toy <- toy_table(300L, 7L)
+  x <- toy$x[, rep_len(1:7, 530L)]
+  sample <- new_sample(toy$signal, replace(toy$weights, 1:9, 0), rep(1:60, 5L))
+  exact <- fit_base(base_ridge(penalty = 50), x, sample)
+  sketch <- fit_base(base_ridge(penalty = 50, landmarks = 20L), x, sample)
+  expect_identical(c(exact$landmarks, sketch$landmarks), c(0L, 20L))
+  expect_equal(predict_base(sketch, x), predict_base(exact, x), tolerance = 1e-6)
+  expect_equal(sketch$held_out, exact$held_out, tolerance = 1e-6)
+})
+
 test_that("probabilities of two and of many classes are calibrated on new rows", {
   for (classes in c(2L, 4L)) {
     # One sample of 300 rows can be several points off by chance.

@@ -17,6 +17,7 @@ test_that("the solution meets the optimality conditions, whichever route the sol
   cases <- list(
     one_block = list(60L, 4L, base_svm("rbf", 5)),
     many_blocks = list(900L, 4L, base_svm("rbf", 2, gamma = 1)),
+    shrinking = list(3000L, 8L, base_svm("rbf", 0.3)),
     cached_rows = list(700L, 60L, base_svm("rbf", 10)),
     low_rank = list(900L, 3L, base_svm("rbf", 1000, gamma = 0.01)),
     polynomial = list(700L, 3L, base_svm("polynomial", 100, degree = 3L)),
@@ -98,6 +99,38 @@ test_that("calibration holds out whole groups, so memorised rows give no confide
   expect_gt(confidence(1:160), 0.9)
   expect_gt(confidence(rows, "training"), 0.999)
   expect_identical(confidence(rows, FALSE), 1)
+})
+
+test_that("calibration folds give the margins of separate fits, on any number of threads", {
+  cases <- list(
+    stored = list(300L, "rbf"), computed = list(1500L, "rbf"), newton = list(400L, "linear")
+  )
+  for (case in cases) {
+    toy <- toy_table(case[[1L]], 8L)
+    # In this order the rows are dealt to the folds in turn.
+    toy$x <- toy$x[order(toy$label), ]
+    toy$label <- sort(toy$label)
+    fit <- function(weights, calibrate) {
+      base <- base_svm(case[[2L]], 0.3, "none", calibrate, gamma = 0.1, tolerance = 1e-7)
+      fit_base(base, toy$x, new_sample(toy$label, weights))
+    }
+    class_total <- function(weights) stats::ave(weights, toy$label, FUN = sum)
+    fold <- seq_along(toy$label) %% 5L
+    margin <- numeric(length(fold))
+    for (out in split(seq_along(fold), fold)) {
+      weights <- replace(toy$weights, out, 0)
+      weights <- weights * class_total(toy$weights) / class_total(weights)
+      margin[out] <- base_margin(fit(weights, FALSE), toy$x[out, ])
+    }
+    doubt <- 1 / (length(fold) / 2 + 2)
+    target <- ifelse(toy$label == "b", 1 - doubt, doubt)
+    expected <- coef(glm(target ~ margin, quasibinomial(), weights = toy$weights))
+    models <- lapply(1:2, function(threads) {
+      withr::with_options(list(multinst.threads = threads), fit(toy$weights, TRUE))
+    })
+    expect_identical(models[[1L]], models[[2L]])
+    expect_equal(c(models[[1L]]$offsets, models[[1L]]$slopes), unname(expected), tolerance = 1e-4)
+  }
 })
 
 test_that("calibrate = 'training' is a logistic regression on the training margins", {
