@@ -145,8 +145,8 @@ cpp_irregular_bags <- function(bags, features) {
     .Call(`_multinst_cpp_irregular_bags`, bags, features)
 }
 
-cpp_bind_bags <- function(bags, features) {
-    .Call(`_multinst_cpp_bind_bags`, bags, features)
+cpp_bind_bags <- function(bags, features, settings) {
+    .Call(`_multinst_cpp_bind_bags`, bags, features, settings)
 }
 
 cpp_column_moments <- function(stack, with_sd, settings) {
@@ -157,8 +157,8 @@ cpp_apply_recipe <- function(stack, recipe, settings) {
     .Call(`_multinst_cpp_apply_recipe`, stack, recipe, settings)
 }
 
-cpp_gather_instances <- function(stack, columns) {
-    .Call(`_multinst_cpp_gather_instances`, stack, columns)
+cpp_gather_instances <- function(stack, columns, settings) {
+    .Call(`_multinst_cpp_gather_instances`, stack, columns, settings)
 }
 
 cpp_summarise_bags <- function(stack, statistics, settings) {

@@ -23,7 +23,7 @@ stack_instances <- function(x, features = NULL) {
   if (whole && is.null(features)) return(x$values)
   columns <- stats::setNames(seq_len(ncol(x$values)), stack_features(x))[features %||% TRUE]
   stopifnot(!anyNA(columns))
-  values <- cpp_gather_instances(x, columns)
+  values <- cpp_gather_instances(x, columns, runtime())
   dimnames(values) <- list(NULL, names(columns))
   values
 }
@@ -59,11 +59,15 @@ stack_bags <- function(bags, ids = seq_along(bags), shape = NULL) {
   for (i in irregular) {
     bags[[i]] <- conform_bag(bags[[i]], ids[i], features, levels, exact = is.null(shape))
   }
-  bound <- cpp_bind_bags(bags, features)
-  if (length(bound$infinite) > 0L) {
-    abort_infinite(ids[bound$infinite[1L]], features[bound$infinite[2L]])
-  }
-  new_stack(bound$values, bound$sizes, levels, bound$complete == 1L)
+  bound <- cpp_bind_bags(bags, features, runtime())
+  if (bound$finite == 0L) check_no_infinite(bags, ids, features)
+  new_stack(bound$values, bound$sizes, levels, complete = bound$finite == 1L)
+}
+
+check_no_infinite <- function(bags, ids, features) {
+  found <- cpp_find_infinite(bags)
+  if (length(found) == 0L) return(invisible())
+  abort_infinite(ids[found[2L]], features[ceiling(found[1L] / nrow(bags[[found[2L]]]))])
 }
 
 stack_shape <- function(x) list(features = stack_features(x), levels = x$levels)

@@ -457,13 +457,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_bind_bags
-Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features);
-RcppExport SEXP _multinst_cpp_bind_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
+Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_bind_bags(SEXP bagsSEXP, SEXP featuresSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_bind_bags(bags, features));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bind_bags(bags, features, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -492,13 +493,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_gather_instances
-Rcpp::NumericMatrix cpp_gather_instances(const Rcpp::List& stack, const std::vector<int>& columns);
-RcppExport SEXP _multinst_cpp_gather_instances(SEXP stackSEXP, SEXP columnsSEXP) {
+Rcpp::NumericMatrix cpp_gather_instances(const Rcpp::List& stack, SEXP columns, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_gather_instances(SEXP stackSEXP, SEXP columnsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_gather_instances(stack, columns));
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gather_instances(stack, columns, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -653,10 +655,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_kmeans", (DL_FUNC) &_multinst_cpp_kmeans, 4},
     {"_multinst_cpp_cluster_tables", (DL_FUNC) &_multinst_cpp_cluster_tables, 3},
     {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},
-    {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 2},
+    {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 3},
     {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 3},
     {"_multinst_cpp_apply_recipe", (DL_FUNC) &_multinst_cpp_apply_recipe, 3},
-    {"_multinst_cpp_gather_instances", (DL_FUNC) &_multinst_cpp_gather_instances, 2},
+    {"_multinst_cpp_gather_instances", (DL_FUNC) &_multinst_cpp_gather_instances, 3},
     {"_multinst_cpp_summarise_bags", (DL_FUNC) &_multinst_cpp_summarise_bags, 3},
     {"_multinst_cpp_weka_folds", (DL_FUNC) &_multinst_cpp_weka_folds, 3},
     {"_multinst_cpp_fit_set_svm", (DL_FUNC) &_multinst_cpp_fit_set_svm, 5},

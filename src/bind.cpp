@@ -61,6 +61,11 @@ std::vector<int> from_zero(SEXP indices) {
   return result;
 }
 
+std::vector<std::size_t> as_places(SEXP indices) {
+  const std::vector<int> places = from_zero(indices);
+  return {places.begin(), places.end()};
+}
+
 Rcpp::NumericMatrix allocate_matrix(std::size_t rows, std::size_t cols) {
   if (std::max(rows, cols) > INT_MAX) {
     throw std::length_error("An R matrix can have at most 2,147,483,647 rows or columns.");

@@ -23,6 +23,7 @@ BagSet as_bag_set(const Rcpp::List& stack);
 
 // R's indices or factor codes, counted from 0.
 std::vector<int> from_zero(SEXP indices);
+std::vector<std::size_t> as_places(SEXP indices);
 
 // An R matrix whose numbers are not yet set.
 Rcpp::NumericMatrix allocate_matrix(std::size_t rows, std::size_t cols);
@@ -55,5 +56,26 @@ std::invoke_result_t<Body, const Runtime&> with_runtime(const Rcpp::List& settin
   raise_warnings(runtime);
   return result;
 }
+
+// The same for a fit of many short loops, which gets the threads ready. The body must not call R.
+template <class Body>
+std::invoke_result_t<Body, const Runtime&> with_ready_runtime(const Rcpp::List& settings,
+                                                              Body body) {
+  return with_runtime(settings, [&](const Runtime& runtime) {
+    std::invoke_result_t<Body, const Runtime&> result;
+    runtime.with_threads_ready([&] { result = body(runtime); });
+    return result;
+  });
+}
+
+// What a bag learner's binding gets from R.
+struct BagProblem {
+  BagProblem(const Rcpp::List& stack, const Rcpp::List& sample, SEXP params)
+      : bags(as_bag_set(stack)), sample(as_sample(sample)), params(as_record(params)) {}
+
+  BagSet bags;
+  Sample sample;
+  Record params;
+};
 
 }  // namespace multinst

@@ -33,8 +33,9 @@ Rcpp::List cpp_run_batch(const Rcpp::List& learner, SEXP table, const Rcpp::List
                          const Rcpp::List& settings) {
   std::vector<FoldJob> jobs;
   for (const Rcpp::List fold : folds) {
-    jobs.push_back({as_bag_set(fold["train"]).rows(), as_bag_set(fold["test"]).rows(),
-                    as_sample(fold["sample"]), seeds.at(jobs.size())});
+    jobs.push_back({RowChoice(as_bag_set(fold["train"]).rows()),
+                    RowChoice(as_bag_set(fold["test"]).rows()), as_sample(fold["sample"]),
+                    seeds.at(jobs.size())});
   }
   const auto report = [&](std::size_t count) { step(static_cast<int>(count)); };
   const std::vector<FoldOutcome> outcomes =

@@ -27,19 +27,19 @@ Membership as_membership(const std::vector<int>& sizes) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& sample,
                                 const Rcpp::List& params, const Rcpp::List& settings) {
-  return with_runtime(settings, [&](const Runtime& runtime) {
-    return to_r(
-        fit_bag_logistic(as_bag_set(stack), as_sample(sample), as_record(params), runtime).save());
-  });
+  const BagProblem problem(stack, sample, params);
+  return to_r(with_ready_runtime(settings, [&](const Runtime& runtime) {
+    return fit_bag_logistic(problem.bags, problem.sample, problem.params, runtime).save();
+  }));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_diverse_density(const Rcpp::List& stack, const Rcpp::List& sample,
                                    const Rcpp::List& learner, const Rcpp::List& settings) {
-  return with_runtime(settings, [&](const Runtime& runtime) {
-    return to_r(
-        fit_diverse_density(as_bag_set(stack), as_sample(sample), as_record(learner), runtime));
-  });
+  const BagProblem problem(stack, sample, learner);
+  return to_r(with_ready_runtime(settings, [&](const Runtime& runtime) {
+    return fit_diverse_density(problem.bags, problem.sample, problem.params, runtime);
+  }));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "bind.h"
+#include "core/rows.h"
 #include "distance/nearest.h"
 #include "embed/miles.h"
 
@@ -28,8 +29,7 @@ Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma,
                          const Rcpp::List& settings, bool linear = false) {
   const Runtime runtime = as_runtime(settings);
   const BagSet bags = as_bag_set(stack);
-  const std::vector<int> instances = from_zero(chosen);
-  const PrototypeSearch search(bags, {instances.begin(), instances.end()}, runtime);
+  const PrototypeSearch search(bags, as_places(chosen), runtime);
   Rcpp::NumericMatrix table = allocate_matrix(bags.count(), search.width());
   search.fill(table.begin(), runtime);
   return finish_table(table, search.columns(), sigma, linear, runtime);
@@ -41,8 +41,8 @@ Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP s
                            double sigma, const Rcpp::List& settings, bool linear = false) {
   const Runtime runtime = as_runtime(settings);
   Rcpp::NumericMatrix table = allocate_matrix(Rf_xlength(rows), Rf_xlength(stored));
-  slice_table(Table(squares.begin(), squares.nrow(), squares.ncol()), from_zero(rows),
-              from_zero(stored), runtime, table.begin());
+  const Table all(squares.begin(), squares.nrow(), squares.ncol());
+  RowChoice(as_places(rows)).copy(all.select(as_places(stored)), runtime, table.begin());
   return finish_table(table, from_zero(columns), sigma, linear, runtime);
 }
 

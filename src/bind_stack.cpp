@@ -1,11 +1,11 @@
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
 #include "bags/recipe.h"
+#include "bags/stack.h"
 #include "bags/summary.h"
 #include "bind.h"
+#include "core/rows.h"
 #include "runtime/weka_folds.h"
 
 using namespace multinst;
@@ -37,33 +37,22 @@ std::vector<int> cpp_irregular_bags(const Rcpp::List& bags, SEXP features) {
   return irregular;
 }
 
-// rbind() of double matrices of one width. `infinite` is the bag and column of an infinite value.
+// rbind() of double matrices of one width, none of them empty.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features) {
-  std::vector<int> sizes(bags.size());
+Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features, const Rcpp::List& settings) {
+  std::vector<BagValues> parts;
+  std::vector<int> sizes;
   std::size_t rows = 0;
-  for (int bag = 0; bag < bags.size(); ++bag) rows += sizes[bag] = Rf_nrows(VECTOR_ELT(bags, bag));
+  for (SEXP bag : bags) {
+    const std::size_t size = sizes.emplace_back(Rf_nrows(bag));
+    parts.push_back({REAL(bag), size});
+    rows += size;
+  }
   Rcpp::NumericMatrix values = allocate_matrix(rows, Rf_xlength(features));
   values.attr("dimnames") = Rcpp::List::create(R_NilValue, features);
-  bool complete = true;
-  std::vector<int> infinite;
-  double* corner = values.begin();
-  for (int bag = 0; bag < bags.size(); corner += sizes[bag++]) {
-    const double* from = REAL(VECTOR_ELT(bags, bag));
-    for (int col = 0, cols = values.ncol(); col < cols; ++col) {
-      for (int i = 0; i < sizes[bag]; ++i, ++from) {
-        corner[col * rows + i] = *from;
-        if (std::isfinite(*from)) continue;
-        complete = false;
-        if (std::isinf(*from) && infinite.empty()) infinite = {bag + 1, col + 1};
-      }
-    }
-  }
-  return to_r(Record()
-                  .set("sizes", sizes)
-                  .set("infinite", infinite)
-                  .set("complete", int{complete})
-                  .set("values", as_foreign(values)));
+  const bool is_finite = stack_bags(parts, values.ncol(), as_runtime(settings), values.begin());
+  return to_r(
+      Record().set("sizes", sizes).set("finite", int{is_finite}).set("values", as_foreign(values)));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -89,15 +78,12 @@ Rcpp::NumericMatrix cpp_apply_recipe(const Rcpp::List& stack, const Rcpp::List& 
 
 // The instances of a stack's bags as one matrix. Much quicker than R's indexing by row.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_gather_instances(const Rcpp::List& stack, const std::vector<int>& columns) {
+Rcpp::NumericMatrix cpp_gather_instances(const Rcpp::List& stack, SEXP columns,
+                                         const Rcpp::List& settings) {
   const BagSet bags = as_bag_set(stack);
-  Rcpp::NumericMatrix values = allocate_matrix(bags.offsets().back(), columns.size());
-  double* to = values.begin();
-  for (const int col : columns) {
-    for (std::size_t bag = 0; bag < bags.count(); ++bag) {
-      to = std::copy_n(bags.table.column(col - 1) + bags.starts[bag], bags.sizes[bag], to);
-    }
-  }
+  const RowChoice rows(bags.rows());
+  Rcpp::NumericMatrix values = allocate_matrix(rows.size(), Rf_xlength(columns));
+  rows.copy(bags.table.select(as_places(columns)), as_runtime(settings), values.begin());
   return values;
 }
 

@@ -10,13 +10,9 @@ namespace {
 
 // Some rows of a table, as a table that owns its numbers.
 struct RowCopy {
-  RowCopy(const Table& x, const std::vector<std::size_t>& rows)
+  RowCopy(const Table& x, const RowChoice& rows, const Runtime& runtime)
       : values(rows.size() * x.cols()), table(values.data(), rows.size(), x.cols()) {
-    double* to = values.data();
-    for (std::size_t col = 0; col < x.cols(); ++col) {
-      const double* from = x.column(col);
-      for (const std::size_t row : rows) *to++ = from[row];
-    }
+    rows.copy(x, runtime, values.data());
   }
 
   AlignedVector<double> values;
@@ -28,11 +24,12 @@ FoldOutcome run_fold(const Record& learner, const Table& x, const FoldJob& job,
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
   const Clock::time_point started = Clock::now();
-  const ModelPtr model = prepare(learner, RowCopy(x, job.train).table, runtime)
+  const ModelPtr model = prepare(learner, RowCopy(x, job.train, runtime).table, runtime)
                              ->fit(job.sample, Random(job.seed), runtime);
   const Clock::time_point trained = Clock::now();
-  return {model->predict(RowCopy(x, job.test).table, runtime), Seconds(trained - started).count(),
-          Seconds(Clock::now() - trained).count(), runtime.warnings()};
+  return {model->predict(RowCopy(x, job.test, runtime).table, runtime),
+          Seconds(trained - started).count(), Seconds(Clock::now() - trained).count(),
+          runtime.warnings()};
 }
 
 }  // namespace

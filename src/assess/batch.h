@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "core/learner.h"
+#include "core/rows.h"
 
 namespace multinst {
 
 struct FoldJob {
-  std::vector<std::size_t> train, test;  // rows of the table
-  Sample sample;                         // of the training rows
+  RowChoice train, test;
+  Sample sample;  // of the training rows
   int seed;
 };
 

@@ -60,17 +60,6 @@ struct BagExtents {
   }
 };
 
-// Calls visit(pair) on a column's values, two at a time. An odd one out is paired with NaN.
-template <class Visit>
-void for_each_pair(const double* column, const std::vector<std::size_t>& rows, Visit visit) {
-  for (std::size_t i = 0; i + 1 < rows.size(); i += 2) {
-    visit(Vec<2>{column[rows[i]], column[rows[i + 1]]});
-  }
-  if (rows.size() % 2 == 1) {
-    visit(Vec<2>{column[rows.back()], std::numeric_limits<double>::quiet_NaN()});
-  }
-}
-
 double quantile_of(const std::vector<double>& sorted, double probability) {
   const double place = probability * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<std::size_t>(place);
@@ -117,41 +106,6 @@ void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
       summarise_group(first, std::min(bags.features(), first + kGroup));
     }
   });
-}
-
-Moments column_moments(const BagSet& bags, bool with_sd, const Runtime& runtime) {
-  using Pair = Vec<2>;
-  const std::vector<double> zeros(bags.features(), 0.0);
-  Moments moments{zeros, zeros, zeros, zeros};
-  // One flat loop: a loop for each small bag would mostly be mispredicted branches.
-  const std::vector<std::size_t> rows = bags.rows();
-  const auto instances = static_cast<double>(rows.size());
-  runtime.parallel_ranges(bags.features(), instances, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t feature = begin; feature < end; ++feature) {
-      Pair sum{}, count{}, least = Pair{} + kInfinity, most = Pair{} - kInfinity;
-      for_each_pair(bags.table.column(feature), rows, [&](const Pair& x) {
-        sum += x <= kInfinity ? x : Pair{};
-        count += x <= kInfinity ? Pair{} + 1.0 : Pair{};
-        keep_min(least, x);
-        keep_max(most, x);
-      });
-      if (sum_lanes<2>(count) == 0) continue;
-      const double min = moments.min[feature] = std::min<double>(least[0], least[1]);
-      const double max = moments.max[feature] = std::max<double>(most[0], most[1]);
-      const double mean = std::clamp(sum_lanes<2>(sum) / sum_lanes<2>(count), min, max);
-      moments.mean[feature] = mean;
-      if (!with_sd || min == max) continue;
-      // In units of the range, where a square can neither overflow nor vanish.
-      const double per_range = 1 / std::max(max - min, std::numeric_limits<double>::min());
-      Pair squares{};
-      for_each_pair(bags.table.column(feature), rows, [&](const Pair& x) {
-        const Pair deviation = (x - mean) * per_range;
-        squares += x <= kInfinity ? deviation * deviation : Pair{};
-      });
-      moments.sd[feature] = std::sqrt(sum_lanes<2>(squares) / (instances - 1)) / per_range;
-    }
-  });
-  return moments;
 }
 
 }  // namespace multinst

@@ -1,4 +1,4 @@
-// Summaries of features, within each bag and over all of them.
+// Summaries of each feature within each bag.
 #pragma once
 
 #include <vector>
@@ -16,14 +16,5 @@ constexpr double kMidrange = -2;
 // then every feature under the second, and so on.
 void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
                     const Runtime& runtime, double* out);
-
-// One entry per feature. Missing values (NaN) are skipped, and a feature that has nothing else gets
-// zeros.
-struct Moments {
-  std::vector<double> mean, min, max;
-  std::vector<double> sd;  // with missing values taken as the mean; zeros unless asked for
-};
-
-Moments column_moments(const BagSet& bags, bool with_sd, const Runtime& runtime);
 
 }  // namespace multinst

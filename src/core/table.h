@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
 #include <stdexcept>
 #include <unordered_map>
 #include <utility>
@@ -129,9 +130,10 @@ struct BagSet {
 
   // The table row of each instance.
   std::vector<std::size_t> rows() const {
-    std::vector<std::size_t> result;
-    for (std::size_t bag = 0; bag < count(); ++bag) {
-      for (std::size_t i = 0; i < sizes[bag]; ++i) result.push_back(starts[bag] + i);
+    std::vector<std::size_t> result(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
+    std::size_t* to = result.data();
+    for (std::size_t bag = 0; bag < count(); to += sizes[bag++]) {
+      std::iota(to, to + sizes[bag], starts[bag]);
     }
     return result;
   }

@@ -35,18 +35,6 @@ void PrototypeSearch::fill(double* out, const Runtime& runtime) const {
   nearest_table(bags_, prototypes_ ? *prototypes_ : bags_.points, Term::squared, runtime, out);
 }
 
-void slice_table(const Table& table, const std::vector<int>& rows, const std::vector<int>& cols,
-                 const Runtime& runtime, double* out) {
-  const auto cost = static_cast<double>(rows.size());
-  runtime.parallel_ranges(cols.size(), cost, [&](std::size_t begin, std::size_t end) {
-    double* to = out + begin * rows.size();
-    for (std::size_t col = begin; col < end; ++col) {
-      const double* from = table.column(cols[col]);
-      for (const int row : rows) *to++ = from[row];
-    }
-  });
-}
-
 double typical_distance(const Table& squares, const std::vector<int>& columns,
                         const Runtime& runtime) {
   std::vector<double> sums(squares.cols());

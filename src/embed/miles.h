@@ -30,10 +30,6 @@ class PrototypeSearch {
   std::vector<int> columns_;
 };
 
-// Copies some rows and columns of a table into the column-major `out`.
-void slice_table(const Table& table, const std::vector<int>& rows, const std::vector<int>& cols,
-                 const Runtime& runtime, double* out);
-
 // The root mean square distance over the given columns of squared distances, or 1 if that is 0.
 double typical_distance(const Table& squares, const std::vector<int>& columns,
                         const Runtime& runtime);
