@@ -28,24 +28,39 @@ for_sets <- function(part, sets, f) {
 
 show <- function(table) print(format(table, digits = 2L), row.names = FALSE)
 
+against_peers <- function(set, present) {
+  data <- make(set)
+  wanted <- Map(cases, names(cases), f = function(case, name) {
+    # These know only two classes; WEKA's AdaBoost gives up on many after one round.
+    unfit <- if (nlevels(data$label) > 2L) c("mildsvm", "milr", if (endsWith(name, "stumps")) "weka")
+    case$peer <- case$peer[sub("_.*", "", names(case$peer)) %in% setdiff(present, unfit)]
+    case
+  })
+  wanted <- Filter(function(case) length(case$peer) > 0L, wanted)
+  # One fold is enough to time a slow case.
+  folds <- ifelse(vapply(wanted, is_quick, NA, data), settings$folds, 1)
+  do.call(rbind, lapply(unique(folds), function(count) {
+    own <- utils::modifyList(settings, list(sets = set, learners = character(), folds = count))
+    side_by_side(wanted[folds == count], own, function(set) data)
+  }))
+}
+
+# Whether a fit takes under a tenth of a second. A time limit reaches compiled code as an interrupt.
+is_quick <- function(case, data) {
+  setTimeLimit(elapsed = 0.1, transient = TRUE)
+  on.exit(setTimeLimit())
+  tryCatch(
+    is.list(suppressWarnings(fit_bags(label ~ bag, data, case$learner))),
+    interrupt = function(condition) FALSE, error = function(condition) FALSE
+  )
+}
+
 peers_part <- function() {
   present <- Filter(function(peer) {
     if (peer == "weka") has_weka() else nzchar(system.file(package = peer))
   }, settings$peers)
   cat("Peers:", toString(present), "\nBLAS:", extSoftVersion()[["BLAS"]], "\n")
-  table <- for_sets("peers", settings$sets, function(set) {
-    many_classes <- nlevels(make(set)$label) > 2L
-    wanted <- Map(cases, names(cases), f = function(case, name) {
-      usable <- sub("_.*", "", names(case$peer)) %in% present
-      # These know only two classes; WEKA's AdaBoost gives up on many after one round.
-      unfit <- c("mildsvm", "milr", if (endsWith(name, "stumps")) "weka")
-      case$peer <- case$peer[usable & !(many_classes & names(case$peer) %in% unfit)]
-      case
-    })
-    folds <- if (endsWith(set, "_10")) 1 else settings$folds
-    own <- utils::modifyList(settings, list(sets = set, learners = character(), folds = folds))
-    side_by_side(Filter(function(case) length(case$peer) > 0L, wanted), own, make)
-  })
+  table <- for_sets("peers", settings$sets, function(set) against_peers(set, present))
   table <- table[order(table$ratio), c("set", "learner", "against", "ours", "peer", "ratio")]
   fastest <- table[!duplicated(table[c("set", "learner")]), ]
   for (kind in c("shapes", "benchmark sets")) {
