@@ -48,6 +48,8 @@ quietly as_new_user "$dependencies" dependencies
 for route in $routes; do
   echo "== $route"
   mkdir "$route"
+  # Installing from the clone leaves objects in it.
+  git -C multinst clean --quiet -dfx
   own=$work/$route:$dependencies
   case $route in
     clone) quietly as_new_user "$own" clone ;;
