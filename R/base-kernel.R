@@ -11,7 +11,10 @@ expansion_coef <- function(model, width) {
 describe_expansion <- function(model, labels, noun) {
   if (!is.null(model$linear)) return(describe_linear(model$linear, NULL, labels))
   kernel <- model$kernel
-  shape <- if (kernel$type == "rbf") "RBF" else paste0("Degree-", kernel$degree, " polynomial")
+  shape <- switch(kernel$type,
+    rbf = "RBF", laplacian = "Laplacian",
+    polynomial = paste0("Degree-", kernel$degree, " polynomial")
+  )
   paste0(
     shape, " kernel with gamma = ", format(kernel$gamma, digits = 3L), " on ",
     count_of(nrow(model$vectors), noun)

@@ -108,3 +108,11 @@ test_that("linear ridge's coefficients are in the table's units", {
   weights <- coef_base(base, fit_base(base, x, new_sample(toy$signal)), colnames(x))
   expect_equal(unname(weights), unname(coef(lm(toy$signal ~ x))), tolerance = 1e-6)
 })
+
+test_that("a fit names its kernel", {
+  shapes <- c(rbf = "RBF kernel", laplacian = "Laplacian kernel")
+  for (kernel in names(shapes)) {
+    fit <- fit_bags(label ~ bag, easy_bags(), mi_simple(base_ridge(kernel)))
+    expect_output(print(summary(fit)), shapes[[kernel]])
+  }
+})
