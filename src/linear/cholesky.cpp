@@ -9,11 +9,15 @@
 #include "linear/vector_ops.h"
 
 namespace multinst {
+namespace {
+
+constexpr std::size_t kPanel = 64;
+
+}  // namespace
 
 // A panel of columns is finished one by one, and then taken from the rest by one matrix product.
 Cholesky::Cholesky(Matrix a, double tolerance, const Runtime& runtime)
-    : lower_(std::move(a)), order_(lower_.rows), simd_(runtime.simd()) {
-  constexpr std::size_t kPanel = 64;
+    : lower_(std::move(a)), order_(lower_.rows), runtime_(&runtime) {
   const std::size_t n = lower_.rows;
   std::iota(order_.begin(), order_.end(), 0);
   std::vector<double> remaining(n);
@@ -39,7 +43,7 @@ Cholesky::Cholesky(Matrix a, double tolerance, const Runtime& runtime)
     for (std::size_t k = first; k < j; ++k) factors[k - first] = -lower_(j, k);
     double* column = lower_.column(j);
     const Table earlier(lower_.column(first), n, j - first);
-    add_columns(earlier.slice(j + 1, n, 0, kPanel), factors, column + j + 1, simd_);
+    add_columns(earlier.slice(j + 1, n, 0, kPanel), factors, column + j + 1, runtime.simd());
     column[j] = std::sqrt(remaining[j]);
     const double inverse = 1 / column[j];
     for (std::size_t i = j + 1; i < n; ++i) {
@@ -71,18 +75,41 @@ void Cholesky::exchange(std::size_t first, std::size_t j, std::size_t pivot) {
 void Cholesky::solve(double* v) const {
   std::vector<double> half(rank_);
   for (std::size_t j = 0; j < rank_; ++j) half[j] = v[order_[j]];
-  for (std::size_t j = 0; j < rank_; ++j) {
-    half[j] /= lower_(j, j);
-    axpy(-half[j], lower_.column(j) + j + 1, half.data() + j + 1, rank_ - j - 1, simd_);
+  const Simd simd = runtime_->simd();
+  for (std::size_t first = 0; first < rank_; first += kPanel) {
+    const std::size_t last = std::min(rank_, first + kPanel);
+    double factors[kPanel];
+    for (std::size_t j = first; j < last; ++j) {
+      half[j] /= lower_(j, j);
+      factors[j - first] = -half[j];
+      axpy(-half[j], lower_.column(j) + j + 1, half.data() + j + 1, last - j - 1, simd);
+    }
+    const Table panel(lower_.column(first), lower_.rows, last - first);
+    runtime_->parallel_ranges(rank_ - last, 0.2 * kPanel, [&](std::size_t begin, std::size_t end) {
+      add_columns(panel.slice(last + begin, end - begin, 0, kPanel), factors, &half[last + begin],
+                  simd);
+    });
   }
   solve_transposed(std::move(half), v);
 }
 
 void Cholesky::solve_transposed(std::vector<double> v, double* x) const {
   std::fill_n(x, lower_.rows, 0.0);
-  for (std::size_t j = rank_; j-- > 0;) {
-    v[j] -= dot(lower_.column(j) + j + 1, v.data() + j + 1, rank_ - j - 1, simd_);
-    x[order_[j]] = v[j] /= lower_(j, j);
+  const auto subtract = [&](std::size_t j, std::size_t begin, std::size_t end) {
+    v[j] -= dot(lower_.column(j) + begin, v.data() + begin, end - begin, runtime_->simd());
+  };
+  for (std::size_t last = rank_; last > 0;) {
+    const std::size_t first = last - std::min(last, kPanel);
+    runtime_->parallel_ranges(last - first, 0.2 * (rank_ - last),
+                              [&](std::size_t begin, std::size_t end) {
+                                for (std::size_t j = first + begin; j < first + end; ++j)
+                                  subtract(j, last, rank_);
+                              });
+    for (std::size_t j = last; j-- > first;) {
+      subtract(j, j + 1, last);
+      x[order_[j]] = v[j] /= lower_(j, j);
+    }
+    last = first;
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "core/table.h"
@@ -30,13 +31,16 @@ class Cholesky {
   // Writes an x with t(R) x = v, where v has rank() entries.
   void solve_transposed(std::vector<double> v, double* x) const;
 
+  // Gives up its memory for another matrix of the same size.
+  Matrix release() && { return std::move(lower_); }
+
  private:
   void exchange(std::size_t first, std::size_t j, std::size_t pivot);
 
   Matrix lower_;
   std::vector<std::size_t> order_;
   std::size_t rank_ = 0;
-  Simd simd_;
+  const Runtime* runtime_;
 };
 
 }  // namespace multinst

@@ -92,9 +92,13 @@ class PenalisedObjective : public Objective {
         axpy(1, curvature.column(k), curvature.column(0), curvature.rows, runtime_.simd());
       }
     }
-    hessians_.clear();
+    // Fresh memory takes a tenth as long to get as a large Hessian does to build.
+    std::vector<Cholesky> old = std::exchange(hessians_, {});
     for (std::size_t k = 0; k < hessian_count(); ++k) {
-      hessians_.emplace_back(hessian(curvature.column(k), share), 0, runtime_);
+      Matrix hessian =
+          old.empty() ? Matrix(design_.cols(), design_.cols()) : std::move(old[k]).release();
+      fill_hessian(curvature.column(k), share, hessian);
+      hessians_.emplace_back(std::move(hessian), 0, runtime_);
     }
   }
 
@@ -170,7 +174,7 @@ class PenalisedObjective : public Objective {
     });
   }
 
-  Matrix hessian(const double* curvature, double share) const {
+  void fill_hessian(const double* curvature, double share, Matrix& result) const {
     const std::size_t width = design_.cols();
     // Rows that are fitted with certainty add next to nothing, and near a separation most are.
     const double negligible = 1e-9 * *std::max_element(curvature, curvature + design_.rows());
@@ -178,7 +182,7 @@ class PenalisedObjective : public Objective {
     for (std::size_t row = 0; row < design_.rows(); ++row) {
       if (curvature[row] > negligible) rows.push_back(row);
     }
-    Matrix result(width, width);
+    std::fill(result.values.begin(), result.values.end(), 0.0);
     double roots[kBlock];
     for (std::size_t first = 0; first < rows.size(); first += kBlock) {
       const std::size_t count = std::min(kBlock, rows.size() - first);
@@ -194,7 +198,6 @@ class PenalisedObjective : public Objective {
     for (std::size_t j = 0; j < width; ++j) {
       result(j, j) = result(j, j) * (1 + 1e-13) + (j == 0 ? 0 : 2 * problem_.penalty);
     }
-    return result;
   }
 
   const PenalisedProblem& problem_;

@@ -192,14 +192,16 @@ class Solver {
       solution_.beta[slot(i)] = beta_[i];
     }
     for (double& product : solution_.products) product *= factor;
-    if (factor < 1 || factor == linear / quadratic) return;
-    // The two classes' costs may have risen by different factors.
-    double fullest[2] = {0, 0};
-    for (std::size_t i = 0; i < size(); ++i)
-      keep_max(fullest[slot(i) % 2], beta_[i] / hinges_.bounds[i]);
+    if (factor > 1 && factor < linear / quadratic) fill_bounds();
+  }
+
+  // If the classes' costs rose by different factors, one class's bounded variables fell short.
+  void fill_bounds() {
+    const auto share = [&](std::size_t i) { return beta_[i] / hinges_.bounds[i]; };
+    double fullest[2] = {0.5, 0.5};
+    for (std::size_t i = 0; i < size(); ++i) keep_max(fullest[slot(i) % 2], share(i));
     for (std::size_t i = 0; i < size(); ++i) {
-      if (beta_[i] / hinges_.bounds[i] > fullest[slot(i) % 2] * (1 - 1e-9))
-        beta_[i] = hinges_.bounds[i];
+      if (share(i) > fullest[slot(i) % 2] * (1 - 1e-9)) beta_[i] = hinges_.bounds[i];
     }
     adopt(beta_);
   }

@@ -33,7 +33,6 @@ class Tableau {
   }
   const std::vector<std::size_t>& basic() const { return basic_; }
   const std::vector<std::size_t>& nonbasic() const { return nonbasic_; }
-  const std::vector<double>& values() const { return values_; }  // by slot
 
   void set_values(std::vector<double> values);
   // Sets the cost of every variable.
