@@ -14,7 +14,7 @@ stack_key <- function(x) {
 task_key <- function(task) {
   hash(plain_value(list(
     stack_key(task), stack_key(task$covariates), as.vector(task$label), levels(task$label),
-    unname(task$weights), task$balanced, task$group,
+    unname(task$weights), task$balanced, task$stated_group,
     if (!is.null(task$relearn)) names(task$blueprint$terms)
   )))
 }

@@ -40,7 +40,9 @@
 #' @param group `NULL`, a string naming a bag-level column such as a patient or scaffold, or a
 #'   vector with a value per bag. Every split, inner ones included, keeps a group on one side. The
 #'   column is never a feature. With `NULL`, rows that repeat a bag (the same id and instances)
-#'   form a group.
+#'   form a group. Without an `id` column, so do rows that agree in everything, unless the bag is
+#'   at most 16 whole numbers, which may agree by chance; WEKA's folds and a given `index` ignore
+#'   such groups.
 #' @return A `bag_fit`, with methods for [predict()][predict.bag_fit], `print()`, `summary()` and,
 #'   for linear models, `coef()`. It is plain data: [saveRDS()] stores it, and later versions of the
 #'   package open it. `$warnings` records any iteration cap that was reached.
@@ -75,19 +77,6 @@ fit_bags <- function(formula, data, learner = mi_auto(), weights = NULL, positiv
     class = "bag_fit"
   )
 }
-
-# The facts about the data that results print.
-describe_task <- function(task) {
-  label <- task$label
-  list(
-    bags = length(task$sizes), instances = sum(task$sizes), features = ncol(task$values),
-    covariates = colnames(task$covariates$values), sizes = range(task$sizes),
-    groups = if (task$grouped) max(task$group),
-    labels = if (is.factor(label)) class_counts(label)[task$classes] else range(label)
-  )
-}
-
-class_counts <- function(label) stats::setNames(tabulate(label, nlevels(label)), levels(label))
 
 # The named learner in a fit, looking through the learners that hold another.
 find_trained <- function(fit, name, purpose, trained = current_fit(fit)$trained) {

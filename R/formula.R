@@ -160,7 +160,7 @@ freeze_terms <- function(blueprint, columns, rows = TRUE) {
       term$scale[term$scale == 0] <- Inf
       value <- evaluate_term(term, columns, blueprint$env)
     }
-    for (part in list(1L, seq_len(ceiling(NROW(value) / 2)), NROW(value))) {
+    for (part in telling_rows(value)) {
       alone <- evaluate_term(term, take_rows(columns, part), blueprint$env)
       among <- take_rows(list(value), part)[[1L]]
       if (!isTRUE(all.equal(as.vector(alone), as.vector(among)))) {
@@ -173,6 +173,15 @@ freeze_terms <- function(blueprint, columns, rows = TRUE) {
     blueprint$terms[[name]] <- term
   }
   blueprint
+}
+
+# Sets of rows on which a term that looks at the other rows is likely to come out differently.
+telling_rows <- function(value) {
+  count <- NROW(value)
+  first <- as.vector(value)[seq_len(count)]
+  distinct <- which(!duplicated(first))
+  spaced <- distinct[round(seq(1L, length(distinct), length.out = 5L))]
+  c(as.list(unique(c(spaced, count))), list(seq_len(ceiling(count / 2))))
 }
 
 bag_ids <- function(x) {

@@ -62,3 +62,23 @@ print.multinst_learner <- function(x, ...) {
   if (x$needs_positive) cat("  Needs to know the positive class.\n")
   invisible(x)
 }
+
+# Stops unless the learner can do the task.
+check_suited <- function(learner, task) {
+  title <- paste0(learner$name, "()")
+  if (!is.null(learner$params$base)) {
+    title <- paste0(title, " over ", learner$params$base$name, "()")
+  }
+  if (!is.factor(task$label) && !"numeric_labels" %in% learner$can) {
+    abort("argument", title, " needs classes, but the labels are numeric. Use factor(label) if ",
+          "they are classes, or a learner such as mi_auto() for regression.")
+  }
+  if (is.factor(task$label) && !"two_classes" %in% learner$can) {
+    abort("argument", title, " needs numeric labels, but they are classes.")
+  }
+  if (!"weights" %in% learner$can && any(task$balanced, task$weights != task$weights[1L])) {
+    abort("argument", title, " cannot use `weights`.")
+  }
+  if (learner$needs_positive) check_knows_positive(task, title)
+  invisible(learner)
+}

@@ -14,6 +14,10 @@
 #' Every error has class `multinst_error`, every warning `multinst_warning` and every message
 #' `multinst_message`, after a more specific class such as `multinst_error_data`.
 #'
+#' @examples
+#' old <- options(multinst.threads = 1)
+#' fit_bags(label ~ bag, musk1, mi_miles())
+#' options(old)
 #' @keywords internal
 #' @useDynLib multinst, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
@@ -22,3 +26,9 @@
 
 # ggplot2's pronoun. Importing it would load ggplot2 for everyone, plots or not.
 utils::globalVariables(".data")
+
+.onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
+  state$process <- Sys.getpid()
+  register_parsnip_when_loaded()
+  state$simd_paths <- cpp_simd_paths()
+}

@@ -76,8 +76,6 @@ bind_predictions <- function(parts, classes) {
   )
 }
 
-best_class <- function(prediction) max.col(prediction$values, "first")
-
 # A prediction as the columns that users see. `classes` is the order of its columns and `shown` the
 # user's own order.
 prediction_columns <- function(prediction, classes, shown, types) {

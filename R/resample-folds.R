@@ -2,6 +2,7 @@
 # `seed` governs the learner. An `inner` split belongs to a learner, which cannot know how many bags
 # it will get, so it makes do with fewer folds instead of stopping.
 make_splits <- function(task, control, inner = FALSE) {
+  if (!inner && control$method %in% c("weka", "index")) task$group <- task$stated_group
   units <- split_units(task)
   if (length(units$members) < 2L) abort("data", "Resampling needs at least two bags or groups.")
   repetitions <- lapply(seq_len(control$repeats), function(repetition) {

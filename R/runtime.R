@@ -1,11 +1,5 @@
 state <- new.env(parent = emptyenv())
 
-.onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
-  state$process <- Sys.getpid()
-  register_parsnip_when_loaded()
-  state$simd_paths <- cpp_simd_paths()
-}
-
 # The settings that every binding takes: how many threads, and which SIMD path.
 runtime <- function() {
   paths <- state$simd_paths

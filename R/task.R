@@ -1,8 +1,9 @@
 # A task is a stack (R/stack.R) with, for each bag, an `id`, a `label`, `weights` and a `group`.
 #
 # With two classes the positive one is the label's second level, and `classes` keeps the user's
-# order. `relearn`, if there, is a function of the training bags that gives the task again with the
-# formula's estimates, such as those of scale(x), taken from those bags alone.
+# order. `stated_group` is `group` without the copies that only their contents show. `relearn`, if
+# there, is a function of the training bags that gives the task again with the formula's estimates,
+# such as those of scale(x), taken from those bags alone.
 new_task <- function(formula, data, weights = NULL, positive = NULL, group = NULL) {
   blueprint <- new_blueprint(formula, data, list(weights, group))
   if (is_string(group) && group %in% blueprint$columns) {
@@ -18,7 +19,11 @@ new_task <- function(formula, data, weights = NULL, positive = NULL, group = NUL
   task <- c(task, orient_label(check_label(label, task$id), positive))
   task <- c(task, read_weights(weights, task$label, columns, per_bag))
   task$grouped <- !is.null(group)
-  task$group <- read_group(group %||% first_copies(extracted), task$id, columns, per_bag)
+  task$stated_group <- read_group(group %||% copies_by_id(extracted), task$id, columns, per_bag)
+  task$group <- task$stated_group
+  if (is.null(group) && is.null(blueprint$id)) {
+    task$group <- read_group(copies_by_contents(extracted, task$label), task$id, columns, per_bag)
+  }
   frozen$shape <- stack_shape(task)
   if (!is.null(task$covariates)) frozen$covariate_shape <- stack_shape(task$covariates)
   task$blueprint <- frozen
@@ -119,16 +124,6 @@ read_group <- function(group, id, columns, per_bag) {
   match(group, unique(group))
 }
 
-# For each bag, the first with the same id and instances. Oversampling and the bootstraps of other
-# packages repeat rows, and a copy in the training set would give a test bag away.
-first_copies <- function(extracted) {
-  first <- match(unclass(extracted$id), unclass(extracted$id))
-  for (i in which(first != seq_along(first))) {
-    if (!identical(extracted$bags[[i]], extracted$bags[[first[i]]])) first[i] <- i
-  }
-  first
-}
-
 report_missing <- function(x) {
   gaps <- unlist(lapply(list(x, x$covariates), function(stack) {
     if (isFALSE(stack$complete)) colSums(is.na(stack$values))
@@ -139,26 +134,6 @@ report_missing <- function(x) {
     if (length(x$levels) + length(x$covariates$levels) > 0L) " (or unseen factor levels)", " of ",
     enumerate(names(gaps)[gaps > 0]), " with the training mean or commonest level."
   )
-}
-
-# Stops unless the learner can do the task.
-check_suited <- function(learner, task) {
-  title <- paste0(learner$name, "()")
-  if (!is.null(learner$params$base)) {
-    title <- paste0(title, " over ", learner$params$base$name, "()")
-  }
-  if (!is.factor(task$label) && !"numeric_labels" %in% learner$can) {
-    abort("argument", title, " needs classes, but the labels are numeric. Use factor(label) if ",
-          "they are classes, or a learner such as mi_auto() for regression.")
-  }
-  if (is.factor(task$label) && !"two_classes" %in% learner$can) {
-    abort("argument", title, " needs numeric labels, but they are classes.")
-  }
-  if (!"weights" %in% learner$can && any(task$balanced, task$weights != task$weights[1L])) {
-    abort("argument", title, " cannot use `weights`.")
-  }
-  if (learner$needs_positive) check_knows_positive(task, title)
-  invisible(learner)
 }
 
 check_knows_positive <- function(task, who) {

@@ -173,3 +173,5 @@ predict_against_rest <- function(members, x) {
 prediction_score <- function(prediction) {
   prediction$margin %||% (prediction$values[, 2L] - prediction$values[, 1L])
 }
+
+best_class <- function(prediction) max.col(prediction$values, "first")

@@ -30,6 +30,11 @@ Every error has class \code{multinst_error}, every warning \code{multinst_warnin
 \code{multinst_message}, after a more specific class such as \code{multinst_error_data}.
 }
 
+\examples{
+old <- options(multinst.threads = 1)
+fit_bags(label ~ bag, musk1, mi_miles())
+options(old)
+}
 \author{
 \strong{Maintainer}: The multinst authors \email{maintainers@multinst.example}
 

@@ -34,7 +34,9 @@ classes. See "Labels".}
 \item{group}{\code{NULL}, a string naming a bag-level column such as a patient or scaffold, or a
 vector with a value per bag. Every split, inner ones included, keeps a group on one side. The
 column is never a feature. With \code{NULL}, rows that repeat a bag (the same id and instances)
-form a group.}
+form a group. Without an \code{id} column, so do rows that agree in everything, unless the bag is
+at most 16 whole numbers, which may agree by chance; WEKA's folds and a given \code{index} ignore
+such groups.}
 }
 \value{
 A \code{bag_resample}, a list with

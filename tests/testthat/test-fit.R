@@ -98,6 +98,12 @@ test_that("scale() and factor() in a formula mean the same for a bag alone as in
   }
 })
 
+test_that("a term that numbers the values in the data is refused wherever they stand", {
+  data <- cbind(easy_bags(), site = replace(rep("a", 30L), 9L, "b"))
+  expect_error(fit_bags(label ~ bag + as.integer(factor(site)), data, stump), "other rows")
+  expect_s3_class(fit_bags(label ~ bag + factor(site), data, stump), "bag_fit")
+})
+
 test_that("in resampling, scale() learns from the training bags alone", {
   seen <- spy_on(mi(label, id) ~ scale(a), long)
   resample_bags(mi(label, id) ~ scale(a), long, seen$learner, resample_control(index = list(1:29)))

@@ -56,11 +56,3 @@ test_that("inner folds keep a bootstrap's copies of a bag together, with or with
   expect_lt(inner_accuracy("bag")[1L], 0.7)
   expect_identical(inner_accuracy("bag"), inner_accuracy(c("id", "bag")))
 })
-
-test_that("rows are copies only if their bags, covariates and labels all agree", {
-  data <- data.frame(
-    bag = musk1$bag[c(1, 2, 1, 1, 1, 2)], age = c(1, NA, 1, 2, 1, NA), label = c(0, 0, 0, 0, 1, 0)
-  )
-  expect_identical(copied_rows(data), c(1L, 2L, 1L, 4L, 5L, 2L))
-  expect_null(copied_rows(data[c(1, 2, 4, 5), ]))
-})
