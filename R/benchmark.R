@@ -157,25 +157,34 @@ plan_cells <- function(tasks, learners, control, seed) {
 
 missing_folds <- function(cell) which(lengths(cell$folds) == 0L)
 
-# Here a job is one fold. On workers it is a cell, cut up if there are too few to keep them busy.
+# Here a job is one fold, or a few that run side by side. On workers it is a cell, cut up if there
+# are too few to keep them busy.
 plan_jobs <- function(cells) {
   missing <- lapply(cells, missing_folds)
   workers <- worker_count()
   unfinished <- sum(lengths(missing) > 0L)
-  parts <- if (workers == 0L) Inf else min(workers, ceiling(8 * workers / unfinished))
   jobs <- Map(function(folds, cell) {
-    chunks <- split(folds, ceiling(seq_along(folds) * min(1, parts / length(folds))))
+    size <- if (workers == 0L) {
+      min(batch_size(cells[[cell]]$task, cells[[cell]]$learner), 5L * thread_count())
+    } else {
+      max(1, length(folds) / min(workers, ceiling(8 * workers / unfinished)))
+    }
+    chunks <- split(folds, ceiling(signif(seq_along(folds) / size, 12L)))
     lapply(unname(chunks), function(chunk) list(cell = cell, folds = chunk))
   }, missing, seq_along(cells))
   unlist(jobs, recursive = FALSE)
 }
 
 attempt_folds <- function(splits, task, learner) {
-  lapply(splits, function(split) {
-    tryCatch(run_fold(split, task, learner), error = function(error) {
-      c(split, list(error = paste(conditionMessage(error), collapse = " ")))
+  one_by_one <- function(...) {
+    lapply(splits, function(split) {
+      tryCatch(run_fold(split, task, learner), error = function(error) {
+        c(split, list(error = paste(conditionMessage(error), collapse = " ")))
+      })
     })
-  })
+  }
+  if (batch_size(task, learner) == 1L) return(one_by_one())
+  tryCatch(run_folds(splits, task, learner, function(steps) NULL), error = one_by_one)
 }
 
 run_cells <- function(cells) {
@@ -188,7 +197,7 @@ run_cells <- function(cells) {
     cells[which] <<- lapply(cells[which], save_cell)
     saved_at <<- cpp_clock()[1L]
   }
-  # An interrupt loses only the fold that it cuts short.
+  # An interrupt loses only the job that it cuts short.
   on.exit(save(left > 0L))
   arguments <- lapply(jobs, function(job) {
     cell <- cells[[job$cell]]
