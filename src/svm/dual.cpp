@@ -49,6 +49,9 @@ class Solver {
     if (!iterate(std::max(1e7, 200.0 * size()))) {
       runtime_.warn("An SVM reached its limit of iterations. Scale the features or lower `cost`.");
     }
+    // With every variable at a bound, a whole interval of intercepts is optimal. One that only
+    // rounding keeps off its bound would pin the intercept to an end of it.
+    find_gap(1e-12 * objective_terms().first);
     solution_.intercept = (top_ + bottom_) / 2;
   }
 
@@ -206,12 +209,13 @@ class Solver {
     adopt(beta_);
   }
 
-  double find_gap() {
+  // Variables within `slack` of a bound count as at it.
+  double find_gap(double slack = 0) {
     top_ = -kInfinity;
     bottom_ = kInfinity;
     for (std::size_t i = 0; i < size(); ++i) {
-      top_ = std::max(top_, beta_[i] < upper(i) ? slope(i) : top_);
-      bottom_ = std::min(bottom_, beta_[i] > lower(i) ? slope(i) : bottom_);
+      top_ = std::max(top_, beta_[i] < upper(i) - slack ? slope(i) : top_);
+      bottom_ = std::min(bottom_, beta_[i] > lower(i) + slack ? slope(i) : bottom_);
     }
     return top_ - bottom_;
   }

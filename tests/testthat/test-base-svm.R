@@ -133,6 +133,18 @@ test_that("calibration folds give the margins of separate fits, on any number of
   }
 })
 
+test_that("with every row at its bound, rounding does not move the intercept from the middle", {
+  for (seed in 1:12) for (kernel in c("linear", "rbf")) {
+    toy <- toy_table(62L, 4L, seed = seed)
+    weights <- 31 * toy$weights / stats::ave(toy$weights, toy$label, FUN = sum)
+    model <- fit_base(base_svm(kernel, 1e-3), toy$x, new_sample(toy$label, weights))
+    found <- predict_base(model, toy$x)
+    expect_equal(max(found$margin[toy$label == "b"]), -min(found$margin[toy$label == "a"]))
+    # Folds whose intercepts lay at an end of their range gave every row the same class.
+    expect_gt(mean(max.col(found$values, "first") == as.integer(toy$label)), 0.6)
+  }
+})
+
 test_that("calibrate = 'training' is a logistic regression on the training margins", {
   toy <- toy_table(100L, 3L)
   sample <- new_sample(toy$label, toy$weights)
