@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
+#include "algebra/vector_ops.h"
 #include "linear/linear_model.h"
 #include "linear/scaling.h"
-#include "linear/vector_ops.h"
 
 namespace multinst {
 namespace {

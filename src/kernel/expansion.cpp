@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "linear/vector_ops.h"
+#include "algebra/vector_ops.h"
 
 namespace multinst {
 namespace {

@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "algebra/products.h"
+#include "algebra/vector_ops.h"
 #include "kernel/eigen.h"
-#include "linear/products.h"
-#include "linear/vector_ops.h"
 
 namespace multinst {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linear/vector_ops.h"
+#include "algebra/vector_ops.h"
 
 namespace multinst {
 namespace {

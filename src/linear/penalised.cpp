@@ -6,9 +6,9 @@
 #include <memory>
 #include <utility>
 
-#include "linear/cholesky.h"
-#include "linear/products.h"
-#include "linear/vector_ops.h"
+#include "algebra/cholesky.h"
+#include "algebra/products.h"
+#include "algebra/vector_ops.h"
 #include "optimise/minimiser.h"
 
 namespace multinst {

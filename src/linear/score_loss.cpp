@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "algebra/vector_ops.h"
 #include "distance/pairwise.h"
 #include "linear/chances.h"
-#include "linear/vector_ops.h"
 
 namespace multinst {
 namespace {

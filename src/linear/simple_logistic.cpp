@@ -7,13 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "algebra/vector_ops.h"
 #include "core/folds.h"
 #include "linear/linear_model.h"
 #include "linear/lines.h"
 #include "linear/logistic.h"
 #include "linear/scaling.h"
 #include "linear/score_loss.h"
-#include "linear/vector_ops.h"
 
 namespace multinst {
 namespace {

@@ -5,8 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "algebra/vector_ops.h"
 #include "distance/points.h"
-#include "linear/vector_ops.h"
 
 namespace multinst {
 namespace {

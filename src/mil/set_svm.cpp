@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "linear/vector_ops.h"
+#include "algebra/vector_ops.h"
 #include "mil/bag_svm.h"
 #include "svm/svm.h"
 

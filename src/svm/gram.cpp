@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "linear/products.h"
-#include "linear/vector_ops.h"
+#include "algebra/products.h"
+#include "algebra/vector_ops.h"
 
 namespace multinst {
 namespace {

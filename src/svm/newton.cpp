@@ -11,9 +11,9 @@
 #include <numeric>
 #include <utility>
 
-#include "linear/cholesky.h"
-#include "linear/products.h"
-#include "linear/vector_ops.h"
+#include "algebra/cholesky.h"
+#include "algebra/products.h"
+#include "algebra/vector_ops.h"
 
 namespace multinst {
 namespace {

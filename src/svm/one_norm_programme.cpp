@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <numeric>
 
-#include "linear/vector_ops.h"
+#include "algebra/vector_ops.h"
 
 namespace multinst {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "linear/vector_ops.h"
+#include "algebra/vector_ops.h"
 #include "runtime/random.h"
 
 namespace multinst {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "algebra/vector_ops.h"
 #include "core/table.h"
-#include "linear/vector_ops.h"
 
 namespace multinst {
 namespace {

@@ -1,12 +1,12 @@
-#include "linear/cholesky.h"
+#include "algebra/cholesky.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "linear/products.h"
-#include "linear/vector_ops.h"
+#include "algebra/products.h"
+#include "algebra/vector_ops.h"
 
 namespace multinst {
 namespace {

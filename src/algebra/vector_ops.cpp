@@ -1,4 +1,4 @@
-#include "linear/vector_ops.h"
+#include "algebra/vector_ops.h"
 
 namespace multinst {
 namespace {

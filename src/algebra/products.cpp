@@ -1,4 +1,4 @@
-#include "linear/products.h"
+#include "algebra/products.h"
 
 #include "distance/tile.h"
 
