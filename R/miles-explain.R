@@ -8,10 +8,12 @@ explain_miles <- function(model, params, x) {
   own <- !is.na(slots)
   intercepts <- terms$intercept + rowSums(terms$values[, !own, drop = FALSE])
   prototypes <- map$prototypes[slots[own], , drop = FALSE]
-  per_bag <- lapply(seq_along(x$sizes), function(bag) {
-    share_terms(subset_bags(x, bag), prototypes, terms$values[bag, own], intercepts[bag])
+  blocks <- split_into_blocks(seq_along(x$sizes), x$sizes * as.double(nrow(prototypes)))
+  shares <- lapply(blocks, function(bags) {
+    values <- terms$values[bags, own, drop = FALSE]
+    share_terms(subset_bags(x, bags), prototypes, values, intercepts[bags])
   })
-  part <- function(name) unlist(lapply(per_bag, `[[`, name))
+  part <- function(name) unlist(lapply(shares, `[[`, name), use.names = FALSE)
   list(
     contribution = part("contribution"), method = "additive",
     columns = list(
@@ -21,15 +23,19 @@ explain_miles <- function(model, params, x) {
   )
 }
 
-share_terms <- function(bag, prototypes, terms, intercept) {
-  size <- bag$sizes
-  bag[c("starts", "sizes")] <- list(stack_rows(bag) - 1L, rep(1L, size))
-  squares <- cpp_miles_new(bag, prototypes, 0, runtime())
-  least <- summarise_bags(new_stack(squares, size), bag_statistics("min"))
-  nearest <- squares == rep(c(least), each = size)
-  contribution <- drop(nearest %*% (terms / colSums(nearest)))
+# `terms` has a row per bag and a column per prototype.
+share_terms <- function(x, prototypes, terms, intercepts) {
+  sizes <- x$sizes
+  owners <- stack_owners(x)
+  x[c("starts", "sizes")] <- list(stack_rows(x) - 1L, rep(1L, length(owners)))
+  squares <- cpp_miles_new(x, prototypes, 0, runtime())
+  least <- summarise_bags(new_stack(squares, sizes), bag_statistics("min"))
+  nearest <- (squares == least[owners, , drop = FALSE]) + 0
+  contribution <- rowSums(nearest * (terms / rowsum(nearest, owners))[owners, , drop = FALSE])
   counted <- rowSums(nearest) > 0
-  positive <- sum(contribution) + intercept > 0 & contribution > -intercept / sum(counted)
-  label <- ifelse(counted, ifelse(positive, "positive", "negative"), "void")
+  sums <- rowsum(cbind(contribution, counted), owners)
+  positive <- (sums[, 1L] + intercepts > 0)[owners] &
+    contribution > (-intercepts / sums[, 2L])[owners]
+  label <- c("void", "negative", "positive")[1L + counted + (counted & positive)]
   list(contribution = contribution, label = label)
 }

@@ -45,8 +45,8 @@ first_seeds <- function(seeds) {
 
 # data.frame() without its checks, which cost more than a small fold does.
 new_frame <- function(columns) {
-  attr(columns, "row.names") <- .set_row_names(length(columns[[1L]]))
-  class(columns) <- "data.frame"
+  rows <- .set_row_names(length(columns[[1L]]))
+  attributes(columns) <- list(names = names(columns), row.names = rows, class = "data.frame")
   columns
 }
 

@@ -111,14 +111,19 @@ Rcpp::List cpp_kmeans(SEXP values, const Rcpp::List& distinct, const Rcpp::List&
                       const Rcpp::List& settings) {
   const auto rows = Rcpp::as<std::vector<int>>(distinct["rows"]);
   const auto counts = Rcpp::as<std::vector<double>>(distinct["counts"]);
-  return with_runtime(settings, [&](const Runtime& runtime) {
-    const Clusterer clusterer({as_table(values), {rows.begin(), rows.end()}, runtime}, runtime);
-    Rcpp::List centres(starts.size());
-    for (R_xlen_t i = 0; i < starts.size(); ++i) {
-      centres[i] = to_r(clusterer.kmeans(counts, from_zero(starts[i])));
-    }
+  const Table table = as_table(values);
+  std::vector<std::vector<int>> firsts;
+  for (SEXP start : starts) firsts.push_back(from_zero(start));
+  const std::vector<Matrix> found = with_ready_runtime(settings, [&](const Runtime& runtime) {
+    const Clusterer clusterer({table, {rows.begin(), rows.end()}, runtime}, runtime);
+    std::vector<Matrix> centres(firsts.size());
+    for (std::size_t i = 0; i < firsts.size(); ++i)
+      centres[i] = clusterer.kmeans(counts, firsts[i]);
     return centres;
   });
+  Rcpp::List centres(found.size());
+  for (R_xlen_t i = 0; i < centres.size(); ++i) centres[i] = to_r(found[i]);
+  return centres;
 }
 
 // For each matrix of `centres`, a table of whether a bag has an instance nearest to each centre.

@@ -39,21 +39,22 @@ TrainerPtr multinst::prepare_svm_l1(const Record& params, const Table& x, const 
 Rcpp::List cpp_fit_set_svm(const Rcpp::List& stack, const Rcpp::List& sample,
                            const Rcpp::List& params, const std::vector<double>& costs,
                            const Rcpp::List& settings) {
-  return with_runtime(settings, [&](const Runtime& runtime) {
-    const Record::Records models =
-        fit_set_svm(as_bag_set(stack), as_sample(sample), as_record(params), costs, runtime);
-    Rcpp::List saved(models.size());
-    for (R_xlen_t i = 0; i < saved.size(); ++i) saved[i] = to_r(models[i]);
-    return saved;
+  const BagProblem problem(stack, sample, params);
+  const Record::Records models = with_ready_runtime(settings, [&](const Runtime& runtime) {
+    return fit_set_svm(problem.bags, problem.sample, problem.params, costs, runtime);
   });
+  Rcpp::List saved(models.size());
+  for (R_xlen_t i = 0; i < saved.size(); ++i) saved[i] = to_r(models[i]);
+  return saved;
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_max_svm(const Rcpp::List& stack, const Rcpp::List& sample,
                            const Rcpp::List& params, const Rcpp::List& settings) {
-  return with_runtime(settings, [&](const Runtime& runtime) {
-    return to_r(fit_max_svm(as_bag_set(stack), as_sample(sample), as_record(params), runtime));
-  });
+  const BagProblem problem(stack, sample, params);
+  return to_r(with_ready_runtime(settings, [&](const Runtime& runtime) {
+    return fit_max_svm(problem.bags, problem.sample, problem.params, runtime);
+  }));
 }
 
 // [[Rcpp::export(rng = false)]]

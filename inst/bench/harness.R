@@ -141,18 +141,20 @@ print_ratios <- function(table, shown = TRUE) {
   invisible(table)
 }
 
-# Compiles a file of this folder. Its exported functions appear in the global environment.
+# Compiles a file of this folder, and returns an environment of its exported functions.
 compile_bench <- function(name, flags) {
   withr::local_envvar(PKG_CPPFLAGS = flags)
-  Rcpp::sourceCpp(bench_file(name))
+  functions <- new.env()
+  Rcpp::sourceCpp(bench_file(name), env = functions)
+  functions
 }
 
 least_seconds <- function(f) min(replicate(15L, system.time(f())[["elapsed"]]))
 
 # Terms of a squared distance that one core can sum in a second.
 peak_rate <- function() {
-  compile_bench("peak.cpp", "-march=native")
-  run_peak_loop(2e7) / least_seconds(function() run_peak_loop(2e7))
+  loop <- compile_bench("peak.cpp", "-march=native")$run_peak_loop
+  loop(2e7) / least_seconds(function() loop(2e7))
 }
 
 # The most memory that this process has held, in bytes. Linux only.

@@ -4,7 +4,7 @@
 source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
 settings <- bench_options(sets = c("musk2", "thioredoxin"), threads = 1)
 
-compile_bench("kernel.cpp", paste0("-I", shQuote(normalizePath("src"))))
+run_kernel <- compile_bench("kernel.cpp", paste0("-I", shQuote(normalizePath("src"))))$run_kernel
 peak <- peak_rate() / 1e9
 
 rows <- lapply(settings$sets, function(set) {

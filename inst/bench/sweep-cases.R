@@ -35,7 +35,8 @@ bases <- list(
   bagging = list(base_bagging(base_c45()), weka = "@meta.Bagging -W @trees.J48"),
   forest = list(base_forest(), weka = "@trees.RandomForest -I 100", ranger = ranger_forest),
   svm = list(
-    base_svm(), weka = "@functions.SMO -N 1 -M -V 5", e1071 = e1071_svm("linear", probability = TRUE)
+    base_svm(), weka = "@functions.SMO -N 1 -M -V 5",
+    e1071 = e1071_svm("linear", probability = TRUE)
   ),
   rbf = list(base_svm("rbf"), e1071 = e1071_svm("radial", probability = TRUE)),
   svm_l1 = list(base_svm_l1()),

@@ -14,6 +14,7 @@ settings <- bench_options(
   folds = 10, cap = 1, folder = "", seed = 1
 )
 cases <- chosen(sweep_cases, settings$learners)
+small_shapes <- intersect(settings$sets, names(shapes))
 make <- function(set) sweep_data(set, settings$seed)
 
 for_sets <- function(part, sets, f) {
@@ -32,7 +33,8 @@ against_peers <- function(set, present) {
   data <- make(set)
   wanted <- Map(cases, names(cases), f = function(case, name) {
     # These know only two classes; WEKA's AdaBoost gives up on many after one round.
-    unfit <- if (nlevels(data$label) > 2L) c("mildsvm", "milr", if (endsWith(name, "stumps")) "weka")
+    two_only <- c("mildsvm", "milr", if (endsWith(name, "stumps")) "weka")
+    unfit <- if (nlevels(data$label) > 2L) two_only
     case$peer <- case$peer[sub("_.*", "", names(case$peer)) %in% setdiff(present, unfit)]
     case
   })
@@ -87,7 +89,7 @@ measure <- function(f) {
 
 # f(data) gives named functions, which are measured on a shape and on ten times its bags.
 at_two_sizes <- function(part, f) {
-  for_sets(part, intersect(settings$sets, names(shapes)), function(shape) {
+  for_sets(part, small_shapes, function(shape) {
     small <- vapply(f(make(shape)), function(call) time_call(call, 0.01)[["elapsed"]], 0)
     large <- do.call(rbind, lapply(f(make(paste0(shape, "_10"))), measure))
     cbind(shape, case = names(small), small, large, growth = large$seconds / small)
