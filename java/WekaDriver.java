@@ -165,7 +165,7 @@ public final class WekaDriver {
     try (DataInputStream in = open("splits")) {
       double[] sources = read(in);
       Clock clock = new Clock();
-      for (int i = 0; i < sources.length && clock.elapsed() < cap; i++) {
+      for (int i = 0; i < sources.length && clock.elapsed() < warmUp + cap; i++) {
         Data data = new Data("data" + (int) sources[i]);
         double[] train = read(in);
         double[] test = read(in);

@@ -143,7 +143,8 @@ print_ratios <- function(table, shown = TRUE) {
 
 # Compiles a file of this folder, and returns an environment of its exported functions.
 compile_bench <- function(name, flags) {
-  withr::local_envvar(PKG_CPPFLAGS = flags)
+  # These come after R's own flags, which may name a processor.
+  withr::local_makevars(c(CXXFLAGS = flags, CXX17FLAGS = flags), .assignment = "+=")
   functions <- new.env()
   Rcpp::sourceCpp(bench_file(name), env = functions)
   functions
