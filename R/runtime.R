@@ -2,9 +2,9 @@ state <- new.env(parent = emptyenv())
 
 # The settings that every binding takes: how many threads, and which SIMD path.
 runtime <- function() {
-  paths <- state$simd_paths
-  simd <- getOption("multinst.simd", paths[1L])
-  list(threads = thread_count(), simd = check_choice(simd, paths, "multinst.simd"))
+  simd <- getOption("multinst.simd")
+  if (!is.null(simd)) check_choice(simd, state$simd_paths, "multinst.simd")
+  list(threads = thread_count(), simd = simd %||% state$simd_paths[1L])
 }
 
 thread_count <- function() {

@@ -162,8 +162,11 @@ train_against_rest <- function(learner, task) {
 # The classes' own probabilities, rescaled to add up to 1. Members that answer only 0 or 1 may all
 # say no, or several yes; the margins then decide, as a term too small to matter otherwise.
 predict_against_rest <- function(members, x) {
+  # The members differ only in their labels, on which no recipe depends.
+  method <- learner_method(members[[1L]]$learner)
+  x <- learner_input(method, members[[1L]]$recipes, x)
   values <- do.call(cbind, lapply(members, function(member) {
-    prediction <- predict_learner(member, x)
+    prediction <- method$predict(member$model, x)
     prediction$values[, 2L] + 1e-9 * stats::plogis(prediction_score(prediction)) + 1e-300
   }))
   list(values = values / rowSums(values))
