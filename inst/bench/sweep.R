@@ -74,8 +74,9 @@ peers_part <- function() {
 }
 
 # Seconds of one call on each number of threads, and the megabytes that it adds to the process.
-measure <- function(f) {
+measure <- function(f, release_memory) {
   invisible(gc())
+  release_memory()
   writeLines("5", "/proc/self/clear_refs")
   before <- peak_memory()
   on_threads <- function(threads) {
@@ -89,9 +90,12 @@ measure <- function(f) {
 
 # f(data) gives named functions, which are measured on a shape and on ten times its bags.
 at_two_sizes <- function(part, f) {
+  # The allocator keeps what earlier calls have freed, and reusing it would not show. Linux only.
+  release <- Rcpp::cppFunction("void trim() { malloc_trim(0); }", includes = "#include <malloc.h>")
   for_sets(part, small_shapes, function(shape) {
-    small <- vapply(f(make(shape)), function(call) time_call(call, 0.01)[["elapsed"]], 0)
-    large <- do.call(rbind, lapply(f(make(paste0(shape, "_10"))), measure))
+    calls <- lapply(lapply(c(shape, paste0(shape, "_10")), make), f)
+    small <- vapply(calls[[1L]], function(call) time_call(call, 0.01)[["elapsed"]], 0)
+    large <- do.call(rbind, lapply(calls[[2L]], measure, release))
     cbind(shape, case = names(small), small, large, growth = large$seconds / small)
   })
 }
