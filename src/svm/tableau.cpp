@@ -11,33 +11,48 @@
 namespace multinst {
 namespace {
 
-// Subtracts from each column its entry in `slot`, times `scale`, times `pivot`. The same pass
-// gives the prices and the lengths, so exact steepest-edge pricing is nearly free.
+// Subtracts from each column a multiple of `pivot`, which it finds in `prices`. The same pass
+// gives the new prices and the lengths, so exact steepest-edge pricing is nearly free.
 struct Eliminate {
   template <int Lanes>
-  MULTINST_INLINE static void run(std::vector<AlignedVector<double>>& columns, std::size_t slot,
-                                  const double* pivot, double scale, const double* slopes,
-                                  double* prices, double* lengths) {
-    const std::size_t size = columns[0].size();
-    // Cleared ahead of the loop, so that its wide loads do not wait for these narrow stores.
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      prices[j] = std::exchange(columns[j][slot], 0.0) * scale;
+  MULTINST_INLINE static void run(AlignedVector<double>* columns, std::size_t count,
+                                  const double* pivot, const double* slopes, double* prices,
+                                  double* lengths) {
+    // Columns side by side share the loads, and hide the latency of each other's sums.
+    constexpr int kGroup = 3;
+    std::size_t j = 0;
+    for (; j + kGroup <= count; j += kGroup) {
+      update<Lanes, kGroup>(columns + j, pivot, slopes, prices + j, lengths + j);
     }
-    for (std::size_t j = 0; j < columns.size(); ++j) {
-      double* column = columns[j].data();
-      const double multiple = prices[j];
-      Vec<Lanes> price = {}, length = {}, x, p, g;
-      for (std::size_t i = 0; i < size; i += Lanes) {
-        load(x, column + i);
-        load(p, pivot + i);
-        load(g, slopes + i);
-        x -= multiple * p;
-        store(column + i, x);
-        price += x * g;
-        length += x * x;
+    for (; j < count; ++j) update<Lanes, 1>(columns + j, pivot, slopes, prices + j, lengths + j);
+  }
+
+  template <int Lanes, int Count>
+  MULTINST_INLINE static void update(AlignedVector<double>* columns, const double* pivot,
+                                     const double* slopes, double* prices, double* lengths) {
+    double *data[Count], multiples[Count];
+    MULTINST_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      data[c] = columns[c].data();
+      multiples[c] = prices[c];
+    }
+    Vec<Lanes> price[Count] = {}, length[Count] = {}, x, p, g;
+    for (std::size_t i = 0, size = columns->size(); i < size; i += Lanes) {
+      load(p, pivot + i);
+      load(g, slopes + i);
+      MULTINST_UNROLL
+      for (int c = 0; c < Count; ++c) {
+        load(x, data[c] + i);
+        x -= multiples[c] * p;
+        store(data[c] + i, x);
+        price[c] += x * g;
+        length[c] += x * x;
       }
-      prices[j] = sum_lanes<Lanes>(price);
-      lengths[j] = 1 + sum_lanes<Lanes>(length);
+    }
+    MULTINST_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      prices[c] = sum_lanes<Lanes>(price[c]);
+      lengths[c] = 1 + sum_lanes<Lanes>(length[c]);
     }
   }
 };
@@ -221,8 +236,14 @@ void Tableau::pivot(std::size_t slot, std::size_t place) {
   const double scale = 1 / std::exchange(entering[slot], -1.0);
   prices_.resize(columns_.size());
   lengths_.resize(columns_.size());
-  dispatch<Eliminate>(runtime_->simd(), columns_, slot, entering.data(), scale, slopes_.data(),
-                      prices_.data(), lengths_.data());
+  runtime_->parallel_ranges(columns_.size(), 0.2 * rows_, [&](std::size_t begin, std::size_t end) {
+    // Cleared ahead of the elimination, so that its wide loads do not wait for these narrow stores.
+    for (std::size_t j = begin; j < end; ++j) {
+      prices_[j] = std::exchange(columns_[j][slot], 0.0) * scale;
+    }
+    dispatch<Eliminate>(runtime_->simd(), &columns_[begin], end - begin, entering.data(),
+                        slopes_.data(), &prices_[begin], &lengths_[begin]);
+  });
 }
 
 void Tableau::force_in(std::size_t variable, const std::vector<bool>& leaving) {
