@@ -97,20 +97,28 @@ void Gram::fill_block(const std::vector<std::size_t>& points, double* out, std::
                       const Runtime& runtime) const {
   std::optional<Points> chosen;
   std::optional<Panels> panels;
-  for (std::size_t i = 0; i < points.size();) {
-    if (const double* row = stored_row(points[i])) {
-      for (std::size_t j = 0; j < points.size(); ++j) out[i * stride + j] = row[points[j]];
-      std::fill(out + i * stride + points.size(), out + (i + 1) * stride, 0.0);
-      ++i;
-      continue;
-    }
-    if (!chosen) chosen.emplace(scaled_.view(), points, runtime);
-    if (!panels) panels.emplace(*chosen);
-    // The distance kernel is fastest on several rows at once.
-    const std::size_t end = std::min(points.size(), i + 4);
-    kernel_->fill_rows(*chosen, i, end, *panels, out + i * stride, stride, runtime.simd());
-    i = end;
+  if (!std::all_of(points.begin(), points.end(), [&](std::size_t p) { return stored_row(p); })) {
+    panels.emplace(chosen.emplace(scaled_.view(), points, runtime));
   }
+  // The distance kernel is fastest on several rows at once.
+  constexpr std::size_t kStrip = 4;
+  const auto fill_strips = [&](std::size_t first, std::size_t last) {
+    const std::size_t end = std::min(points.size(), last * kStrip);
+    for (std::size_t i = first * kStrip; i < end;) {
+      if (const double* row = stored_row(points[i])) {
+        for (std::size_t j = 0; j < points.size(); ++j) out[i * stride + j] = row[points[j]];
+        std::fill(out + i * stride + points.size(), out + (i + 1) * stride, 0.0);
+        ++i;
+      } else {
+        const std::size_t next = std::min(end, i + kStrip);
+        kernel_->fill_rows(chosen.value(), i, next, panels.value(), out + i * stride, stride,
+                           runtime.simd());
+        i = next;
+      }
+    }
+  };
+  runtime.parallel_ranges(round_up(points.size(), kStrip) / kStrip,
+                          cost() * static_cast<double>(kStrip * points.size()), fill_strips);
 }
 
 void Gram::add_products(const std::vector<std::size_t>& points, const std::vector<double>& weights,
