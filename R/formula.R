@@ -64,8 +64,9 @@ nested_blueprint <- function(formula, columns, reserved) {
   other_labels <- if ("." %in% named) setdiff(dot[is_named_as_label(dot)], named)
   report_set_aside(other_labels, "labels")
   terms <- formula_terms(formula[[3L]], setdiff(dot, other_labels))
-  for (name in names(terms)[vapply(terms, is.name, NA)]) take_column(columns, name, "the formula")
-  is_bags <- vapply(names(terms), function(name) is.list(columns[[name]]), NA)
+  absent <- vapply(terms, is.name, NA) & !names(terms) %in% names(columns)
+  for (name in names(terms)[absent]) take_column(columns, name, "the formula")
+  is_bags <- vapply(columns[names(terms)], is.list, NA, USE.NAMES = FALSE)
   if (sum(is_bags) != 1L) {
     abort(
       "argument", "The right side of the formula must name one column of bags, as in label ~ bag, ",
@@ -134,14 +135,19 @@ evaluate_terms <- function(blueprint, columns) {
   if (length(absent) > 0L) {
     abort("data", "The data lack ", enumerate(absent), ", which the model was fitted on.")
   }
-  values <- lapply(blueprint$terms, evaluate_term, columns, blueprint$env)
-  split_matrices(Map(function(value, name) {
+  terms <- blueprint$terms
+  # Looking the columns up one by one would take quadratic time.
+  values <- stats::setNames(columns[names(terms)], names(terms))
+  other <- which(!vapply(terms, is.name, NA) | !are_plain_numbers(values))
+  values[other] <- Map(function(term, name, value) {
+    if (!is.name(term) || is.null(value)) value <- evaluate_term(term, columns, blueprint$env)
     if (NROW(value) != NROW(columns[[1L]]) || is.list(value)) {
       abort("data", "The formula's '", name, "' must give one value for each row of the data.")
     }
     if (inherits(value, "AsIs")) class(value) <- setdiff(class(value), "AsIs")
     value
-  }, values, names(values)))
+  }, terms[other], names(terms)[other], values[other])
+  split_matrices(values)
 }
 
 take_rows <- function(columns, rows) {

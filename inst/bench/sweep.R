@@ -138,6 +138,8 @@ functions_part <- function() {
 }
 
 calls_part <- function() {
+  # A slow call is timed only once, so it must not be the one that attaches caret.
+  suppressPackageStartupMessages(library(caret))
   cat("Milliseconds, for mi_miles():\n")
   show(for_sets("calls", setdiff(settings$sets, benchmark_sets), function(set) {
     data <- make(set)

@@ -188,6 +188,15 @@ test_that("groups that are called as features are do not remove those features",
   expect_identical(colnames(seen$x), letters[1:4])
 })
 
+test_that("terms find their columns by name, and one that cannot is an error", {
+  long$`log(a^2)` <- 1
+  seen <- spy_on(mi(label, id) ~ c + log(a^2) + b, rev(long))
+  expect_equal(unname(seen$x), with(long, cbind(c, log(a^2), b)), ignore_attr = TRUE)
+  expect_error(fit_bags(mi(label, id) ~ a + e, long, stump), "no column 'e'")
+  long$e <- as.list(long$a)
+  expect_error(fit_bags(mi(label, id) ~ a + e, long, stump), "'e' must give one value")
+})
+
 test_that("removing an unknown column, or using the label as a feature, is an error", {
   expect_error(fit_bags(mi(label, id) ~ . - e, long, stump), "no column 'e'")
   expect_error(fit_bags(label ~ . - e, data, stump), "no column 'e'")
