@@ -191,7 +191,8 @@ test_that("groups that are called as features are do not remove those features",
 test_that("terms find their columns by name, and one that cannot is an error", {
   long$`log(a^2)` <- 1
   seen <- spy_on(mi(label, id) ~ c + log(a^2) + b, rev(long))
-  expect_equal(unname(seen$x), with(long, cbind(c, log(a^2), b)), ignore_attr = TRUE)
+  means <- sapply(data$bag, function(x) colMeans(cbind(x[, "c"], log(x[, "a"]^2), x[, "b"])))
+  expect_equal(seen$x, t(means), ignore_attr = TRUE)
   expect_error(fit_bags(mi(label, id) ~ a + e, long, stump), "no column 'e'")
   long$e <- as.list(long$a)
   expect_error(fit_bags(mi(label, id) ~ a + e, long, stump), "'e' must give one value")
