@@ -103,18 +103,17 @@ void Gram::fill_block(const std::vector<std::size_t>& points, double* out, std::
   // The distance kernel is fastest on several rows at once.
   constexpr std::size_t kStrip = 4;
   const auto fill_strips = [&](std::size_t first, std::size_t last) {
-    const std::size_t end = std::min(points.size(), last * kStrip);
-    for (std::size_t i = first * kStrip; i < end;) {
-      if (const double* row = stored_row(points[i])) {
+    for (std::size_t strip = first; strip < last; ++strip) {
+      std::size_t i = strip * kStrip;
+      const std::size_t end = std::min(points.size(), i + kStrip);
+      for (; i < end && stored_row(points[i]) != nullptr; ++i) {
+        const double* row = stored_row(points[i]);
         for (std::size_t j = 0; j < points.size(); ++j) out[i * stride + j] = row[points[j]];
         std::fill(out + i * stride + points.size(), out + (i + 1) * stride, 0.0);
-        ++i;
-      } else {
-        const std::size_t next = std::min(end, i + kStrip);
-        kernel_->fill_rows(chosen.value(), i, next, panels.value(), out + i * stride, stride,
-                           runtime.simd());
-        i = next;
       }
+      if (i == end) continue;
+      kernel_->fill_rows(chosen.value(), i, end, panels.value(), out + i * stride, stride,
+                         runtime.simd());
     }
   };
   runtime.parallel_ranges(round_up(points.size(), kStrip) / kStrip,
