@@ -6,9 +6,10 @@
 #' beside those between data sets.
 #'
 #' The signed-rank test drops equal pairs, ranks the others by the size of their difference, and
-#' adds up the ranks of those in which `x` is larger, to give \eqn{V}. The p-value is two-sided and
-#' comes from [stats::wilcox.test()]. It is exact for fewer than 50 scores without ties; otherwise
-#' it is the normal approximation with a correction for ties.
+#' adds up the ranks of those in which `x` is larger, to give \eqn{V}. The p-value is two-sided:
+#' twice the smaller tail. For fewer than 50 unequal pairs, or two samples of fewer than 50 scores
+#' each, it is exact given the observed ranks, tied or not. Otherwise it is the normal approximation
+#' of [stats::wilcox.test()], with a correction for ties.
 #'
 #' Scores, and differences, that differ only by rounding error are ties. If everything ties, the
 #' p-value is 1. A data set on which either learner failed in any fold is left out, with a warning.
@@ -75,7 +76,7 @@ signed_rank_test <- function(x, y, correct, lower) {
   differences <- differences[differences != 0]
   ranks <- rank(abs(differences))
   sums <- c(positive = sum(ranks[differences > 0]), negative = sum(ranks[differences < 0]))
-  exact <- length(ranks) < 50L && !anyDuplicated(ranks)
+  exact <- length(ranks) < 50L
   test <- list(
     statistic = c(V = sums[["positive"]]), p.value = 1, z = 0, rank_sums = sums,
     counts = c(wins = sum(gains > 0), ties = sum(gains == 0), losses = sum(gains < 0)),
@@ -83,7 +84,11 @@ signed_rank_test <- function(x, y, correct, lower) {
   )
   if (length(ranks) == 0L) return(test)
   test$z <- sum(sign(differences) * ranks) / sqrt(sum(ranks^2))
-  test$p.value <- stats::wilcox.test(differences, exact = exact, correct = correct)$p.value
+  test$p.value <- if (exact) {
+    two_sided_p(signed_rank_counts(ranks), sums[["positive"]])
+  } else {
+    stats::wilcox.test(differences, exact = FALSE, correct = correct)$p.value
+  }
   test
 }
 
@@ -92,7 +97,7 @@ rank_sum_test <- function(x, y, correct) {
   sizes <- as.double(c(length(x), length(y)))
   samples <- split(ranks, rep(c("x", "y"), sizes))
   sums <- vapply(samples, sum, 0)
-  exact <- all(sizes < 50L) && !anyDuplicated(ranks)
+  exact <- all(sizes < 50L)
   test <- list(
     statistic = c(W = sums[["x"]] - sizes[1L] * (sizes[1L] + 1) / 2), p.value = 1, z = 0,
     rank_sums = sums, mean_ranks = sums / sizes, method = wilcoxon_title("rank-sum", exact)
@@ -100,8 +105,37 @@ rank_sum_test <- function(x, y, correct) {
   if (all(ranks == ranks[1L])) return(test)
   test$z <- (test$statistic[[1L]] - prod(sizes) / 2) /
     sqrt(prod(sizes) / sum(sizes) * stats::var(ranks))
-  test$p.value <- stats::wilcox.test(samples$x, samples$y, exact = exact, correct = correct)$p.value
+  test$p.value <- if (exact) {
+    two_sided_p(rank_sum_counts(ranks, min(sizes)), sums[[which.min(sizes)]])
+  } else {
+    stats::wilcox.test(samples$x, samples$y, exact = FALSE, correct = correct)$p.value
+  }
   test
+}
+
+# How many subsets of `ranks` add up to 0, 0.5, 1 and so on. Tied ranks may end in a half.
+signed_rank_counts <- function(ranks) {
+  counts <- 1
+  for (step in 2 * ranks) counts <- c(counts, numeric(step)) + c(numeric(step), counts)
+  counts
+}
+
+# The same for the subsets of `size` ranks. Row k + 1 counts those of k ranks.
+rank_sum_counts <- function(ranks, size) {
+  steps <- sort(2 * ranks)
+  counts <- matrix(0, size + 1L, sum(utils::tail(steps, size)) + 1)
+  counts[1L, 1L] <- 1
+  for (i in seq_along(steps)) {
+    from <- seq_len(sum(utils::tail(steps[seq_len(i - 1L)], size - 1L)) + 1)
+    to <- from + steps[i]
+    counts[-1L, to] <- counts[-1L, to] + counts[-(size + 1L), from]
+  }
+  counts[size + 1L, ]
+}
+
+two_sided_p <- function(counts, observed) {
+  sums <- (seq_along(counts) - 1) / 2
+  min(1, 2 * min(sum(counts[sums <= observed]), sum(counts[sums >= observed])) / sum(counts))
 }
 
 wilcoxon_title <- function(kind, exact) {

@@ -46,9 +46,10 @@ beside those between data sets.
 }
 \details{
 The signed-rank test drops equal pairs, ranks the others by the size of their difference, and
-adds up the ranks of those in which \code{x} is larger, to give \eqn{V}. The p-value is two-sided and
-comes from \code{\link[stats:wilcox.test]{stats::wilcox.test()}}. It is exact for fewer than 50 scores without ties; otherwise
-it is the normal approximation with a correction for ties.
+adds up the ranks of those in which \code{x} is larger, to give \eqn{V}. The p-value is two-sided:
+twice the smaller tail. For fewer than 50 unequal pairs, or two samples of fewer than 50 scores
+each, it is exact given the observed ranks, tied or not. Otherwise it is the normal approximation
+of \code{\link[stats:wilcox.test]{stats::wilcox.test()}}, with a correction for ties.
 
 Scores, and differences, that differ only by rounding error are ties. If everything ties, the
 p-value is 1. A data set on which either learner failed in any fold is left out, with a warning.

@@ -20,15 +20,15 @@ test_that("the signed-rank test sees the ties that floating point hides", {
   expect_equal(signif(corrected$p.value, 4L), 1.325e-5)
 })
 
-test_that("both tests equal wilcox.test(), exactly without ties and approximately with", {
+test_that("both tests equal wilcox.test(), exactly if small and approximately if large", {
   withr::local_seed(1)
   parts <- c("statistic", "p.value")
   for (paired in c(TRUE, FALSE)) {
     x <- runif(12L)
     y <- runif(12L)
     expect_equal(compare_wilcoxon(x, y, paired)[parts], wilcox.test(x, y, paired = paired)[parts])
-    x <- sample(5L, 30L, replace = TRUE)
-    y <- x + sample(c(-2L, -1L, 1L, 3L), 30L, replace = TRUE)
+    x <- sample(5L, 60L, replace = TRUE)
+    y <- x + sample(c(-2L, -1L, 1L, 3L), 60L, replace = TRUE)
     test <- compare_wilcoxon(x / 10, y / 10, paired)
     expected <- wilcox.test(x, y, paired = paired, exact = FALSE, correct = FALSE)
     expect_equal(test[parts], expected[parts])
@@ -45,4 +45,23 @@ test_that("a benchmark is compared by its means, and a lower error wins", {
   expect_equal(test$estimate[[1L]], -3)
   expect_error(compare_wilcoxon(runs), "two of the learners")
   expect_error(compare_wilcoxon(runs, c("small", "other")), "No data set")
+})
+
+test_that("small samples get the p-value of enumeration, with ties that rounding hides", {
+  expect_equal(compare_wilcoxon(c(.85, .75, .95, .65), c(.8, .7, .9, .6))$p.value, 0.125)
+  withr::local_seed(1)
+  tails <- function(all, seen) min(1, 2 * mean(all <= seen), 2 * mean(all >= seen))
+  for (n in rep(1:8, 3L)) {
+    x <- sample(6L, n, replace = TRUE)
+    gain <- sample(c(-2L, -1L, 1L, 2L, 3L), n, replace = TRUE)
+    ranks <- rank(abs(gain))
+    all <- as.matrix(expand.grid(rep(list(0:1), n))) %*% ranks
+    test <- compare_wilcoxon(c(x / 10 + gain / 10, 0.3), c(x / 10, 0.1 + 0.2))
+    expect_equal(test$p.value, tails(all, sum(ranks[gain > 0])))
+
+    y <- sample(6L, sample(6L, 1L), replace = TRUE)
+    ranks <- rank(c(x, y))
+    test <- compare_wilcoxon(x / 10, y * 0.1, paired = FALSE)
+    expect_equal(test$p.value, tails(combn(ranks, n, sum), sum(ranks[seq_len(n)])))
+  }
 })
