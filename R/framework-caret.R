@@ -11,6 +11,10 @@
 #' Without a `tuneGrid`, the candidates are `tuneLength` values around each parameter's value in
 #' `learner`: in steps of a factor of 2 for counts, and of 4 for other numbers.
 #'
+#' caret's `"oneSE"` and `"tolerance"` rules prefer simple models. Larger values count as simpler
+#' for `penalty`, `sigma`, `references`, `citers`, `neighbors`, `rank`, `min_leaf`, `min_node`,
+#' `min_gap`, `offset`, `tolerance` and `prune`, and smaller ones for the other numbers.
+#'
 #' @param learner A bag learner.
 #' @param tune Character vector, the parameters that caret tunes, named as in [mi_tuned()]. They are
 #'   the columns of `tuneGrid`. By default the first of `rounds`, `cost`, `references` and `penalty`
@@ -58,9 +62,24 @@ as_caret <- function(learner, tune = NULL, positive = NULL, group = NULL) {
       stats::setNames(stats::predict(modelFit, newdata, "prob")[-1L], modelFit$classes)
     },
     levels = function(x) x$classes,
-    sort = function(x) x[do.call(order, unname(as.list(x[names(values)]))), , drop = FALSE]
+    sort = function(x) x[simplest_first(x[names(values)]), , drop = FALSE]
   )
   # nolint end
+}
+
+# The parameters of which a larger value gives a smoother or smaller model.
+simplifying_params <- c(
+  "citers", "min_gap", "min_leaf", "min_node", "neighbors", "offset", "penalty", "prune", "rank",
+  "references", "sigma", "tolerance"
+)
+
+# The order of candidates from which caret's oneSE() and tolerance() take the first that will do.
+simplest_first <- function(candidates) {
+  keys <- Map(function(values, name) {
+    if (name == "kernel") return(match(values, c("linear", "polynomial", "rbf")))
+    if (name %in% simplifying_params) -xtfrm(values) else values
+  }, candidates, sub(".*\\.", "", names(candidates)))
+  do.call(order, unname(keys))
 }
 
 param_value <- function(name, learner) {

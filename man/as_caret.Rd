@@ -34,6 +34,10 @@ For probabilities caret needs labels that are valid names, so not \code{0} and \
 
 Without a \code{tuneGrid}, the candidates are \code{tuneLength} values around each parameter's value in
 \code{learner}: in steps of a factor of 2 for counts, and of 4 for other numbers.
+
+caret's \code{"oneSE"} and \code{"tolerance"} rules prefer simple models. Larger values count as simpler
+for \code{penalty}, \code{sigma}, \code{references}, \code{citers}, \code{neighbors}, \code{rank}, \code{min_leaf}, \code{min_node},
+\code{min_gap}, \code{offset}, \code{tolerance} and \code{prune}, and smaller ones for the other numbers.
 }
 \examples{
 model <- as_caret(mi_simple(), tune = "rounds")

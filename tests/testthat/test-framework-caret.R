@@ -56,3 +56,19 @@ test_that("inner folds keep a bootstrap's copies of a bag together, with or with
   expect_lt(inner_accuracy("bag")[1L], 0.7)
   expect_identical(inner_accuracy("bag"), inner_accuracy(c("id", "bag")))
 })
+
+test_that("candidates are sorted from the simplest model to the most complex", {
+  expect_sorted <- function(learner, name, values) {
+    grid <- stats::setNames(data.frame(values[c(2L, 3L, 1L)]), name)
+    expect_identical(as_caret(learner, name)$sort(grid)[[name]], values)
+  }
+  expect_sorted(mi_logistic(), "penalty", c(10, 1, 0.1))
+  expect_sorted(mi_miles(base_svm_l1()), "base.penalty", c(10, 1, 0.1))
+  expect_sorted(mi_miles(sigma = 1), "sigma", c(4, 2, 1))
+  for (name in c("references", "citers")) expect_sorted(mi_citation_knn(), name, 3:1)
+  for (name in c("min_leaf", "min_gap")) expect_sorted(mi_simple(base_c45()), name, 3:1)
+  expect_sorted(mi_forest(min_node = 1), "min_node", 3:1)
+  expect_sorted(mi_simple(base_c45()), "confidence", c(0.1, 0.2, 0.3))
+  expect_sorted(mi_simple(), "rounds", 1:3)
+  expect_sorted(mi_svm(), "cost", c(0.1, 1, 10))
+})
