@@ -28,7 +28,8 @@
 utils::globalVariables(".data")
 
 .onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
-  state$process <- Sys.getpid()
+  # The one process that may start threads. A child of mclapply() is never it.
+  state$process <- if (parallelly::isForkedChild()) 0L else Sys.getpid()
   register_parsnip_when_loaded()
   state$simd_paths <- cpp_simd_paths()
 }

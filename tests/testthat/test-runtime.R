@@ -41,3 +41,13 @@ test_that("an interrupt stops a long loop, or a fit of many short ones, and leav
     expect_identical(session$read()$result, c(92L, 476L))
   }
 })
+
+test_that("a forked child that loads the package itself uses one thread", {
+  skip_on_os("windows")
+  skip_without_package("callr")
+  threads <- callr::r(function() {
+    Sys.setenv(RCPP_PARALLEL_NUM_THREADS = "4")
+    unlist(parallel::mclapply(1:2, function(i) multinst:::thread_count(), mc.cores = 2L))
+  })
+  expect_identical(threads, c(1L, 1L))
+})
