@@ -23,7 +23,7 @@ bag_sample <- function(x) new_sample(x$label, x$weights, x$group)
 # One row per instance, with its bag's label. Every bag weighs the same whatever its size, and the
 # weights add up to the number of instances.
 instance_sample <- function(x) {
-  weights <- x$weights * sum(x$sizes) / (length(x$sizes) * x$sizes)
+  weights <- x$weights * sum(x$sizes) / (as.double(length(x$sizes)) * x$sizes)
   new_sample(rep(x$label, x$sizes), rep(weights, x$sizes), rep(x$group, x$sizes))
 }
 

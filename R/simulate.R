@@ -56,7 +56,7 @@ simulate_bags <- function(bags = 100, instances = c(5, 15), features = 10,
   truth <- if (classes == 0) draw_targets(bags, relevant) else draw_classes(bags, relevant, classes)
   keys <- pmax(1, round(key_share * sizes)) * truth$has_keys
   names <- list(NULL, default_feature_names(features))
-  columns <- ceiling(seq_len(relevant) * features / relevant)
+  columns <- ceiling(seq_len(relevant) * as.double(features) / relevant)
   centres <- shift * truth$centres
   x <- lapply(seq_len(bags), function(i) draw_bag(sizes[i], names, keys[i], columns, centres[i, ]))
   structure(
