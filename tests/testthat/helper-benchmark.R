@@ -55,3 +55,18 @@ fixture_benchmark <- function(folder) {
   control <- resample_control(index = list(1:12, 13:24))
   benchmark_learners(two_sets(), learners, control, folder = folder, seed = 1L)
 }
+
+# The call behind the folder fixtures/benchmark-1-all: see data-raw/benchmark-1-all.R.
+defaults_benchmark <- function(folder) {
+  learners <- list(
+    auto = mi_auto(), ball = mi_ball(), bartmip = mi_bartmip(), boost = mi_boost(), cce = mi_cce(),
+    citation_knn = mi_citation_knn(), dd = mi_dd(), dissimilarity = mi_dissimilarity(),
+    emdd = mi_emdd(), forest = mi_forest(), logistic = mi_logistic(), mdd = mi_mdd(),
+    miles = mi_miles(), selected = mi_selected(mi_simple()), simple = mi_simple(), smo = mi_smo(),
+    svm = mi_svm(), tlc = mi_tlc(), tuned = mi_tuned(mi_simple(), list(rounds = 1:2)),
+    wrapper = mi_wrapper()
+  )
+  data <- list(two = formula_bags(factor(rep(0:1, 12L))))
+  control <- resample_control(index = list(1:12, 13:24))
+  benchmark_learners(data, learners, control, folder = folder, seed = 1L)
+}
