@@ -20,7 +20,8 @@
 #'
 #' @param x A list with one numeric matrix or data frame per bag. In a data frame, factor and
 #'   character columns become factor features. Columns are matched by name; without names they are
-#'   called `f1`, `f2` and so on.
+#'   called `f1`, `f2` and so on. Such names only give a position, so a model that was fitted on
+#'   them refuses bags with more of them.
 #' @return A list of matrices, of class `bags`. Its `summary()` describes the bags' sizes.
 #' @family data functions
 #' @examples
@@ -62,6 +63,21 @@ new_bags <- function(x) {
 }
 
 default_feature_names <- function(n) paste0("f", seq_len(n))
+
+are_default_names <- function(names) {
+  length(names) > 0L && names[1L] == "f1" && identical(names, default_feature_names(length(names)))
+}
+
+# Whether `names` has the default name that would follow the last of `features`.
+numbers_go_on <- function(features, names) paste0("f", length(features) + 1L) %in% names
+
+abort_unnamed_width <- function(owner, count, wanted) {
+  abort(
+    "data", owner, " has ", count_of(count, "feature"), ", but ", format_count(wanted),
+    if (wanted == 1L) " is" else " are", " expected. Features that have no names, or only f1, f2 ",
+    "and so on, must match in number."
+  )
+}
 
 as_bag <- function(x, id) {
   if (is.data.frame(x)) x <- frame_as_bag(x)

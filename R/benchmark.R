@@ -70,7 +70,7 @@ benchmark_learners <- function(data_sets, learners, control = resample_control()
   cells <- plan_cells(tasks, learners, control, seed)
   if (!is.null(folder)) cells <- restore_cells(cells, open_folder(folder), seed_given)
   result <- collect_cells(run_cells(cells), tasks, control)
-  result$learners <- learners
+  result$learners <- lapply(learners, capture_learner)
   result$seed <- seed
   report_trouble(result)
   result

@@ -13,7 +13,10 @@
 #'
 #' Terms can be added and removed, and may be calls such as `log(x)`, `factor(x)` or `scale(x)`.
 #' What `scale()`, `poly()` and splines estimate comes from the training bags, in resampling too.
-#' Any other term that depends on neighbouring rows, such as `I(x - mean(x))`, is an error.
+#' Any other term that depends on neighbouring rows, such as `I(x - mean(x))`, is an error. The fit
+#' keeps a copy of the functions and variables that its terms name, and nothing else from around
+#' the formula. A message names the columns that the dot takes from a table of instances although
+#' they are constant within every bag, because such a column may give the label away.
 #'
 #' @section Labels:
 #' Factors, text, logicals and two-valued numbers are classes; other numbers mean regression. A
@@ -58,6 +61,7 @@
 fit_bags <- function(formula, data, learner = mi_auto(), weights = NULL, positive = NULL,
                      group = NULL) {
   check_learner(learner)
+  learner <- capture_learner(learner)
   task <- new_task(formula, data, weights, positive, group)
   check_suited(learner, task)
   warnings <- character()

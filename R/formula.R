@@ -16,15 +16,17 @@ new_blueprint <- function(formula, data, reserved = list()) {
   read <- if (is_long) long_blueprint else nested_blueprint
   columns <- as.list(data)
   blueprint <- read(formula, columns, unlist(lapply(reserved, column_names_of, columns)))
-  computed <- !all(vapply(blueprint$terms, is.name, NA))
-  # A saved fit would carry the whole environment, so it is kept only if a term may need it.
-  if (computed) blueprint$env <- environment(formula)
+  computed <- Filter(Negate(is.name), blueprint$terms)
+  if (length(computed) > 0L) {
+    blueprint$env <- capture_environment(computed, environment(formula) %||% baseenv(), names(data))
+  }
   used <- unlist(lapply(blueprint$terms, all.vars))
   # A misspelt `. - outcome` would leave the outcome among the features.
   for (name in setdiff(all.vars(formula[[3L]]), c(".", used, names(data)))) {
     take_column(columns, name, "the formula")
   }
   blueprint$columns <- intersect(used, names(data))
+  blueprint$matrix_names <- matrix_names(columns[blueprint$columns])
   source <- intersect(all.vars(blueprint$label), names(data))
   if (length(source) == 1L && source %in% blueprint$columns) {
     abort("argument", "The label '", source, "' is on both sides of the formula.")
@@ -55,7 +57,31 @@ long_blueprint <- function(formula, columns, reserved) {
   terms <- formula_terms(formula[[3L]], setdiff(dot, c(id, all.vars(left[[2L]]))))
   if (length(terms) == 0L) abort("argument", "The formula names no feature.")
   label <- if (is.character(left[[2L]])) as.name(left[[2L]]) else left[[2L]]
-  list(label = label, id = id, terms = terms)
+  unasked <- setdiff(intersect(names(terms), dot), all.vars(formula[[3L]]))
+  report_bag_constants(columns[unasked], groups)
+  blueprint <- list(label = label, id = id, terms = terms)
+  if (are_default_names(unasked) && !numbers_go_on(unasked, names(columns))) {
+    blueprint$numbered <- length(unasked)
+  }
+  blueprint
+}
+
+# Such a column describes the bag, and may be an outcome that gives the label away.
+report_bag_constants <- function(columns, groups) {
+  if (length(columns) == 0L || max(groups$sizes) == 1L) return(invisible())
+  columns <- split_matrices(columns)
+  # Two instances of one bag rule out most columns of a wide table.
+  pair <- which(groups$bag == which.max(groups$sizes))[1:2]
+  constant <- vapply(columns, function(x) {
+    identical(x[[pair[1L]]], x[[pair[2L]]]) && is.na(first_disagreement(x, groups)) &&
+      length(unique(x)) > 1L
+  }, NA)
+  if (!any(constant)) return(invisible())
+  inform(
+    "columns", "The formula's dot takes in columns that are constant within every bag: ",
+    enumerate(names(columns)[constant], 30L), ". If one gives the label away, leave it out, as in ",
+    "~ . - ", deparse1(as.name(names(columns)[constant][1L]), backtick = TRUE), "."
+  )
 }
 
 nested_blueprint <- function(formula, columns, reserved) {
@@ -135,6 +161,10 @@ evaluate_terms <- function(blueprint, columns) {
   if (length(absent) > 0L) {
     abort("data", "The data lack ", enumerate(absent), ", which the model was fitted on.")
   }
+  check_numbered_columns(blueprint, names(columns))
+  for (name in names(blueprint$matrix_names)) {
+    columns[[name]] <- match_matrix_columns(columns[[name]], blueprint$matrix_names[[name]], name)
+  }
   terms <- blueprint$terms
   # Looking the columns up one by one would take quadratic time.
   values <- stats::setNames(columns[names(terms)], names(terms))
@@ -144,10 +174,43 @@ evaluate_terms <- function(blueprint, columns) {
     if (NROW(value) != NROW(columns[[1L]]) || is.list(value)) {
       abort("data", "The formula's '", name, "' must give one value for each row of the data.")
     }
+    check_matrix_width(blueprint, value, name)
     if (inherits(value, "AsIs")) class(value) <- setdiff(class(value), "AsIs")
     value
   }, terms[other], names(terms)[other], values[other])
   split_matrices(values)
+}
+
+# `numbered` is the number of columns f1, f2, ... if the dot took in all of them and nothing else.
+check_numbered_columns <- function(blueprint, names) {
+  count <- blueprint$numbered
+  if (is.null(count) || !numbers_go_on(seq_len(count), names)) return(invisible())
+  abort_unnamed_width("The table", sum(default_feature_names(length(names)) %in% names), count)
+}
+
+# The column names of the matrices among `columns`, unless they only give a position.
+matrix_names <- function(columns) {
+  names <- lapply(Filter(is.matrix, columns), colnames)
+  Filter(function(x) !is.null(x) && !anyDuplicated(x) && !are_default_names(x), names)
+}
+
+match_matrix_columns <- function(value, wanted, name) {
+  if (is.null(colnames(value))) return(value)
+  absent <- setdiff(wanted, colnames(value))
+  if (length(absent) > 0L) {
+    abort("data", "The matrix '", name, "' lacks ", enumerate(absent), ", which the model was ",
+          "fitted on.")
+  }
+  value[, match(wanted, colnames(value)), drop = FALSE]
+}
+
+check_matrix_width <- function(blueprint, value, name) {
+  shape <- if (is.null(blueprint$bag)) blueprint$shape else blueprint$covariate_shape
+  if (is.null(shape) || !is.matrix(value)) return(invisible())
+  known <- names(split_matrices(stats::setNames(list(value), name))) %in% shape$features
+  if (any(known) && !all(known)) {
+    abort_unnamed_width(paste0("The matrix '", name, "'"), length(known), sum(known))
+  }
 }
 
 take_rows <- function(columns, rows) {
@@ -226,7 +289,9 @@ extract_bags <- function(blueprint, data, annotate = FALSE) {
 
 # The stack of extracted bags, held to the blueprint's shapes if it has them.
 stack_extracted <- function(blueprint, extracted) {
-  x <- stack_bags(extracted$bags, extracted$id, blueprint$shape)
+  # A formula that picks f1 and f2 from a table means them as names.
+  picked <- is.null(blueprint$bag) && is.null(blueprint$numbered)
+  x <- stack_bags(extracted$bags, extracted$id, blueprint$shape, picked)
   if (!is.null(extracted$covariates)) {
     x$covariates <- stack_columns(extracted$covariates, extracted$id, blueprint$covariate_shape)
   }

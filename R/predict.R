@@ -1,7 +1,9 @@
 #' Predict the labels of bags
 #'
-#' Features are matched by name, so their order does not matter and extra ones are ignored. A bag's
-#' result depends on that bag alone. Large data are predicted in blocks, which bounds the memory.
+#' Features are matched by name, so their order does not matter and extra ones are ignored.
+#' Features without names, or called `f1`, `f2` and so on as [bags()] calls them, must match in
+#' number. A bag's result depends on that bag alone. Large data are predicted in blocks, which
+#' bounds the memory.
 #'
 #' @param object A `bag_fit` from [fit_bags()].
 #' @param newdata,new_data A data frame of the same form as the training data. It needs the id

@@ -53,7 +53,7 @@ resample_bags <- function(formula, data, learner = mi_auto(), control = resample
   splits <- make_splits(task, control)
   if (control$share && length(splits) > 1L) task <- with_cache(task)
   folds <- run_folds(splits, task, learner, new_progress(length(splits), "folds"))
-  result <- collect_folds(folds, task, learner, control)
+  result <- collect_folds(folds, task, capture_learner(learner), control)
   for (text in result$warnings) {
     count <- sum(vapply(folds, function(fold) text %in% fold$warnings, NA))
     warn("convergence", "In ", count, " of ", count_of(length(folds), "fold"), ": ", text)

@@ -23,6 +23,7 @@ stack_instances <- function(x, features = NULL) {
   if (whole && is.null(features)) return(x$values)
   columns <- stats::setNames(seq_len(ncol(x$values)), stack_features(x))[features %||% TRUE]
   stopifnot(!anyNA(columns))
+  check_stack_size(sum(as.double(x$sizes)), length(columns))
   values <- cpp_gather_instances(x, columns, runtime())
   dimnames(values) <- list(NULL, names(columns))
   values
@@ -48,12 +49,17 @@ subset_features <- function(x, features) {
 
 # Stacks a list of bags, matching features and factor levels by name. With `shape` (from
 # stack_shape()) the bags are held to the features and levels of the training data, and a level that
-# is not among them becomes missing.
-stack_bags <- function(bags, ids = seq_along(bags), shape = NULL) {
+# is not among them becomes missing. Further features are ignored, unless they are known only by
+# position; `picked` says that the shape's names were chosen, even if they are f1, f2 and so on.
+stack_bags <- function(bags, ids = seq_along(bags), shape = NULL, picked = FALSE) {
   bags <- unclass(bags)
   if (length(bags) == 0L) abort("data", "There are no bags.")
   features <- shape$features %||% bag_features(bags[[1L]], ids[1L])
   irregular <- cpp_irregular_bags(bags, features)
+  if (!is.null(shape)) check_unnamed_widths(bags[irregular], ids[irregular], features, picked)
+  rows <- lengths(bags) / length(features)
+  rows[irregular] <- bag_sizes(bags[irregular])
+  check_stack_size(sum(rows), length(features))
   levels <- if (is.null(shape)) pooled_levels(bags[irregular]) else shape$levels
   if (length(levels) > 0L) irregular <- seq_along(bags)
   for (i in irregular) {
@@ -62,6 +68,26 @@ stack_bags <- function(bags, ids = seq_along(bags), shape = NULL) {
   bound <- cpp_bind_bags(bags, features, runtime())
   if (bound$finite == 0L) check_no_infinite(bags, ids, features)
   new_stack(bound$values, bound$sizes, levels, complete = bound$finite == 1L)
+}
+
+check_unnamed_widths <- function(bags, ids, features, picked) {
+  if (length(bags) == 0L) return(invisible())
+  numbered <- !picked && are_default_names(features)
+  for (i in which(vapply(bags, NCOL, 0L) > length(features))) {
+    own <- colnames(bags[[i]])
+    if (is.null(own) || (numbered && numbers_go_on(features, own))) {
+      abort_unnamed_width(paste0("Bag '", ids[i], "'"), ncol(bags[[i]]), length(features))
+    }
+  }
+}
+
+# A matrix has at most this many rows, so sums of a stack's sizes cannot overflow.
+check_stack_size <- function(rows, width) {
+  check_memory(8 * rows * width, paste("The table of", count_of(rows, "instance")))
+  if (rows > .Machine$integer.max) {
+    abort("data", "The bags have ", count_of(rows, "instance"), ", but R's matrices hold at most ",
+          format_count(.Machine$integer.max), ".")
+  }
 }
 
 check_no_infinite <- function(bags, ids, features) {
@@ -131,8 +157,9 @@ stack_columns <- function(columns, ids, shape = NULL) {
   stack_bags(split_into_bags(columns, list(), groups), ids, shape)
 }
 
-# Consecutive runs of `bags`, each with at most about 2,000 of them and 4 million values.
+# Consecutive runs of `bags`, each with at most about 2,000 of them and 4 million values, or fewer
+# under a low memory limit.
 split_into_blocks <- function(bags, values) {
-  block <- cumsum(values / 4e6 + 1 / 2000) %/% 1
+  block <- cumsum(values / min(4e6, memory_limit() / 16) + 1 / 2000) %/% 1
   if (length(bags) > 0L && block[length(bags)] == 0) list(bags) else unname(split(bags, block))
 }

@@ -9,7 +9,8 @@ bags(x = list())
 \arguments{
 \item{x}{A list with one numeric matrix or data frame per bag. In a data frame, factor and
 character columns become factor features. Columns are matched by name; without names they are
-called \code{f1}, \code{f2} and so on.}
+called \code{f1}, \code{f2} and so on. Such names only give a position, so a model that was fitted on
+them refuses bags with more of them.}
 }
 \value{
 A list of matrices, of class \code{bags}. Its \code{summary()} describes the bags' sizes.

@@ -26,9 +26,10 @@ Turns any R model for ordinary tables into a base learner, which then works unde
 \code{\link[=mi_simple]{mi_simple()}}, \code{\link[=mi_wrapper]{mi_wrapper()}} and \code{\link[=base_adaboost]{base_adaboost()}} like the built-in ones.
 }
 \details{
-The functions run on R's main thread. The fit stores \code{predict} with its environment, so name the
-package of any function that it calls (\code{stats::predict}), and the fit will work after
-\code{\link[=readRDS]{readRDS()}} in another process.
+The functions run on R's main thread. The fit stores them with a copy of the variables and
+functions of yours that they name; one that changes a variable with \verb{<<-} keeps its whole
+environment. Name the package of any other function that they call (\code{stats::predict}), and the
+fit will work after \code{\link[=readRDS]{readRDS()}} in another process.
 }
 \examples{
 nearest_mean <- base_learner(

@@ -29,8 +29,10 @@ boosted votes, or log-odds), or if it has none the difference of the two probabi
 }
 }
 \description{
-Features are matched by name, so their order does not matter and extra ones are ignored. A bag's
-result depends on that bag alone. Large data are predicted in blocks, which bounds the memory.
+Features are matched by name, so their order does not matter and extra ones are ignored.
+Features without names, or called \code{f1}, \code{f2} and so on as \code{\link[=bags]{bags()}} calls them, must match in
+number. A bag's result depends on that bag alone. Large data are predicted in blocks, which
+bounds the memory.
 }
 \examples{
 fit <- fit_bags(label ~ bag, musk1[-(1:3), ], mi_simple())

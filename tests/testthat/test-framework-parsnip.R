@@ -47,3 +47,10 @@ test_that("numeric labels tune over a default range", {
   tuned <- tune::tune_grid(workflow, rsample::vfold_cv(data, 2L), grid = 2L)
   expect_gt(tune::show_best(tuned, metric = "rsq")$mean[1L], 0.5)
 })
+
+test_that("a model refuses more unnamed features than it was fitted on", {
+  skip_without_package("parsnip")
+  unnamed <- function(columns) map_bags(musk1, function(x) unname(x[, columns]))["bag"]
+  fit <- parsnip::fit_xy(multi_instance(mi_simple()), unnamed(1:64), musk1$label)
+  expect_error(predict(fit, unnamed(1:128)), "128 features, but 64 are")
+})

@@ -117,8 +117,9 @@ test_that("bad input to the embedding names its cause", {
   expect_error(miles_embed(x, sigma = 0), "`sigma` must be a number above 0")
   x[[2L]][1L, "b"] <- NA
   expect_error(miles_embed(x), "missing values in 'b'")
+  narrow <- map_bags(musk1, function(x) x[, 1L, drop = FALSE])
   withr::local_options(multinst.max_memory = 1e4)
   expect_error(
-    miles_embed(musk1), "would need 350.3 kB.*max_memory", class = "multinst_error_memory"
+    miles_embed(narrow), "would need 350.3 kB.*max_memory", class = "multinst_error_memory"
   )
 })

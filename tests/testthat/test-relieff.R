@@ -135,6 +135,7 @@ test_that("labels that do not suit the distance are errors", {
   expect_error(relief_weights(labelled_bags(data$bag, 1:6 / 7)), "needs classes")
   data$age <- 1:6
   expect_error(relieff_mi(label ~ bag + age, data, "average"), "covariate 'age'")
+  data <- map_bags(data, function(x) x[, 1L, drop = FALSE])
   withr::local_options(multinst.max_memory = 200)
   expect_error(relief_weights(data, "average"), "`samples`", class = "multinst_error_memory")
 })
