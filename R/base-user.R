@@ -4,9 +4,9 @@
 #' [mi_simple()], [mi_wrapper()] and [base_adaboost()] like the built-in ones.
 #'
 #' The functions run on R's main thread. The fit stores them with a copy of the variables and
-#' functions of yours that they name; one that changes a variable with `<<-` keeps its whole
-#' environment. Name the package of any other function that they call (`stats::predict`), and the
-#' fit will work after [readRDS()] in another process.
+#' functions of yours that they name. If they change outer variables (`<<-`, `assign()`) or compute
+#' names (`get(name)`), it stores their whole environments. Name the package of any other function
+#' that they call (`stats::predict`), and the fit will work after [readRDS()] in another process.
 #'
 #' @param fit Function of `(x, y, weights)`, or of `(x, y)` if it cannot use weights, that returns
 #'   any model. `x` is a complete numeric matrix with column names, `y` a factor or numeric vector,

@@ -1,14 +1,22 @@
 # A formula or a function points to the whole frame that it was written in, and saveRDS() would
-# store all of that. These functions copy only the objects that the code names.
+# store all of that. These functions copy only the objects that the code names. Code that changes
+# variables around it, or computes their names, would not do the same with a copy: it sets
+# `copies$inexact`, and everything stays as it is.
 
 # An environment in which `code`, a list of expressions, evaluates as it does in `env`. The data
 # supply the variables called `columns`.
 capture_environment <- function(code, env, columns = character()) {
-  capture_names(without(free_names_in(code), columns), env, new.env())
+  copies <- new.env()
+  copy <- capture_names(without(free_names_in(code), columns), env, copies)
+  if (isTRUE(copies$inexact)) env else copy
 }
 
 # A learner whose functions, if it has any, hold only what they need.
-capture_learner <- function(learner) capture_value(learner, new.env())
+capture_learner <- function(learner) {
+  copies <- new.env()
+  copy <- capture_value(learner, copies)
+  if (isTRUE(copies$inexact)) learner else copy
+}
 
 # R stores these by name, without their contents.
 is_package_environment <- function(env) {
@@ -29,6 +37,8 @@ environment_copy <- function(env, copies) {
 }
 
 capture_names <- function(wanted, env, copies) {
+  by_text <- c("assign", "get", "get0", "mget", "exists", "parse", "str2lang", "str2expression")
+  if (any(wanted[names(wanted) == "function"] %in% by_text)) copies$inexact <- TRUE
   for (i in seq_along(wanted)) capture_name(wanted[[i]], names(wanted)[i], env, copies)
   environment_copy(env, copies)
 }
@@ -60,6 +70,8 @@ capture_binding <- function(name, mode, env, copies) {
     # Reserving the name first ends the search in a function that calls itself.
     copy[[name]] <- NULL
     assign(name, capture_value(found[[1L]], copies), copy)
+    # A string may name a function, as in do.call(name, arguments).
+    if (is_string(found[[1L]])) capture_names(free_names(found[[1L]]), env, copies)
   }
   TRUE
 }
@@ -81,8 +93,7 @@ is_plain_closure <- function(x) {
 
 capture_function <- function(f, copies) {
   wanted <- free_names(call("function", formals(f), body(f)))
-  # A function that changes variables around it must go on sharing them.
-  if (any(assigned_names(body(f), "<<-") %in% wanted)) return(f)
+  if (any(assigned_names(body(f), "<<-") %in% wanted)) copies$inexact <- TRUE
   f <- utils::removeSource(f)
   environment(f) <- capture_names(wanted, environment(f), copies)
   f
@@ -98,15 +109,17 @@ free_names <- function(code) {
   if (!is.call(code)) return(as_wanted(character()))
   parts <- unname(as.list(code))
   if (!is.name(parts[[1L]])) return(free_names_in(parts))
-  head <- as.character(parts[[1L]])
-  parts <- parts[-1L]
+  free_names_of_call(as.character(parts[[1L]]), parts[-1L])
+}
+
+free_names_of_call <- function(head, parts) {
+  if (head == "get" && length(parts) == 1L && is_string(parts[[1L]])) return(as_wanted(parts[[1L]]))
   inner <- switch(head,
     `::` = , `:::` = NULL,
     `$` = , `@` = free_names(parts[[1L]]),
     `function` = without(free_names_in(c(as.list(parts[[1L]]), parts[2L])), names(parts[[1L]])),
     `{` = free_names_in_block(parts),
     `<-` = , `=` = c(free_names_of_target(parts[[1L]]), free_names(parts[[2L]])),
-    get = , get0 = , exists = as_wanted(unname(free_names_in(parts))),
     free_names_in(parts)
   )
   c(as_wanted(head, "function"), inner)

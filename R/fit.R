@@ -15,8 +15,10 @@
 #' What `scale()`, `poly()` and splines estimate comes from the training bags, in resampling too.
 #' Any other term that depends on neighbouring rows, such as `I(x - mean(x))`, is an error. The fit
 #' keeps a copy of the functions and variables that its terms name, and nothing else from around
-#' the formula. A message names the columns that the dot takes from a table of instances although
-#' they are constant within every bag, because such a column may give the label away.
+#' the formula, unless a term changes outer variables or computes names, as `get(name)` does.
+#'
+#' A message names the columns that the dot takes from a table of instances although they are
+#' constant within every bag, because such a column may give the label away.
 #'
 #' @section Labels:
 #' Factors, text, logicals and two-valued numbers are classes; other numbers mean regression. A

@@ -27,9 +27,9 @@ Turns any R model for ordinary tables into a base learner, which then works unde
 }
 \details{
 The functions run on R's main thread. The fit stores them with a copy of the variables and
-functions of yours that they name; one that changes a variable with \verb{<<-} keeps its whole
-environment. Name the package of any other function that they call (\code{stats::predict}), and the
-fit will work after \code{\link[=readRDS]{readRDS()}} in another process.
+functions of yours that they name. If they change outer variables (\verb{<<-}, \code{assign()}) or compute
+names (\code{get(name)}), it stores their whole environments. Name the package of any other function
+that they call (\code{stats::predict}), and the fit will work after \code{\link[=readRDS]{readRDS()}} in another process.
 }
 \examples{
 nearest_mean <- base_learner(

@@ -59,8 +59,10 @@ Terms can be added and removed, and may be calls such as \code{log(x)}, \code{fa
 What \code{scale()}, \code{poly()} and splines estimate comes from the training bags, in resampling too.
 Any other term that depends on neighbouring rows, such as \code{I(x - mean(x))}, is an error. The fit
 keeps a copy of the functions and variables that its terms name, and nothing else from around
-the formula. A message names the columns that the dot takes from a table of instances although
-they are constant within every bag, because such a column may give the label away.
+the formula, unless a term changes outer variables or computes names, as \code{get(name)} does.
+
+A message names the columns that the dot takes from a table of instances although they are
+constant within every bag, because such a column may give the label away.
 }
 
 \section{Labels}{

@@ -72,3 +72,32 @@ test_that("results keep nothing unrelated from around a learner's own functions"
   for (x in results) expect_length(grepRaw(strrep("private", 3L), serialize(x, NULL)), 0L)
   expect_identical(nrow(predict(results[[1L]], data)), 12L)
 })
+
+test_that("terms find what they reach indirectly", {
+  long <- unnest_bags(easy_bags(12L))
+  learner <- mi_simple(base_logistic(penalty = 1))
+  expected <- probabilities(fit_bags(mi(label, id) ~ I(a^2), long, learner), long)
+  square <- function(x) x^2
+  name <- "square"
+  power_2 <- 2
+  through_dots <- (function(...) function(x) `^`(x, ...))(2)
+  generic <- function(x) UseMethod("generic")
+  generic.default <- function(x) cbind(x, 1)[, 1L]^2 # nolint: object_name_linter.
+  formulas <- c(
+    mi(label, id) ~ sapply(a, "square"), mi(label, id) ~ do.call(name, list(a)),
+    mi(label, id) ~ I(a^get(paste0("power_", 2L))), mi(label, id) ~ through_dots(a),
+    mi(label, id) ~ generic(a)
+  )
+  for (formula in formulas) {
+    expect_equal(probabilities(fit_bags(formula, long, learner), long), expected)
+  }
+})
+
+test_that("a learner's functions go on sharing a variable that one of them changes", {
+  share <- 0
+  learner <- mi_simple(base_learner(
+    function(x, y) share <<- mean(y == "1"), function(model, x) rep(share, nrow(x))
+  ))
+  data <- easy_bags(12L)
+  expect_equal(probabilities(fit_bags(label ~ bag, data, learner), data), matrix(0.5, 12L, 2L))
+})

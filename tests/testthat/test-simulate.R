@@ -25,3 +25,8 @@ test_that("impossible simulations are refused", {
   expect_error(simulate_bags(instances = 0), "`instances`")
   expect_error(simulate_bags(1e6L, 1000L, 1000L), class = "multinst_error_memory")
 })
+
+test_that("the relevant features times all features may pass the largest integer", {
+  data <- expect_silent(simulate_bags(4L, instances = 1L, features = 50000L, relevant = 50000L))
+  expect_false(anyNA(unlist(data$bag)))
+})
