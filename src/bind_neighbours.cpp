@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -22,15 +23,21 @@ BagDistance as_bag_distance(const std::string& name) {
       {"adapted", BagDistance::adapted},
       {"directed_mean", BagDistance::directed_mean},
       {"directed_rank", BagDistance::directed_rank}};
-  return methods.at(name);
+  const auto found = methods.find(name);
+  if (found == methods.end()) throw std::invalid_argument("There is no distance '" + name + "'.");
+  return found->second;
 }
 
-// From bag_metric() in R.
-BagMetric as_bag_metric(const Rcpp::List& metric) {
+// From bag_metric() in R, for distances among at most `bags` bags.
+BagMetric as_bag_metric(const Rcpp::List& metric, std::size_t bags) {
+  const BagDistance method = as_bag_distance(Rcpp::as<std::string>(metric["method"]));
   const std::vector<int> classes = from_zero(metric["classes"]);
-  return {as_bag_distance(Rcpp::as<std::string>(metric["method"])),
-          Rcpp::as<bool>(metric["manhattan"]) ? Term::absolute : Term::squared,
-          static_cast<std::size_t>(Rcpp::as<int>(metric["rank"])), classes, classes};
+  const int rank = Rcpp::as<int>(metric["rank"]);
+  if (rank < 1 || (method == BagDistance::adapted && classes.size() < bags)) {
+    throw std::invalid_argument("The distance lacks its rank or the bags' classes.");
+  }
+  return {method, Rcpp::as<bool>(metric["manhattan"]) ? Term::absolute : Term::squared,
+          static_cast<std::size_t>(rank), classes, classes};
 }
 
 }  // namespace
@@ -42,12 +49,16 @@ Rcpp::NumericMatrix cpp_bag_distances(const Rcpp::List& x, SEXP y, const Rcpp::L
   const Runtime runtime = as_runtime(settings);
   const BagSet other = as_bag_set(Rf_isNull(y) ? x : Rcpp::List(y));
   const BagSet own = as_bag_set(x);
+  if (own.features() != other.features()) {
+    throw std::invalid_argument("The two sets of bags differ in their number of features.");
+  }
+  const BagMetric measure = as_bag_metric(metric, std::max(own.count(), other.count()));
   Rcpp::NumericMatrix table = allocate_matrix(own.count(), other.count());
   const PackedBags rows(own, runtime);
   if (Rf_isNull(y)) {
-    bag_distance_table(rows, rows, as_bag_metric(metric), runtime, table.begin());
+    bag_distance_table(rows, rows, measure, runtime, table.begin());
   } else {
-    bag_distance_table(rows, {other, runtime}, as_bag_metric(metric), runtime, table.begin());
+    bag_distance_table(rows, {other, runtime}, measure, runtime, table.begin());
   }
   return table;
 }
@@ -59,7 +70,8 @@ Rcpp::NumericVector cpp_bag_triangle(const Rcpp::List& x, const Rcpp::List& metr
   const BagSet bags = as_bag_set(x);
   const auto count = static_cast<R_xlen_t>(bags.count());
   Rcpp::NumericVector triangle = Rcpp::no_init(count * (count - 1) / 2);
-  bag_distance_triangle({bags, runtime}, as_bag_metric(metric), runtime, triangle.begin());
+  bag_distance_triangle({bags, runtime}, as_bag_metric(metric, bags.count()), runtime,
+                        triangle.begin());
   return triangle;
 }
 
@@ -67,6 +79,9 @@ Rcpp::NumericVector cpp_bag_triangle(const Rcpp::List& x, const Rcpp::List& metr
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_kth_smallest(SEXP matrix, int k, const Rcpp::List& settings) {
   const Table table = as_table(matrix);
+  if (k < 1 || static_cast<std::size_t>(k) > table.rows()) {
+    throw std::invalid_argument("The number of neighbours is out of range.");
+  }
   std::vector<double> result(table.cols());
   const auto select = [&](std::size_t begin, std::size_t end) {
     std::vector<double> least(k);
@@ -101,7 +116,7 @@ std::vector<int> cpp_kmedoids(SEXP distances, SEXP starts, const Rcpp::List& set
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_distinct_instances(const Rcpp::List& x, const Rcpp::List& settings) {
   const BagSet bags = as_bag_set(x);
-  const DistinctRows distinct(bags.table, bags.rows(), as_runtime(settings));
+  const CountedRows distinct(bags.table, bags.rows(), as_runtime(settings));
   return to_r(Record().set("rows", distinct.rows).set("counts", distinct.counts));
 }
 

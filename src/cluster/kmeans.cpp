@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <stdexcept>
 #include <utility>
 
 namespace multinst {
@@ -14,8 +15,8 @@ constexpr double kLeastGain = 1e-4;
 
 }  // namespace
 
-DistinctRows::DistinctRows(const Table& table, std::vector<std::size_t> among,
-                           const Runtime& runtime) {
+CountedRows::CountedRows(const Table& table, std::vector<std::size_t> among,
+                         const Runtime& runtime) {
   std::size_t comparisons = 0;
   const auto before = [&](std::size_t a, std::size_t b) {
     if (++comparisons % 4096 == 0) runtime.poll();
@@ -43,6 +44,9 @@ Clusterer::Clusterer(Points points, const Runtime& runtime)
 }
 
 std::vector<Match> Clusterer::assign(const Table& centres) const {
+  if (centres.rows() == 0 || centres.cols() != points_.features()) {
+    throw std::invalid_argument("The clusters' centres do not match the instances.");
+  }
   const Points rows(centres, runtime_);
   std::vector<Match> matches(points_.count(), Match(0, 0));
   const double cost = static_cast<double>(kBlock * rows.count() * (rows.features() + 3)) / 50;
@@ -52,6 +56,9 @@ std::vector<Match> Clusterer::assign(const Table& centres) const {
       matcher.match_columns(rows, blocks_[block]);
       for (std::size_t i = 0; i < blocks_[block].count(); ++i) {
         matches[block * kBlock + i] = matcher.of_column(i);
+        if (matcher.of_column(i).index() >= rows.count()) {
+          throw std::domain_error("The distance to a cluster's centre is not finite.");
+        }
       }
     }
   });

@@ -13,8 +13,8 @@ namespace multinst {
 
 // The distinct rows of a table in lexicographic order, which depends neither on the order of the
 // rows nor on the units of the columns.
-struct DistinctRows {
-  DistinctRows(const Table& table, std::vector<std::size_t> among, const Runtime& runtime);
+struct CountedRows {
+  CountedRows(const Table& table, std::vector<std::size_t> among, const Runtime& runtime);
 
   std::vector<int> rows;
   std::vector<double> counts;
