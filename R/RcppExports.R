@@ -141,6 +141,18 @@ cpp_cluster_tables <- function(x, centres, settings) {
     .Call(`_multinst_cpp_cluster_tables`, x, centres, settings)
 }
 
+cpp_tasks_on_workers <- function(milliseconds, ready, settings) {
+    .Call(`_multinst_cpp_tasks_on_workers`, milliseconds, ready, settings)
+}
+
+cpp_wait_for_worker <- function(settings) {
+    invisible(.Call(`_multinst_cpp_wait_for_worker`, settings))
+}
+
+cpp_symmetric_eigen <- function(x, settings) {
+    .Call(`_multinst_cpp_symmetric_eigen`, x, settings)
+}
+
 cpp_irregular_bags <- function(bags, features) {
     .Call(`_multinst_cpp_irregular_bags`, bags, features)
 }

@@ -445,6 +445,38 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_tasks_on_workers
+std::vector<int> cpp_tasks_on_workers(const std::vector<int>& milliseconds, bool ready, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_tasks_on_workers(SEXP millisecondsSEXP, SEXP readySEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type milliseconds(millisecondsSEXP);
+    Rcpp::traits::input_parameter< bool >::type ready(readySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tasks_on_workers(milliseconds, ready, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_wait_for_worker
+void cpp_wait_for_worker(const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_wait_for_worker(SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    cpp_wait_for_worker(settings);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_symmetric_eigen
+Rcpp::List cpp_symmetric_eigen(const Rcpp::NumericMatrix& x, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_symmetric_eigen(SEXP xSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_symmetric_eigen(x, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_irregular_bags
 std::vector<int> cpp_irregular_bags(const Rcpp::List& bags, SEXP features);
 RcppExport SEXP _multinst_cpp_irregular_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
@@ -654,6 +686,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_distinct_instances", (DL_FUNC) &_multinst_cpp_distinct_instances, 2},
     {"_multinst_cpp_kmeans", (DL_FUNC) &_multinst_cpp_kmeans, 4},
     {"_multinst_cpp_cluster_tables", (DL_FUNC) &_multinst_cpp_cluster_tables, 3},
+    {"_multinst_cpp_tasks_on_workers", (DL_FUNC) &_multinst_cpp_tasks_on_workers, 3},
+    {"_multinst_cpp_wait_for_worker", (DL_FUNC) &_multinst_cpp_wait_for_worker, 1},
+    {"_multinst_cpp_symmetric_eigen", (DL_FUNC) &_multinst_cpp_symmetric_eigen, 2},
     {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},
     {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 3},
     {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 3},

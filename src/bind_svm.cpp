@@ -14,7 +14,7 @@ namespace {
 
 OneNormSolution solve_with_lpsolve(const OneNormProgramme& programme) {
   const Table& x = programme.x;
-  Rcpp::NumericMatrix copy(static_cast<int>(x.rows()), static_cast<int>(x.cols()));
+  Rcpp::NumericMatrix copy = allocate_matrix(x.rows(), x.cols());
   for (std::size_t col = 0; col < x.cols(); ++col) {
     std::copy_n(x.column(col), x.rows(), copy.begin() + col * x.rows());
   }

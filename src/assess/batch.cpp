@@ -39,12 +39,20 @@ std::vector<FoldOutcome> run_batch(const Record& learner, const Table& x,
                                    const std::function<void(std::size_t)>& report) {
   std::vector<FoldOutcome> outcomes(jobs.size());
   std::atomic<std::size_t> unreported{0};
-  const bool side_by_side = jobs.size() >= 2 * static_cast<std::size_t>(runtime.threads());
+  // A trainer for a single number costs nothing, and knows whether the learner calls R.
+  const bool is_thread_safe = prepare(learner, x.slice(0, 1, 0, 1), runtime)->is_thread_safe();
+  const bool side_by_side =
+      is_thread_safe && jobs.size() >= 2 * static_cast<std::size_t>(runtime.threads());
   const auto run_job = [&](std::size_t i) {
     // A runtime of its own keeps each fold's warnings apart.
     const Runtime own(side_by_side ? 1 : runtime.threads(), runtime.simd(),
                       [&] { runtime.poll(); });
-    own.with_threads_ready([&] { outcomes[i] = run_fold(learner, x, jobs[i], own); });
+    const auto run = [&] { outcomes[i] = run_fold(learner, x, jobs[i], own); };
+    if (is_thread_safe) {
+      own.with_threads_ready(run);
+    } else {
+      run();
+    }
     ++unreported;
     if (runtime.is_main_thread()) report(unreported.exchange(0));
   };

@@ -26,7 +26,7 @@ struct FoldOutcome {
 };
 
 // Each outcome is that of a fit to a copy of the fold's rows. A small fit cannot keep several
-// threads busy, so given enough folds each thread takes whole ones; the learner must then not call
+// threads busy, so given enough folds each thread takes whole ones, unless the learner calls
 // R. `report` is told on the calling thread how many more folds have finished.
 std::vector<FoldOutcome> run_batch(const Record& learner, const Table& x,
                                    const std::vector<FoldJob>& jobs, const Runtime& runtime,

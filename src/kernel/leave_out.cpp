@@ -3,13 +3,13 @@
 // residuals, its errors when it is left out are solve(I - H[group, group], e).
 #include "kernel/leave_out.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <utility>
 
+#include "algebra/cholesky.h"
 #include "algebra/products.h"
 #include "algebra/vector_ops.h"
 
@@ -42,18 +42,15 @@ std::vector<Block> make_blocks(const Sample& sample) {
 }
 
 // Overwrites `right` with solve(I - hat, right). Only the lower triangle of `hat` counts.
-void solve_complement(Matrix hat, Matrix& right) {
-  const auto size = static_cast<Eigen::Index>(hat.rows);
-  Eigen::Map<Eigen::MatrixXd> complement(hat.values.data(), size, size);
-  complement = Eigen::MatrixXd::Identity(size, size) - complement;
-  Eigen::Map<Eigen::MatrixXd> solution(right.values.data(), size,
-                                       static_cast<Eigen::Index>(right.cols));
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> cholesky(complement);
-  if (cholesky.info() == Eigen::Success) {
-    cholesky.solveInPlace(solution);
-  } else {
-    solution.setConstant(NAN);
+void solve_complement(Matrix hat, Matrix& right, const Runtime& runtime) {
+  for (double& value : hat.values) value = -value;
+  for (std::size_t i = 0; i < hat.rows; ++i) hat(i, i) += 1;
+  const Cholesky cholesky(std::move(hat), 0, runtime);
+  if (cholesky.rank() < right.rows) {
+    std::fill(right.values.begin(), right.values.end(), NAN);
+    return;
   }
+  for (std::size_t k = 0; k < right.cols; ++k) cholesky.solve(right.column(k));
 }
 
 class Search {
@@ -184,7 +181,7 @@ class Search {
         Matrix hat(z.rows(), z.rows());
         const auto scaled = [&](std::size_t i, std::size_t j) { return z(i, j) * roots[j]; };
         add_gram(hat.rows, width_, scaled, {hat.values.data(), hat.rows}, runtime_);
-        solve_complement(std::move(hat), errors);
+        solve_complement(std::move(hat), errors, runtime_);
       } else {
         solve_in_components(z, scatter, roots, errors);
       }
@@ -205,7 +202,7 @@ class Search {
     for (std::size_t j = 0; j < width_; ++j) {
       for (std::size_t i = j; i < width_; ++i) scatter(i, j) *= roots[i] * roots[j];
     }
-    solve_complement(std::move(scatter), inner);
+    solve_complement(std::move(scatter), inner, runtime_);
     for (std::size_t k = 0; k < errors.cols; ++k) {
       for (std::size_t j = 0; j < width_; ++j) inner(j, k) *= roots[j];
       add_columns(z, inner.column(k), errors.column(k), runtime_.simd());

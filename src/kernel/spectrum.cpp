@@ -6,16 +6,13 @@
 #include <stdexcept>
 #include <utility>
 
+#include "algebra/cholesky.h"
 #include "algebra/products.h"
+#include "algebra/symmetric_eigen.h"
 #include "algebra/vector_ops.h"
-#include "kernel/eigen.h"
 
 namespace multinst {
 namespace {
-
-Eigen::Map<Eigen::MatrixXd> as_eigen(Matrix& x) {
-  return {x.values.data(), static_cast<Eigen::Index>(x.rows), static_cast<Eigen::Index>(x.cols)};
-}
 
 double trace(const Matrix& x) {
   double sum = 0;
@@ -25,17 +22,40 @@ double trace(const Matrix& x) {
 
 // The eigenvectors whose values stand out from rounding in a matrix whose trace was `size` before
 // it was centred. Only its lower triangle counts.
-Matrix eigenvectors(Matrix symmetric, double size, std::vector<double>& values) {
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(as_eigen(symmetric));
-  if (solver.info() != Eigen::Success || !std::isfinite(size)) {
-    throw std::domain_error("Ridge regression overflowed. Scale the features.");
+Matrix eigenvectors(Matrix symmetric, double size, std::vector<double>& values,
+                    const Runtime& runtime) {
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  bool all_finite = is_finite(size);
+  for (std::size_t j = 0; all_finite && j < symmetric.cols; ++j) {
+    all_finite = std::all_of(symmetric.column(j) + j, symmetric.column(j + 1), is_finite);
   }
-  const double* all = solver.eigenvalues().data();
-  const double* end = all + symmetric.rows;
-  values.assign(std::upper_bound(all, end, 1e-14 * size), end);
-  Matrix vectors(symmetric.rows, values.size());
-  as_eigen(vectors) = solver.eigenvectors().rightCols(static_cast<Eigen::Index>(values.size()));
+  if (!all_finite) throw std::domain_error("Ridge regression overflowed. Scale the features.");
+  const Eigensystem all = symmetric_eigen(std::move(symmetric), runtime);
+  values.assign(std::upper_bound(all.values.begin(), all.values.end(), 1e-14 * size),
+                all.values.end());
+  Matrix vectors(all.vectors.rows, values.size());
+  std::copy_n(all.vectors.column(all.values.size() - values.size()), vectors.values.size(),
+              vectors.values.begin());
   return vectors;
+}
+
+// A matrix W for which t(W) %*% gram %*% W is the identity: the inverse of a Cholesky factor.
+Matrix inverse_root(Matrix gram, const Runtime& runtime) {
+  const Cholesky cholesky(std::move(gram), 0, runtime);
+  const Table root = cholesky.root();
+  Matrix inverse(root.rows(), root.rows());
+  const double cost = 0.05 * root.cols() * root.cols();
+  runtime.parallel_ranges(root.cols(), cost, [&](std::size_t begin, std::size_t end) {
+    std::vector<double> solution(root.cols());
+    for (std::size_t j = begin; j < end; ++j) {
+      for (std::size_t i = j + 1; i-- > 0;) {
+        const double known =
+            dot(root.column(i) + i + 1, solution.data() + i + 1, j - i, runtime.simd());
+        inverse(cholesky.order()[i], j) = solution[i] = (i == j ? 1 : -known) / root(i, i);
+      }
+    }
+  });
+  return inverse;
 }
 
 }  // namespace
@@ -74,7 +94,7 @@ void Spectrum::decompose_rows(const Runtime& runtime) {
       gram(i, j) = roots[i] * roots[j] * (gram(i, j) - centre_[i] - centre_[j] + middle);
     }
   }
-  known_ = eigenvectors(std::move(gram), size, values_);
+  known_ = eigenvectors(std::move(gram), size, values_, runtime);
   rotation_ = Matrix(count, values_.size());
   for (std::size_t k = 0; k < values_.size(); ++k) {
     const double length = std::sqrt(values_[k]);
@@ -101,15 +121,8 @@ Matrix Spectrum::choose_landmarks(std::size_t budget, Random random, const Runti
   }
   // Landmarks may repeat, or lie in the span of others.
   const double jitter = trace(gram) > 0 ? 1e-12 * trace(gram) : 1.0;
-  Matrix whitening(budget, budget);
-  for (std::size_t i = 0; i < budget; ++i) {
-    gram(i, i) += jitter;
-    whitening(i, i) = 1;
-  }
-  const Eigen::LLT<Eigen::MatrixXd> cholesky(as_eigen(gram));
-  auto inverse = as_eigen(whitening);
-  cholesky.matrixU().solveInPlace(inverse);
-  return whitening;
+  for (std::size_t i = 0; i < budget; ++i) gram(i, i) += jitter;
+  return inverse_root(std::move(gram), runtime);
 }
 
 // Rows go by in blocks, so memory does not grow with them.
@@ -143,7 +156,7 @@ void Spectrum::decompose_inputs(const Matrix* whitening, const Runtime& runtime)
     centre_[j] += shift[j];
     axpy(-total * mean[j], mean.data(), scatter.column(j), width, runtime.simd());
   }
-  rotation_ = eigenvectors(std::move(scatter), size, values_);
+  rotation_ = eigenvectors(std::move(scatter), size, values_, runtime);
   if (whitening != nullptr) rotation_ = multiply(whitening->view(), rotation_.view(), runtime);
 }
 

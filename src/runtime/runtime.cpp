@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kCheckInterval{50};
 constexpr std::chrono::milliseconds kLongestUnchecked{400};
+constexpr std::chrono::milliseconds kLongestBusyWait{3};
+constexpr std::chrono::microseconds kNap{200};
 constexpr double kRangesPerLoop = 64;
 constexpr double kMostRangeNanoseconds = 2e6;
 // Waking a thread takes tens of microseconds, and handing work to one that stands by about one.
@@ -44,19 +46,27 @@ class Runtime::Loop {
       : runtime_(runtime), count_(count), task_(task) {}
 
   void work() {
+    const bool is_main = runtime_.is_main_thread();
+    if (is_main) has_main_thread_ = true;
+    ++working_;
     guard([&] {
-      // When the main thread has no task, nothing checks for interrupts, so the workers return
-      // from time to time and are started again.
+      // Only the main thread can check for interrupts. The tinythread backend leaves it out of the
+      // loop, so there the workers return from time to time and are started again.
       do {
         const std::size_t index = next_++;
         if (index >= count_) return;
         runtime_.poll();
         task_(index);
-      } while (runtime_.is_main_thread() ||
-               !runtime_.interrupt_check_is_overdue(kLongestUnchecked));
+      } while (has_main_thread_ || !runtime_.interrupt_check_is_overdue(kLongestUnchecked));
     });
+    --working_;
+    if (is_main) wait_for_workers();
   }
 
+  bool finished() const { return next_ >= count_; }
+  const std::exception_ptr& failure() const { return failure_; }
+
+ private:
   // Keeps the first exception, and has the other threads stop.
   template <class Step>
   void guard(const Step& step) {
@@ -67,14 +77,25 @@ class Runtime::Loop {
     }
   }
 
-  bool finished() const { return next_ >= count_; }
-  const std::exception_ptr& failure() const { return failure_; }
+  // Their last tasks may be long, so the checks for interrupts go on.
+  void wait_for_workers() {
+    const Clock::time_point started = Clock::now();
+    while (working_ > 0) {
+      if (Clock::now() - started < kLongestBusyWait) {
+        std::this_thread::yield();
+      } else {
+        guard([&] { runtime_.poll(); });
+        std::this_thread::sleep_for(kNap);
+      }
+    }
+  }
 
- private:
   const Runtime& runtime_;
   std::size_t count_;
   const Task& task_;
   std::atomic<std::size_t> next_{0};
+  std::atomic<int> working_{0};
+  std::atomic<bool> has_main_thread_{false};
   std::exception_ptr failure_;
 };
 
@@ -99,7 +120,7 @@ void Runtime::parallel_for(std::size_t count, const Task& task) const {
     poll();
     in_loop_ = true;
     if (team_ != nullptr) {
-      team_->share([&] { loop.work(); }, [&] { loop.guard([&] { poll(); }); });
+      team_->share([&] { loop.work(); });
     } else {
       run_on_threads(workers, threads_, [&](std::size_t) { loop.work(); });
     }

@@ -18,18 +18,15 @@ class Team {
  public:
   using Work = std::function<void()>;
 
-  // Calls work() here and on each thread that is ready in time, then idle() now and then until all
-  // have returned. Neither may throw.
-  void share(const Work& work, const Work& idle) {
+  // Calls work() here and on each thread that is ready in time, and waits until all have
+  // returned. It must not throw.
+  void share(const Work& work) {
     work_ = &work;
     announce();
     work();
     work_ = nullptr;
     const auto is_done = [&] { return working_ == 0; };
-    while (!spin_until(is_done)) {
-      idle();
-      sleep_until(is_done);
-    }
+    while (!spin_until(is_done)) sleep_until(is_done);
   }
 
   void dismiss() {
