@@ -73,6 +73,14 @@ cpp_write_rows <- function(columns, missing, before, after, write, settings) {
     invisible(.Call(`_multinst_cpp_write_rows`, columns, missing, before, after, write, settings))
 }
 
+cpp_digest_parts <- function(parts) {
+    .Call(`_multinst_cpp_digest_parts`, parts)
+}
+
+cpp_check_model <- function(model) {
+    invisible(.Call(`_multinst_cpp_check_model`, model))
+}
+
 cpp_fit_bag_logistic <- function(stack, sample, params, settings) {
     .Call(`_multinst_cpp_fit_bag_logistic`, stack, sample, params, settings)
 }

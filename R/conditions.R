@@ -14,6 +14,30 @@ warn <- function(kind, ...) warning(new_condition("warning", kind, ...))
 
 inform <- function(kind, ...) message(new_condition("message", kind, ..., "\n"))
 
+# Gives the package's class to any error that `code` raises (see R/zzz.R). The error keeps its own
+# classes too, so that users can still catch what their own learners raise.
+with_classed_errors <- function(code) withCallingHandlers(code, error = raise_as_own_error)
+
+raise_as_own_error <- function(error) {
+  if (inherits(error, "multinst_error")) return()
+  kind <- "computation"
+  if (inherits(error, "C++Error")) {
+    # Rcpp passes on only an exception's message. Its call is a binding that users never see.
+    if (grepl("^(std::)?bad_(alloc|array_new_length)$", error$message)) {
+      kind <- "memory"
+      error$message <- "There is not enough memory. Use fewer bags or a smaller model."
+    }
+    error <- errorCondition(error$message)
+  }
+  class(error) <- c(paste0("multinst_error_", kind), "multinst_error", class(error))
+  stop(error)
+}
+
+# Whether a condition is an error of the package's own, rather than one that only got its class.
+is_explained <- function(x) {
+  inherits(x, "multinst_error") && !inherits(x, "multinst_error_computation")
+}
+
 # "'a', 'b' and 'c'", or "'a', 'b', 'c', 'd', 'e' and 7 more".
 enumerate <- function(x, most = 5L, last = "and") {
   items <- paste0("'", utils::head(x, most), "'")

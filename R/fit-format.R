@@ -3,13 +3,15 @@
 # every version.
 fit_format <- 1L
 
-current_fit <- function(fit, name = deparse(substitute(fit))) {
+current_fit <- function(fit, name = deparse(substitute(fit)), describes = TRUE) {
   check_class(fit, "bag_fit", "a fit from fit_bags()", name)
+  if (!is.numeric(fit$format) || !isTRUE(fit$format >= 1L)) abort_damaged("it has no format")
   if (!isTRUE(fit$format <= fit_format)) {
     abort(
       "fit", "This fit has format ", fit$format, ", but this version of multinst reads formats up ",
       "to ", fit_format, ". Update the package."
     )
   }
+  check_undamaged(fit, describes)
   fit
 }

@@ -74,14 +74,14 @@ fit_bags <- function(formula, data, learner = mi_auto(), weights = NULL, positiv
       warnings <<- c(warnings, conditionMessage(warning))
     }
   )
-  structure(
+  with_digests(structure(
     list(
       format = fit_format, learner = learner, trained = trained, blueprint = task$blueprint,
       classes = task$classes, positive = positive_class(task), data = describe_task(task),
       warnings = warnings
     ),
     class = "bag_fit"
-  )
+  ))
 }
 
 # The named learner in a fit, looking through the learners that hold another.

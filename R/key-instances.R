@@ -43,6 +43,7 @@ key_instances <- function(fit, newdata) {
   parts <- map_blocks(fit, extracted, function(x) {
     explanation <- explain_trained(fit$trained, x)
     contribution <- as.vector(explanation$contribution)
+    if (anyNA(contribution)) abort_no_answer(rep(x$id, x$sizes)[is.na(contribution)])
     rank <- integer(length(contribution))
     rank[order(stack_owners(x), -contribution)] <- sequence(x$sizes)
     if (is.null(fit$classes)) explanation$columns$instance_label <- NULL

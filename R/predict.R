@@ -26,13 +26,14 @@
 #' @export
 predict.bag_fit <- function(object, newdata, type = NULL, ..., new_data = newdata) {
   check_dots_empty(...)
-  fit <- current_fit(object)
+  fit <- current_fit(object, describes = FALSE)
   if (missing(newdata) && missing(new_data)) abort_no_new_data()
   types <- prediction_types(fit$classes)
   type <- check_choice(type %||% types[1L], types, "type")
   extracted <- extract_new_bags(fit, new_data)
   parts <- map_blocks(fit, extracted, function(x) predict_learner(fit$trained, x))
   prediction <- bind_predictions(parts, fit$trained$classes)
+  check_valid_prediction(prediction, fit$classes, extracted$id)
   columns <- prediction_columns(prediction, fit$trained$classes, fit$classes, type)
   new_frame(c(list(id = extracted$id), columns))
 }

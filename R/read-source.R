@@ -6,7 +6,7 @@ abort_file <- function(file, ...) abort("file", "Cannot read '", file, "'. ", ..
 # it usually means that part of the file was skipped.
 with_file_errors <- function(file, code) {
   result <- tryCatch(code, error = identity, warning = identity)
-  if (inherits(result, "multinst_error")) stop(result)
+  if (is_explained(result)) stop(result)
   if (inherits(result, "condition")) {
     abort_file(file, iconv(conditionMessage(result), "UTF-8", "UTF-8", sub = "byte"))
   }

@@ -220,6 +220,25 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_digest_parts
+std::vector<int> cpp_digest_parts(const Rcpp::List& parts);
+RcppExport SEXP _multinst_cpp_digest_parts(SEXP partsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_digest_parts(parts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_check_model
+void cpp_check_model(const Rcpp::List& model);
+RcppExport SEXP _multinst_cpp_check_model(SEXP modelSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    cpp_check_model(model);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_fit_bag_logistic
 Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_fit_bag_logistic(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
@@ -669,6 +688,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_file_has_byte", (DL_FUNC) &_multinst_cpp_file_has_byte, 2},
     {"_multinst_cpp_parse_numbers", (DL_FUNC) &_multinst_cpp_parse_numbers, 1},
     {"_multinst_cpp_write_rows", (DL_FUNC) &_multinst_cpp_write_rows, 6},
+    {"_multinst_cpp_digest_parts", (DL_FUNC) &_multinst_cpp_digest_parts, 1},
+    {"_multinst_cpp_check_model", (DL_FUNC) &_multinst_cpp_check_model, 1},
     {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},
     {"_multinst_cpp_fit_diverse_density", (DL_FUNC) &_multinst_cpp_fit_diverse_density, 4},
     {"_multinst_cpp_diverse_density_scores", (DL_FUNC) &_multinst_cpp_diverse_density_scores, 3},

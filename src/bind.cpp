@@ -8,6 +8,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -17,6 +18,15 @@ namespace {
 
 constexpr std::pair<const char*, Simd> kSimdPaths[] = {
     {"avx512", Simd::avx512}, {"avx2", Simd::avx2}, {"plain", Simd::plain}};
+
+// R's API may be used only on the thread that loaded the package.
+const std::thread::id kMainThread = std::this_thread::get_id();
+
+void require_main_thread() {
+  if (std::this_thread::get_id() != kMainThread) {
+    throw std::logic_error("A worker thread tried to call R.");
+  }
+}
 
 bool is_named_list(SEXP x) {
   return TYPEOF(x) == VECSXP && !Rf_isNull(Rf_getAttrib(x, R_NamesSymbol));
@@ -57,7 +67,9 @@ struct ValueToR {
 
 std::vector<int> from_zero(SEXP indices) {
   auto result = Rcpp::as<std::vector<int>>(indices);
-  for (int& index : result) --index;
+  for (int& index : result) {
+    if (index != NA_INTEGER) --index;
+  }
   return result;
 }
 
@@ -67,6 +79,7 @@ std::vector<std::size_t> as_places(SEXP indices) {
 }
 
 Rcpp::NumericMatrix allocate_matrix(std::size_t rows, std::size_t cols) {
+  require_main_thread();
   if (std::max(rows, cols) > INT_MAX) {
     throw std::length_error("An R matrix can have at most 2,147,483,647 rows or columns.");
   }
@@ -98,7 +111,18 @@ Table as_table(SEXP x) {
 BagSet as_bag_set(const Rcpp::List& stack) {
   const Rcpp::IntegerVector starts = stack["starts"];
   const Rcpp::IntegerVector sizes = stack["sizes"];
-  return {as_table(stack["values"]), {starts.begin(), starts.end()}, {sizes.begin(), sizes.end()}};
+  BagSet bags{
+      as_table(stack["values"]), {starts.begin(), starts.end()}, {sizes.begin(), sizes.end()}};
+  // Some fits keep a stack. A negative number has become a huge one by now.
+  const std::size_t rows = bags.table.rows();
+  bool is_sound = bags.starts.size() == bags.count();
+  for (std::size_t bag = 0; is_sound && bag < bags.count(); ++bag) {
+    is_sound = bags.starts[bag] < rows && bags.sizes[bag] > 0 &&
+               bags.sizes[bag] <= rows - bags.starts[bag];
+  }
+  if (!is_sound) throw std::invalid_argument("The bags' sizes do not match their instances.");
+  for (std::size_t col = 0; col < bags.features(); ++col) bags.table.require_column(col);
+  return bags;
 }
 
 Sample as_sample(const Rcpp::List& sample) {
@@ -166,6 +190,7 @@ Rcpp::List to_r(const Prediction& prediction) {
 }
 
 Rcpp::Function package_function(const char* name) {
+  require_main_thread();
   return Rcpp::Environment::namespace_env("multinst").get(name);
 }
 

@@ -1,4 +1,6 @@
 #include <cstddef>
+#include <numeric>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,7 +18,11 @@ Curve as_curve(const std::string& name) {
   return name == "logistic" ? Curve::logistic : Curve::exponential;
 }
 
-Pool as_pool(const std::string& name) { return name == "mean" ? Pool::mean : Pool::noisy_or; }
+Pool as_pool(const std::string& name) {
+  if (name == "mean") return Pool::mean;
+  if (name == "noisy_or") return Pool::noisy_or;
+  throw std::invalid_argument("There is no pool '" + name + "'.");
+}
 
 Membership as_membership(const std::vector<int>& sizes) {
   return Membership::each({sizes.begin(), sizes.end()});
@@ -53,6 +59,9 @@ std::vector<double> cpp_diverse_density_scores(const Rcpp::List& model, const Rc
 Rcpp::List cpp_pool_scores(const std::vector<double>& scores, const std::vector<int>& sizes,
                            const std::string& curve, const std::string& pool,
                            const Rcpp::List& settings) {
+  if (scores.size() != std::accumulate(sizes.begin(), sizes.end(), std::size_t{0})) {
+    throw std::invalid_argument("The model does not give one score for each instance.");
+  }
   Matrix margins(sizes.size(), 1);
   margins.values = pool_scores(as_membership(sizes), scores.data(), as_curve(curve), as_pool(pool),
                                as_runtime(settings));

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstddef>
+#include <stdexcept>
 #include <vector>
 
 #include "bind.h"
@@ -51,8 +52,13 @@ Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP s
 Rcpp::NumericMatrix cpp_miles_new(const Rcpp::List& stack, SEXP prototypes, double sigma,
                                   const Rcpp::List& settings, bool linear = false) {
   const Runtime runtime = as_runtime(settings);
-  const PackedBags bags(as_bag_set(stack), runtime);
+  const BagSet set = as_bag_set(stack);
   const Points points(as_table(prototypes), runtime);
+  if (points.features() != set.features()) {
+    throw std::invalid_argument("The prototypes and the bags differ in their number of features.");
+  }
+  if (!(sigma >= 0)) throw std::invalid_argument("'sigma' is negative or missing.");
+  const PackedBags bags(set, runtime);
   Rcpp::NumericMatrix table = allocate_matrix(bags.count(), points.count());
   nearest_table(bags, points, Term::squared, runtime, table.begin());
   if (sigma > 0) to_similarities(table.begin(), Rf_xlength(table), sigma, linear, runtime);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <stdexcept>
 
 #include "runtime/simd.h"
 
@@ -71,6 +72,10 @@ double quantile_of(const std::vector<double>& sorted, double probability) {
 
 void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
                     const Runtime& runtime, double* out) {
+  for (const double code : statistics) {
+    if (code == kMean || code == kMidrange || (code >= 0 && code <= 1)) continue;
+    throw std::invalid_argument("A summary of the bags is unknown.");
+  }
   const bool needs_order = std::any_of(statistics.begin(), statistics.end(),
                                        [](double code) { return code > 0 && code < 1; });
   const double cost = static_cast<double>(bags.offsets().back()) * (needs_order ? 20 : 0.7);

@@ -66,7 +66,7 @@ class NaiveBayes : public Model {
         means_(saved.matrix("means")),
         sds_(saved.matrix("sds")) {
     const std::size_t cells = priors_.size() * columns_.size();
-    if (precisions_.size() != columns_.size() || means_.rows != priors_.size() ||
+    if (priors_.empty() || precisions_.size() != columns_.size() || means_.rows != priors_.size() ||
         sds_.rows != priors_.size() || means_.values.size() != cells ||
         sds_.values.size() != cells) {
       throw std::invalid_argument("The parts of a naive Bayes model differ in size.");

@@ -30,6 +30,12 @@ Matrix vote_trees(const Trees& trees, const Table& x, const std::vector<double>&
   return sums;
 }
 
+void check_same_outputs(const Matrix& member, const Matrix& sums) {
+  if (member.cols != sums.cols) {
+    throw std::invalid_argument("The members of an ensemble differ in their number of classes.");
+  }
+}
+
 }  // namespace
 
 Members::Members(Models models) {
@@ -73,7 +79,8 @@ Prediction Members::mean(const Table& x, const Runtime& runtime) const {
   for (std::size_t i = 1; i < size(); ++i) {
     runtime.poll();
     const Matrix member = others_[i]->predict(x, runtime).values;
-    for (std::size_t j = 0; j < means.values.size(); ++j) means.values[j] += member.values.at(j);
+    check_same_outputs(member, means);
+    for (std::size_t j = 0; j < means.values.size(); ++j) means.values[j] += member.values[j];
   }
   for (double& sum : means.values) sum /= static_cast<double>(size());
   return {std::move(means), {}};
@@ -87,6 +94,7 @@ Matrix Members::count_votes(const Table& x, const std::vector<double>& votes,
     runtime.poll();
     const Prediction member = others_[i]->predict(x, runtime);
     if (i == 0) sums = Matrix(x.rows(), member.values.cols);
+    check_same_outputs(member.values, sums);
     for (std::size_t row = 0; row < x.rows(); ++row) sums(row, member.best_class(row)) += votes[i];
   }
   return sums;

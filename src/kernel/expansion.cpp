@@ -80,7 +80,7 @@ Expansion Expansion::load(const Record& saved) {
   }
   result.kernel_ = Kernel::load(saved.child("kernel"));
   result.vectors_ = saved.matrix("vectors");
-  bool valid = result.vectors_.cols == result.kernel_.scaling.size();
+  bool valid = result.vectors_.cols > 0 && result.vectors_.cols == result.kernel_.scaling.size();
   for (const Record& each : saved.records("sums")) {
     const Record::Integers& terms = each.integers("terms");
     WeightedSum sum{

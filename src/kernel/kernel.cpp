@@ -42,7 +42,11 @@ struct Power {
     load(base, x);
     base = base * gamma + offset;
     Vec<Lanes> power = base;
-    for (int k = 1; k < degree; ++k) power *= base;
+    // By repeated squaring, so that no degree takes long.
+    for (int rest = degree - 1; rest > 0; rest /= 2) {
+      if (rest % 2 == 1) power *= base;
+      base *= base;
+    }
     store(x, power);
   }
 };
@@ -95,6 +99,7 @@ Kernel Kernel::learn(const Record& params, const Table& x, const std::vector<dou
 }
 
 Kernel Kernel::load(const Record& saved) {
+  if (saved.integer("degree") < 1) throw std::invalid_argument("A kernel's degree is below 1.");
   return {type_named(saved.text("type")), saved.number("gamma"), saved.integer("degree"),
           saved.number("offset"), Scaling::load(saved.child("scaling"))};
 }

@@ -22,6 +22,9 @@ namespace {
 // How scores become predictions.
 struct Output {
   Prediction apply(Matrix scores) const {
+    if (scores.cols != (classes.present.size() > 2 ? classes.present.size() : 1)) {
+      throw std::invalid_argument("The parts of a ridge model differ in size.");
+    }
     if (classes.total == 0) return {std::move(scores), {}};
     Prediction prediction = apply_link(Link::logistic, calibration.apply(scores));
     prediction.values = classes.widen(prediction.values);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <stdexcept>
 #include <vector>
 
@@ -25,12 +26,19 @@ struct PresentClasses {
 
   static PresentClasses load(const Record& saved) {
     PresentClasses result{saved.integer("class_count"), saved.integers("classes")};
-    for (const int k : result.present) {
-      if (k < 0 || k >= result.total) throw std::invalid_argument("A model's classes are damaged.");
-    }
+    if (!result.is_sound()) throw std::invalid_argument("A model's classes are damaged.");
     return result;
   }
   void save(Record& saved) const { saved.set("class_count", total).set("classes", present); }
+
+  bool is_sound() const {
+    // No model with more classes could have been fitted, and widen() would fill the memory.
+    constexpr int kMostClasses = 1 << 17;
+    if (present.empty()) return total == 0;
+    return total <= kMostClasses && present.front() >= 0 && present.back() < total &&
+           std::adjacent_find(present.begin(), present.end(), std::greater_equal<>()) ==
+               present.end();
+  }
 
   // Each row's class as a position in `present`. Meaningless for a row of weight 0.
   std::vector<int> renumber(const Sample& sample) const {

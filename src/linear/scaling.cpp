@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 namespace multinst {
@@ -100,7 +101,11 @@ Scaling Scaling::learn(const Table& x, const std::vector<double>& weights, const
 }
 
 Scaling Scaling::load(const Record& saved) {
-  return {saved.integers("columns"), saved.doubles("centre"), saved.doubles("factor")};
+  Scaling result{saved.integers("columns"), saved.doubles("centre"), saved.doubles("factor")};
+  if (result.centre.size() != result.size() || result.factor.size() != result.size()) {
+    throw std::invalid_argument("The parts of a model's scaling differ in size.");
+  }
+  return result;
 }
 
 Record Scaling::save() const {

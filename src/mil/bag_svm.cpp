@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -43,6 +44,10 @@ Matrix instance_scores(const Record& saved, const Table& instances, const Runtim
 Prediction predict_bag_svm(const Record& saved, const BagSet& bags, const Runtime& runtime) {
   const Matrix scores = instance_scores(saved, bags.table, runtime);
   const std::string& pool = saved.text("pool");
+  const std::vector<double>& intercepts = saved.doubles("intercepts");
+  if (intercepts.size() != scores.cols || (pool != "max" && pool != "mean" && pool != "sum")) {
+    throw std::invalid_argument("The saved SVM is damaged.");
+  }
   Matrix margins(bags.count(), scores.cols);
   for (std::size_t k = 0; k < scores.cols; ++k) {
     for (std::size_t bag = 0; bag < bags.count(); ++bag) {
@@ -51,7 +56,7 @@ Prediction predict_bag_svm(const Record& saved, const BagSet& bags, const Runtim
       double pooled =
           pool == "max" ? *std::max_element(first, last) : std::accumulate(first, last, 0.0);
       if (pool == "mean") pooled /= bags.sizes[bag];
-      margins(bag, k) = pooled + saved.doubles("intercepts").at(k);
+      margins(bag, k) = pooled + intercepts[k];
     }
   }
   return Voting::load(saved).predict(std::move(margins));

@@ -156,7 +156,7 @@ void Voting::save(Record& saved) const {
 
 Prediction Voting::predict(Matrix margins) const {
   const std::size_t count = classes.present.size();
-  if (margins.cols != std::max<std::size_t>(1, count * (count - 1) / 2) ||
+  if (count == 0 || margins.cols != std::max<std::size_t>(1, count * (count - 1) / 2) ||
       (!slopes.empty() && slopes.size() != margins.cols) || offsets.size() != slopes.size()) {
     throw std::invalid_argument("The parts of an SVM differ in size.");
   }

@@ -30,6 +30,9 @@ bool is_sound(const Trees& trees) {
                           : trees.columns[node] >= 0 && link > node && link < nodes - 1;
     if (!fits) return false;
   }
+  // Each tree has one more leaf than it has splits.
+  const auto leaves = std::count(trees.columns.begin(), trees.columns.end(), Trees::kLeaf);
+  if (2 * leaves != nodes + static_cast<std::ptrdiff_t>(trees.roots.size())) return false;
   return std::all_of(trees.roots.begin(), trees.roots.end(),
                      [&](int root) { return root >= 0 && root < nodes; });
 }
