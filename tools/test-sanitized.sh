@@ -1,10 +1,37 @@
 #!/usr/bin/env bash
-# tools/test-sanitized.sh [FILTER]
+# tools/test-sanitized.sh [--address | --thread | --lto] [FILTER]
 #
-# Runs the tests on a build with AddressSanitizer, UBSan and the standard library's assertions. Any
-# finding stops the run. Needs Linux and g++.
+# Runs the tests with 8 threads on a special build. Any finding stops the run. Needs Linux and g++.
+#
+#   --address  AddressSanitizer, UBSan and the standard library's assertions (the default)
+#   --thread   ThreadSanitizer
+#   --lto      link-time optimisation, which must give no warning. It finds two types of one name.
+#
+# The threads come from RcppParallel's tinythread backend: TBB starts no more of them than there are
+# cores, and ThreadSanitizer cannot see how it synchronises them.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
+
+mode=--address
+if [[ ${1:-} == --* ]]; then mode=$1 && shift; fi
+case $mode in
+  --address)
+    flags="-Og -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+    runtime=libasan.so
+    # R never frees everything.
+    export ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1
+    ;;
+  --thread)
+    flags="-Og -fsanitize=thread"
+    runtime=libtsan.so
+    export TSAN_OPTIONS="halt_on_error=1 report_signal_unsafe=0"
+    ;;
+  --lto)
+    flags="-O1 -flto=auto -Wall -Wextra -Wno-cast-function-type -Wno-ignored-attributes"
+    runtime=
+    ;;
+  *) echo "There is no option '$mode'." >&2 && exit 2 ;;
+esac
 
 need_r
 need_r_packages Imports LinkingTo Suggests
@@ -13,16 +40,21 @@ trap 'rm -rf "$work"' EXIT
 mkdir "$work/library"
 copy_sources "$work/multinst"
 cat > "$work/Makevars" << END
-CXX17 = $(command -v ccache || true) g++ -fsanitize=address,undefined -fno-sanitize-recover=all
-CXX17FLAGS = -O1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+CXX17 = $(command -v ccache || true) g++
+CXX17FLAGS = $flags -fno-omit-frame-pointer
 END
 if [ -d "${MULTINST_DATA:-}" ]; then MULTINST_DATA=$(cd "$MULTINST_DATA" && pwd); fi
 cd "$work/multinst"
-export R_LIBS=$work/library:$R_LIBS
-R_MAKEVARS_USER=$work/Makevars R CMD INSTALL --no-docs --no-test-load . > "$work/install.log" 2>&1 ||
-  { tail -n 60 "$work/install.log" >&2 && exit 1; }
+export R_LIBS=$work/library:$R_LIBS CCACHE_DIR=${CCACHE_DIR:-$cache/ccache}
+R_MAKEVARS_USER=$work/Makevars R CMD INSTALL --no-docs --no-test-load --no-byte-compile . \
+  > "$work/install.log" 2>&1 || { tail -n 60 "$work/install.log" >&2 && exit 1; }
+# Everything that the linker says follows the line that calls it.
+if [ "$mode" = --lto ] && sed -n '/ -shared /,$p' "$work/install.log" | grep -A8 'warning:'; then
+  exit 1
+fi
 
-# R itself is not instrumented, so the runtime has to be loaded first. R never frees everything.
-LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" \
-  ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 WEKA_JAR=none NOT_CRAN=true \
-  Rscript "$root/tools/test.R" "$@"
+export WEKA_JAR=none NOT_CRAN=true RCPP_PARALLEL_NUM_THREADS=8
+export RCPP_PARALLEL_BACKEND=${RCPP_PARALLEL_BACKEND:-tinythread}
+# R itself is not instrumented, so the sanitizer's runtime has to be loaded first.
+preload=${runtime:+$(g++ -print-file-name="$runtime") $(g++ -print-file-name=libstdc++.so)}
+LD_PRELOAD=$preload Rscript "$root/tools/test.R" "$@"
