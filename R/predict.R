@@ -5,6 +5,9 @@
 #' number. A bag's result depends on that bag alone. Large data are predicted in blocks, which
 #' bounds the memory.
 #'
+#' A fit that has been damaged or edited is an error. So is a prediction that is not a finite number
+#' or a probability.
+#'
 #' @param object A `bag_fit` from [fit_bags()].
 #' @param newdata,new_data A data frame of the same form as the training data. It needs the id
 #'   column but no labels. If the model has no covariates or computed terms, a [bags()] column or a

@@ -34,6 +34,10 @@ Features without names, or called \code{f1}, \code{f2} and so on as \code{\link[
 number. A bag's result depends on that bag alone. Large data are predicted in blocks, which
 bounds the memory.
 }
+\details{
+A fit that has been damaged or edited is an error. So is a prediction that is not a finite number
+or a probability.
+}
 \examples{
 fit <- fit_bags(label ~ bag, musk1[-(1:3), ], mi_simple())
 predict(fit, musk1[1:3, ])
