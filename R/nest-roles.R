@@ -101,5 +101,5 @@ is_instance_name <- function(x, name, groups) {
 is_named_as_instance <- function(name) {
   noun <- "inst|instance|conf|conformer|conformation|pose|patch|tile|segment|row|index"
   pattern <- paste0("^(", noun, ")([._ -]?(id|name|no|nr|num|number|index|idx))?$|(^|[._ -])id$")
-  grepl(pattern, name, ignore.case = TRUE)
+  grepl(pattern, name, ignore.case = TRUE, perl = TRUE)
 }

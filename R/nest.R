@@ -21,7 +21,8 @@
 #' numeric matrix, such as the result of [scale()], gives a feature for each of its columns.
 #'
 #' Text, logical and two-valued numeric labels become a factor. Other numeric labels mean
-#' regression. A missing id, two labels in one bag and an infinite feature value are errors.
+#' regression. A missing id, two labels in one bag, an infinite feature value and a table that is
+#' already nested are errors.
 #'
 #' @param data A data frame: one row per instance for `nest_bags()`, one row per bag for
 #'   `unnest_bags()`. An `mi_df` from the package mildsvm needs no `id` or `label`, and its
@@ -68,6 +69,7 @@ nest_bags <- function(data, id = "id", label = NULL, ..., features = NULL, annot
   roles <- stated_roles(data, id, label, features, annotations, keep)
   columns <- as.list(data)
   groups <- group_instances(columns[[roles$id]], roles$id)
+  check_not_nested(columns, roles, groups)
   if (is.null(features)) roles <- infer_roles(columns, roles, groups, attr(data, "bag_roles"))
   result <- list(
     id = groups$ids,
@@ -80,6 +82,21 @@ nest_bags <- function(data, id = "id", label = NULL, ..., features = NULL, annot
     bag_values(columns[[name]], groups, paste0("values of '", name, "'"))
   })
   new_bag_frame(c(result, kept))
+}
+
+# A table with one row per id and a list of tables is nested too, as tidyr::nest() leaves it.
+check_not_nested <- function(columns, roles, groups) {
+  lists <- columns[vapply(columns, is.list, NA)]
+  holds_tables <- vapply(lists, function(x) all(lengths(lapply(x, dim)) == 2L), NA)
+  is_nested <- vapply(lists, inherits, NA, "bags") |
+    (holds_tables & max(groups$sizes) == 1L & !names(lists) %in% unlist(roles))
+  if (any(is_nested)) {
+    abort(
+      "data", "`data` is already nested: its column '", names(lists)[is_nested][1L], "' holds a ",
+      "bag in each row. Learners take such a column as it is, once it is made by bags(). To group ",
+      "the instances in another way, call unnest_bags() first."
+    )
+  }
 }
 
 # Bag-level columns give way to `id`, `bag` and `label`, which come first.

@@ -67,7 +67,8 @@ Other text and factor columns are factor features, and logical columns count as 
 numeric matrix, such as the result of \code{\link[=scale]{scale()}}, gives a feature for each of its columns.
 
 Text, logical and two-valued numeric labels become a factor. Other numeric labels mean
-regression. A missing id, two labels in one bag and an infinite feature value are errors.
+regression. A missing id, two labels in one bag, an infinite feature value and a table that is
+already nested are errors.
 }
 \examples{
 conformers <- data.frame(

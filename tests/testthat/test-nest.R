@@ -60,3 +60,10 @@ test_that("mildsvm's mi_df nests and fits as it is", {
     predict(fit_bags(label ~ bag, simulated, mi_simple()), simulated, "prob")
   )
 })
+
+test_that("a table that is already nested is an error", {
+  nested <- cbind(musk1[1:4, ], age = 1:4)
+  expect_error(nest_bags(nested), "already nested.*'bag'", class = "multinst_error_data")
+  nested$bag <- lapply(nested$bag, as.data.frame)
+  expect_error(nest_bags(nested), "already nested")
+})
