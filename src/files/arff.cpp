@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -58,7 +59,38 @@ class Scanner {
     return c == ',' || is_blank(c) || c == '{' || c == '}' || c == '%';
   }
 
-  static char unescape(char c) { return c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c; }
+  // Takes up to `most` digits from the front of the text.
+  unsigned take_digits(std::size_t most, int base) {
+    unsigned code = 0;
+    const char* begin = rest_.data();
+    const char* end = std::from_chars(begin, begin + std::min(most, rest_.size()), code, base).ptr;
+    rest_.remove_prefix(end - begin);
+    return code;
+  }
+
+  // Appends a character of Unicode's basic plane as UTF-8.
+  void append_character(unsigned code) {
+    if (code == 0 || (code >= 0xD800 && code < 0xE000)) fail("has an escape that is no character");
+    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : 2;
+    constexpr unsigned kLeads[] = {0, 0xC0, 0xE0};
+    buffer_.push_back(static_cast<char>(kLeads[trailing] | code >> (6 * trailing)));
+    for (int i = trailing - 1; i >= 0; --i) {
+      buffer_.push_back(static_cast<char>(0x80 | (code >> (6 * i) & 0x3F)));
+    }
+  }
+
+  // Takes what follows a backslash. As in Java, a number is a character's code and not a byte.
+  void unescape() {
+    const char c = rest_.front();
+    if (c >= '0' && c <= '7') return append_character(take_digits(c <= '3' ? 3 : 2, 8));
+    rest_.remove_prefix(1);
+    const auto is_hex = [](unsigned char digit) { return std::isxdigit(digit) != 0; };
+    if (c == 'u' && rest_.size() >= 4 && std::all_of(rest_.begin(), rest_.begin() + 4, is_hex)) {
+      return append_character(take_digits(4, 16));
+    }
+    const std::size_t control = std::string_view("nrtabfv").find(c);
+    buffer_.push_back(control == std::string_view::npos ? c : "\n\r\t\a\b\f\v"[control]);
+  }
 
   std::string_view unquote() {
     const char quote = rest_.front();
@@ -72,9 +104,11 @@ class Scanner {
         rest_.remove_prefix(close + 1);
         return buffer_;
       }
-      buffer_.push_back(unescape(rest_[escape + 1]));
-      rest_.remove_prefix(escape + 2);
-      close = close == escape + 1 ? rest_.find(quote) : close - escape - 2;
+      const std::size_t before = rest_.size();
+      rest_.remove_prefix(escape + 1);
+      unescape();
+      const std::size_t taken = before - rest_.size();
+      close = close < taken ? rest_.find(quote) : close - taken;
     }
     fail("opens a quote that it does not close");
   }

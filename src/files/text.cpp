@@ -19,7 +19,11 @@ std::optional<double> convert(std::string_view text) {
   double value = 0;
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  if (result.ptr != end) return std::nullopt;
+  if (result.ec == std::errc()) return value;
+  // Out of range. A number too small for a double rounds to zero; one too large has no value.
+  value = std::strtod(std::string(text).c_str(), nullptr);
+  if (std::isinf(value)) return std::nullopt;
   return value;
 }
 

@@ -57,7 +57,7 @@ inline std::string_view trim(std::string_view text) {
 // A piece of a file in quotes, shortened and made safe for a message.
 std::string excerpt(std::string_view text);
 
-// The nearest double, if the whole of `text` is a number within the range of doubles.
+// The nearest double, if the whole of `text` is a number that is not too large for one.
 std::optional<double> parse_number(std::string_view text);
 
 // Appends digits that read back as exactly `value`.
