@@ -11,7 +11,10 @@ benchmark_format <- 1L
 
 open_folder <- function(folder) {
   dir.create(check_string(folder), showWarnings = FALSE, recursive = TRUE)
-  if (!dir.exists(folder) || file.access(folder, 2L) != 0L) {
+  # Only a write can tell: the permissions that a network folder shows may not be those it applies.
+  probe <- tempfile(".partial-", folder)
+  on.exit(unlink(probe))
+  if (!dir.exists(folder) || !file.create(probe, showWarnings = FALSE)) {
     abort("file", "Cannot write to the folder '", folder, "'.")
   }
   normalizePath(folder)
@@ -92,7 +95,7 @@ save_cell <- function(cell) {
     data_set = cell$data_set, learner = cell$name, folds = folds
   )
   file <- file.path(store$folder, paste0(store$key, "-", hash(names(folds)), ".rds"))
-  write_atomically(file, function(path) saveRDS(part, path))
+  write_atomically(file, function(path) saveRDS(part, path), compressed = TRUE)
   cell$store$saved[fresh] <- TRUE
   cell
 }

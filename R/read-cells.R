@@ -21,38 +21,95 @@ as_logical_cells <- function(x) {
 # For annotations, which may hold anything: numbers if no cell loses by it, as 007 would.
 read_if_numbers <- function(x, dec = ".") {
   numbers <- parse_numbers(x, dec)
-  if (identical(is.na(numbers), is.na(x)) && !has_leading_zeros(x)) numbers else as_logical_cells(x)
+  if (identical(is.na(numbers), is.na(x)) && !are_codes(x)) numbers else as_logical_cells(x)
 }
 
-has_leading_zeros <- function(x) any(grepl("^0[0-9]", x))
+# Whether cells that read as numbers are names, which would change or merge: 007, 1E5, or more
+# digits than a double holds. Other spellings of one number, such as 1.10 and 1.1, are no sign.
+# Where a "number" is more `likely` than a "code", as in a label, any fraction rules codes out.
+are_codes <- function(x, likely = "code") {
+  has <- function(pattern) any(grepl(pattern, x, perl = TRUE))
+  is_marked <- has("^0[0-9]|^[-+]?[0-9]{16,}$")
+  if (!is_marked && !has("^[0-9]+[eE][0-9]+$")) return(FALSE)
+  values <- unique(x[!is.na(x)])
+  if (likely == "number" && any(has_fraction(values))) return(FALSE)
+  if (is_marked) return(TRUE)
+  whole <- grep("^[0-9]+([eE][0-9]+)?$", values, value = TRUE, perl = TRUE)
+  anyDuplicated(parse_numbers(whole)) > 0L || (length(whole) == length(values) && has("E"))
+}
 
-# The sheet's columns with their final types. The column named `id` stays text.
-read_cells <- function(sheet, options, id = NULL) {
-  columns <- sheet$columns
+has_fraction <- function(x) grepl("^[-+]?[0-9]*[.,][0-9]*[1-9]", x, perl = TRUE)
+
+# Names under which a column with no stated role may be a label or an instance's name.
+may_name_codes <- function(names) {
+  tolower(names) %in% usual_label_names() | is_named_as_label(names) | is_named_as_instance(names)
+}
+
+# The names of the columns that are `factors`, that may hold anything (`lenient`), and that may hold
+# codes. `codes` says for each of the last what is likely; see are_codes().
+cell_roles <- function(sheet, options, label) {
+  names <- names(sheet$columns)
   chosen <- function(role) {
     which <- options[[role]]
     # A file without a header has no names until its cells are read.
-    if (!sheet$header && is.character(which)) which <- intersect(which, names(columns))
-    c(select_columns(which, names(columns), role), sheet$marked[[role]])
+    if (!sheet$header && is.character(which)) which <- intersect(which, names)
+    c(select_columns(which, names, role), sheet$marked[[role]])
   }
-  factors <- setdiff(chosen("factors"), id)
+  factors <- chosen("factors")
   keep <- chosen("keep")
+  features <- chosen("features")
   lenient <- c(chosen("annotations"), sheet$marked$nameless)
   if (sheet$header && !is.null(options$features)) {
-    label <- c(usual_label_names(), names(columns[options[["label"]]]))
-    lenient <- setdiff(names(columns), c(chosen("features"), keep, label))
+    lenient <- setdiff(names, c(features, keep, usual_label_names(), label))
   }
-  text <- setdiff(names(Filter(is.character, columns)), id)
-  columns[text] <- lapply(columns[text], function(x) replace(x, x %in% options$na, NA))
-  text <- setdiff(text, factors)
-  dec <- sheet$dec %||% options$dec %||% guess_decimal_mark(columns[setdiff(text, lenient)])
+  codes <- stats::setNames(rep(NA_character_, length(names)), names)
+  codes[may_name_codes(names) & !names %in% features] <- "number"
+  codes[c(keep, lenient)] <- "code"
+  codes[label] <- "number"
+  list(factors = factors, lenient = lenient, codes = codes[!is.na(codes) & !names %in% factors])
+}
+
+# The sheet's columns with their final types. The column named `id` stays text.
+read_cells <- function(sheet, options, id = NULL, label = NULL) {
+  columns <- sheet$columns
+  roles <- cell_roles(sheet, options, label)
+  factors <- setdiff(roles$factors, id)
+  text <- setdiff(names(Filter(is.character, columns)), c(id, sheet$marked$verbatim))
+  columns[text] <- lapply(columns[text], mark_missing, options)
+  is_code <- function(name) are_codes(columns[[name]], roles$codes[[name]])
+  text <- setdiff(text, c(factors, Filter(is_code, intersect(text, names(roles$codes)))))
+  strict <- setdiff(text, roles$lenient)
+  dec <- sheet$dec %||% options$dec %||% guess_decimal_mark(columns[strict])
+  if (isTRUE(sheet$doubt_points) && dec == ".") {
+    check_points(columns[strict], sheet)
+    check_points(columns[text], sheet)
+  }
   for (name in text) {
     x <- columns[[name]]
-    is_code <- name %in% lenient || (name %in% keep && has_leading_zeros(x))
-    columns[[name]] <- if (is_code) read_if_numbers(x, dec) else read_numbers(x, dec, name, sheet)
+    is_strict <- name %in% strict
+    columns[[name]] <- if (is_strict) read_numbers(x, dec, name, sheet) else read_if_numbers(x, dec)
   }
   columns[factors] <- lapply(columns[factors], function(x) as_text_factor(as_text(x)))
   columns
+}
+
+mark_missing <- function(x, options) replace(x, x %in% options$na, NA)
+
+# Refuses cells such as 1.500 unless another shows that the point is a decimal mark.
+check_points <- function(columns, sheet) {
+  values <- unique(unlist(columns, use.names = FALSE))
+  doubtful <- values[could_group_thousands(values, ".")]
+  if (length(doubtful) == 0L || any(has_decimal_point(values))) return(invisible())
+  row <- stats::na.omit(vapply(columns, match, 0L, x = doubtful[1L]))[1L]
+  abort_file(
+    sheet$file, "In '", doubtful[1L], "' in ", sheet$locate(row), " the point could be a decimal ",
+    "mark or group thousands. If it is a decimal mark, say so with `dec = \".\"`; otherwise save ",
+    "the numbers without it."
+  )
+}
+
+has_decimal_point <- function(x) {
+  grepl("^[-+]?[0-9]*[.][0-9]+([eE][-+]?[0-9]+)?$", x) & !could_group_thousands(x, ".")
 }
 
 could_group_thousands <- function(x, mark) {
@@ -64,7 +121,7 @@ guess_decimal_mark <- function(cells) {
   cells <- unlist(cells, use.names = FALSE)
   if (!any(grepl(",", cells, fixed = TRUE))) return(".")
   with_comma <- cells[grepl("^[-+\u2212]?[0-9]*,[0-9]+([eE][-+]?[0-9]+)?$", cells)]
-  with_point <- sum(grepl("^[-+]?[0-9]*[.][0-9]+$", cells) & !could_group_thousands(cells, "."))
+  with_point <- sum(has_decimal_point(cells))
   if (sum(!could_group_thousands(with_comma, ",")) > with_point) "," else "."
 }
 
@@ -85,7 +142,7 @@ read_numbers <- function(x, dec, name, sheet) {
 
 # Case can matter, as in the atom types Ca and CA, so the values stay apart.
 warn_of_misspellings <- function(values, name, file) {
-  plain <- sub("[.]$", "", utf8::utf8_normalize(values, map_case = TRUE, map_compat = TRUE))
+  plain <- plain_spelling(values)
   twin <- anyDuplicated(plain)
   if (twin > 0L) {
     warn(
@@ -93,6 +150,10 @@ warn_of_misspellings <- function(values, name, file) {
       enumerate(values[plain == plain[twin]]), ", which are taken as different values."
     )
   }
+}
+
+plain_spelling <- function(x) {
+  sub("[.]$", "", utf8::utf8_normalize(x, map_case = TRUE, map_compat = TRUE))
 }
 
 abort_cell <- function(sheet, row, name, cell) {

@@ -8,27 +8,59 @@ read_delimited <- function(file, options) sheet_table(delimited_sheet(file, opti
 delimited_sheet <- function(file, options) {
   copy <- tempfile()
   on.exit(unlink(copy))
-  source <- plain_text(file, copy, options$encoding)
-  start <- first_lines(source, options$skip %||% 0L, file)
+  parse_sheet(plain_text(file, copy, options$encoding), file, options)
+}
+
+# `source` is the path of the text of `file`, as plain UTF-8.
+parse_sheet <- function(source, file, options) {
+  above <- options$skip %||% count_comment_lines(source, file, options$sep)
+  start <- first_lines(source, above, file)
   sep <- options$sep %||% guess_separator(start)
   counts <- count_cells(start, sep)
   grid <- cell_grid(start, counts, sep, file)
   at <- find_header(grid$cells, file, options)
   if (at$data > nrow(grid$cells)) abort_file(file, "It has no rows of data.")
   data <- grid$cells[at$data:nrow(grid$cells), , drop = FALSE]
-  skip <- (options$skip %||% 0L) + c(0L, grid$lines)[at$data]
+  skip <- above + c(0L, grid$lines)[at$data]
   layout <- list(file = file, sep = sep, skip = skip, encoding = options$encoding)
   width <- check_cell_counts(counts, c(0L, grid$lines)[at$data], layout, skip)
 
   names <- if (!is.na(at$header)) header_names(grid, at$header, counts, data, width)
   file_memory_check(file)(8 * width * file.size(source) / mean(nchar(start, "bytes") + 1))
-  dec <- options$dec %||% guess_decimal_mark(data)
-  text <- text_columns(names, data, width, options)
-  columns <- parse_delimited(source, layout, dec, text, options)
+  spelled <- spelled_columns(names, data, width, options)
+  numbers <- data[, !seq_len(ncol(data)) %in% spelled$text, drop = FALSE]
+  dec <- options$dec %||% guess_decimal_mark(numbers)
+  # Where semicolons separate cells, a point often separates thousands.
+  layout$doubt_points <- sep == ";" && is.null(options$dec) && dec == "." &&
+    !any(has_decimal_point(numbers))
+  columns <- parse_delimited(source, layout, dec, spelled, options)
   sheet <- new_sheet(columns, names, file, function(row) locate_line(row, layout))
   if (dec == ",") sheet$dec <- dec
-  if (sep == ";" && is.null(options$dec)) check_points(data, dec, file)
+  sheet$doubt_points <- layout$doubt_points
   sheet
+}
+
+# The number of lines at the start that are comments, marked by # or %. A header or an id may start
+# so too, so such lines that have the table's width and lead up to it are left to find_header().
+count_comment_lines <- function(source, file, sep) {
+  wanted <- 1L
+  repeat {
+    lines <- readLines(source, wanted, warn = FALSE, encoding = "UTF-8")
+    count <- match(FALSE, grepl("^\\s*([#%]|$)", lines, useBytes = TRUE)) - 1L
+    if (!is.na(count) || length(lines) < wanted) break
+    wanted <- 16 * wanted
+  }
+  if (count %in% c(0L, NA)) return(0L)
+  table <- first_lines(source, count, file)
+  sep <- sep %||% guess_separator(table)
+  counts <- count_cells(table, sep)
+  width <- most_common(counts[which(counts > 0L)])
+  could_be_row <- function(line) {
+    validUTF8(line) && count_cells(line, sep) %in% c(0L, width, setdiff(width - 1L, 1L))
+  }
+  while (count > 0L && could_be_row(lines[count])) count <- count - 1L
+  if (count > 0L) report_skipped(count, file)
+  count
 }
 
 # The path of the file's text as plain UTF-8 with line feeds. That is `copy`, written here, unless
@@ -38,8 +70,7 @@ plain_text <- function(file, copy, encoding) {
   if (is_plain) return(normalizePath(file))
   bytes <- read_text_bytes(file, encoding)
   if (length(grepRaw("\n", bytes, fixed = TRUE)) == 0L) bytes[bytes == 13L] <- as.raw(10L)
-  writeBin(bytes, copy)
-  copy
+  write_temporary(copy, function(path) write_bytes(bytes, path))
 }
 
 # data.table would try to unpack a file with some other extensions.
@@ -129,34 +160,56 @@ header_names <- function(grid, row, counts, data, width) {
   names
 }
 
-# Columns whose spelling matters. Without a header the id is among the first two unless it is given.
-text_columns <- function(names, data, width, options) {
+# Columns whose spelling matters. Without a header the id is among the first two unless it is given,
+# and the label may also be third or last. Returns the positions of those to read as `text`, of the
+# `verbatim` ones, and of possible codes that start as plain `integers`, which parse much faster.
+spelled_columns <- function(names, data, width, options) {
   plain <- strip_markers(names)
-  given <- options[c("id", "factors", "keep", "annotations")]
-  positions <- unlist(Filter(is.numeric, given))
-  columns <- c(
-    1:2, positions, positions + match(TRUE, colSums(data != "") > 0L) - 1L, which(plain != names),
-    which(plain %in% unlist(Filter(is.character, given)) | tolower(plain) %in% usual_id_names())
+  margin <- match(TRUE, colSums(data != "") > 0L) - 1L
+  given <- function(roles) {
+    positions <- unlist(Filter(is.numeric, options[roles]))
+    c(positions, positions + margin, which(plain %in% unlist(Filter(is.character, options[roles]))))
+  }
+  certain <- c(
+    1:2, given(c("id", "factors", "keep", "annotations")),
+    which(plain != names | tolower(plain) %in% usual_id_names())
   )
-  intersect(seq_len(width), columns)
+  possible <- intersect(seq_len(ncol(data)), c(
+    given("label"), if (is.null(names)) c(1:3 + margin, width),
+    which(plain == "" | may_name_codes(plain))
+  ))
+  is_measured <- vapply(possible, function(j) any(has_fraction(data[, j])), NA)
+  is_integer <- vapply(possible, function(j) all(grepl("^-?[0-9]{0,9}$", data[, j])), NA)
+  list(
+    text = intersect(seq_len(width), c(certain, possible[!is_measured & !is_integer])),
+    verbatim = which(is_verbatim(names)), integers = possible[is_integer]
+  )
 }
 
-parse_delimited <- function(source, layout, dec, text, options) {
+parse_delimited <- function(source, layout, dec, spelled, options) {
   if (dec == layout$sep) dec <- "."
   read <- function(na, text) {
     classes <- list(character = text)
     unname(as.list(call_fread(source, layout, dec = dec, na.strings = na, colClasses = classes)))
   }
   missing <- options$na[is.na(parse_numbers(options$na)) & options$na == trimws(options$na)]
-  columns <- read(c("", missing), text)
-  # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, and Excel's
-  # error values, such as #DIV/0!, which data.table takes for missing values.
-  doubtful <- which(vapply(columns, anyNA, TRUE))
+  columns <- read(c("", missing), spelled$text)
+  # Read again as text what may be wrong: an id spelt NA, a number that `na` lists, a code such as
+  # 1E5, a point that may group thousands, and Excel's error values, such as #DIV/0!, which
+  # data.table takes for missing values.
+  incomplete <- which(vapply(columns, anyNA, TRUE))
+  doubtful <- incomplete
   if (length(doubtful) > 0L && !has_byte(source, utf8ToInt("#"))) {
-    doubtful <- intersect(doubtful, text)
+    doubtful <- intersect(doubtful, spelled$text)
   }
+  real <- which(vapply(columns, is.double, TRUE))
+  doubtful <- union(doubtful, if (layout$doubt_points) real else intersect(real, spelled$integers))
   if (any(!is.na(parse_numbers(options$na)))) doubtful <- seq_along(columns)
+  doubtful <- setdiff(doubtful, spelled$verbatim)
   if (length(doubtful) > 0L) columns[doubtful] <- read(NULL, doubtful)[doubtful]
+  # In these only a cell with nothing in it, not even quotes, is missing.
+  verbatim <- intersect(spelled$verbatim, incomplete)
+  if (length(verbatim) > 0L) columns[verbatim] <- read("", verbatim)[verbatim]
   lapply(columns, function(x) {
     if (is.character(x)) gsub("\"\"", "\"", check_utf8(x, layout$file), fixed = TRUE) else x
   })
@@ -168,7 +221,7 @@ call_fread <- function(source, layout, ...) {
   result <- with_file_errors(layout$file, withCallingHandlers(
     data.table::fread(
       file = source, sep = layout$sep, skip = layout$skip, header = FALSE, blank.lines.skip = TRUE,
-      integer64 = "double", encoding = "UTF-8", logical01 = FALSE, keepLeadingZeros = FALSE,
+      integer64 = "double", encoding = "UTF-8", logical01 = FALSE, keepLeadingZeros = TRUE,
       data.table = FALSE, showProgress = FALSE, nThread = thread_count(), ...
     ),
     warning = function(warning) {
@@ -185,22 +238,11 @@ call_fread <- function(source, layout, ...) {
   if (!any(is_blank)) with_file_errors(layout$file, stop(problem))
   copy <- tempfile()
   on.exit(unlink(copy))
-  writeLines(lines[!is_blank], copy, useBytes = TRUE)
+  write_temporary(copy, function(path) writeLines(lines[!is_blank], path, useBytes = TRUE))
   call_fread(copy, layout, ...)
 }
 
 locate_line <- function(row, layout) {
   lines <- which(count_cells(read_lines(layout$file, layout$encoding), layout$sep) > 0L)
   paste("line", lines[lines > layout$skip][row])
-}
-
-# Where semicolons separate cells, a point often separates thousands.
-check_points <- function(cells, dec, file) {
-  pointed <- cells[grepl("^[-+]?[0-9]*[.][0-9]+$", cells)]
-  if (dec == "." && length(pointed) > 0L && all(could_group_thousands(pointed, "."))) {
-    abort_file(
-      file, "In '", pointed[1L], "' the point could be a decimal mark or group thousands. If it ",
-      "is a decimal mark, say so with `dec = \".\"`; otherwise save the numbers without it."
-    )
-  }
 }

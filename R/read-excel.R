@@ -10,6 +10,7 @@ excel_sheet <- function(file, options) {
   grid <- matrix(excel_text(do.call(c, lapply(columns, `[`, start))), length(start))
   grid[] <- ifelse(is.na(grid), "", trim_cells(grid))
   at <- find_header(grid, file, options)
+  check_computed(attr(columns, "uncomputed"), skip + min(at$header, at$data, na.rm = TRUE), file)
   # A number that `na` lists is found by its spelling.
   convert <- if (all(is.na(parse_numbers(options$na)))) excel_column else excel_text
   is_data <- seq_len(rows) >= at$data
@@ -42,7 +43,28 @@ read_excel_cells <- function(file, sheet, skip) {
     file, sheet, readxl::cell_limits(c(skip + 1L, 1L), c(NA, NA)),
     col_names = FALSE, col_types = "list", progress = FALSE, .name_repair = "minimal"
   )
-  restore_error_values(unname(as.list(cells)), xml, skip)
+  cells <- restore_error_values(unname(as.list(cells)), xml, skip)
+  structure(cells, uncomputed = uncomputed_cells(xml))
+}
+
+# The places, such as "D4", of formulas that were saved without their results, as programs other
+# than spreadsheets save them. readxl gives them as empty cells.
+uncomputed_cells <- function(xml) {
+  formula <- "<(\\w+:)?c\\s[^>]*>\\s*<(\\w+:)?f\\b[^>]*(/>|>[^<]*</(\\w+:)?f>)\\s*"
+  empty_value <- "<(\\w+:)?v\\s*(/>|></(\\w+:)?v>)"
+  found <- find_all(xml, paste0(formula, "(", empty_value, "|</(\\w+:)?c>)"))
+  is_empty_text <- grepl("\\st=\"str\"", found) & grepl(empty_value, found, perl = TRUE)
+  xml_attribute(found[!is_empty_text], "r")
+}
+
+check_computed <- function(places, first_row, file) {
+  places <- places[as.double(sub("[A-Z]+", "", places, perl = TRUE)) >= first_row]
+  if (length(places) > 0L) {
+    abort_file(
+      file, "The formula in cell ", places[1L], " was saved without its result. Open the file in ",
+      "a spreadsheet program and save it again."
+    )
+  }
 }
 
 find_all <- function(xml, pattern) {

@@ -11,22 +11,45 @@ read_folder <- function(file, options) {
     abort("argument", "A folder's ids are the names of its files, so leave out `id`.")
   }
   tables <- vector("list", length(files))
+  spellings <- vector("list", length(files))
   bytes <- 0
   for (i in seq_along(files)) {
     sheet <- read_sheet(files[i], options)
-    tables[[i]] <- read_cells(sheet, options)
+    if (i == 1L) {
+      label <- folder_label(names(sheet$columns), options)
+      codes <- cell_roles(sheet, options, label)$codes
+    }
+    tables[[i]] <- read_cells(sheet, options, label = intersect(label, names(sheet$columns)))
+    spellings[[i]] <- sheet$columns[intersect(names(codes), names(sheet$columns))]
     bytes <- bytes + 8 * sum(lengths(tables[[i]]))
     check_memory(bytes, paste0("The first ", count_of(i, "file"), " in '", file, "'"))
   }
   sizes <- vapply(tables, function(columns) length(columns[[1L]]), 0L)
-  columns <- bind_tables(tables, files)
-  label <- options[["label"]] %||% find_column(names(columns), usual_label_names())
-  label <- if (!is.null(label) && !isFALSE(label)) select_column(label, names(columns), "label")
+  columns <- bind_tables(restore_codes(tables, spellings, codes, options), files)
   label <- if (!is.null(label)) match(label, names(columns))
   if (!sheet$header) columns <- number_features(columns, label, options)
   # The id comes last so that positions count the files' own columns.
   columns$.file <- rep.int(file_ids(files), sizes)
   known_table(columns, length(columns), label, sheet$marked)
+}
+
+folder_label <- function(names, options) {
+  label <- options[["label"]] %||% find_column(names, usual_label_names())
+  if (!is.null(label) && !isFALSE(label)) select_column(label, names, "label")
+}
+
+# A column that holds codes in the folder as a whole is text in every file, even where it has
+# only 7 and another file has 007.
+restore_codes <- function(tables, spellings, codes, options) {
+  for (name in names(codes)) {
+    pieces <- lapply(spellings, `[[`, name)
+    text <- mark_missing(unlist(Filter(is.character, pieces)), options)
+    if (!are_codes(text, codes[[name]])) next
+    for (i in which(lengths(pieces) > 0L)) {
+      tables[[i]][[name]] <- mark_missing(as_text(pieces[[i]]), options)
+    }
+  }
+  tables
 }
 
 file_ids <- function(files) trim_cells(enc2utf8(file_stem(basename(files))))

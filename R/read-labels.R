@@ -36,7 +36,7 @@ label_table <- function(labels, label, options) {
   # Read again, now that it is known which columns' spelling matters.
   own[c("id", "header", "keep")] <- list(id, sheet$header, setdiff(others, label))
   sheet <- suppressMessages(read_sheet(labels, own))
-  list(columns = read_cells(sheet, own, id), id = id, label = label)
+  list(columns = read_cells(sheet, own, id, label), id = id, label = label)
 }
 
 check_ids_match <- function(bags, labelled) {

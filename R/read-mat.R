@@ -1,8 +1,8 @@
-# The three layouts in which multiple-instance data is published for MATLAB.
+# The layouts in which multiple-instance data is published for MATLAB.
 read_mat <- function(file, options) {
   check_installed("R.matlab", "to read MATLAB files")
   check_memory(with_file_errors(file, mat_unpacked_size(file)), paste0("Unpacking '", file, "'"))
-  with_file_errors(file, mat_table(R.matlab::readMat(file, fixNames = FALSE), file))
+  with_file_errors(file, mat_table(R.matlab::readMat(file, fixNames = FALSE), file, options))
 }
 
 # After a header of 128 bytes that ends with the byte order, each variable starts with its type and
@@ -22,6 +22,7 @@ mat_unpacked_size <- function(file) {
       size <- sum(size, inner[2L], na.rm = TRUE)
     }
     at <- at + 8 + tag[2L]
+    if (at > file.size(file)) abort_file(file, "It is cut off.")
     seek(connection, at)
   }
   size
@@ -35,19 +36,73 @@ with_inflated <- function(bytes, read) {
   read(connection)
 }
 
-mat_table <- function(variables, file) {
+mat_table <- function(variables, file, options) {
   if (all(c("features", "labels", "bag_ids") %in% names(variables))) {
     return(andrews_table(variables, file))
   }
-  prtools <- Filter(function(x) all(c("data", "nlab", "ident") %in% names(x)), variables)
-  cells <- Filter(function(x) is.list(x) && length(dim(x)) == 2L && ncol(x) == 2L, variables)
-  if (length(prtools) + length(cells) != 1L) {
+  layouts <- vapply(variables, mat_layout, "", variables)
+  found <- which(layouts %in% c("prtools", "bags", "pairs"))
+  if (length(found) == 0L) found <- which(layouts == "matrix" & length(variables) == 1L)
+  if (length(found) != 1L) {
     abort_file(
-      file, "It must hold one PRTools data set, one cell array of bags and labels, or 'features', ",
-      "'labels' and 'bag_ids'. Its variables are ", enumerate(names(variables)), "."
+      file, "It must hold one PRTools data set, one cell array of bags with their labels, a ",
+      "single matrix, or 'features', 'labels' and 'bag_ids'. Its variables are ",
+      enumerate(names(variables)), "."
     )
   }
-  if (length(prtools) == 1L) prtools_table(prtools[[1L]], file) else cell_table(cells[[1L]], file)
+  x <- variables[[found]]
+  switch(layouts[[found]],
+    prtools = prtools_table(x, file),
+    pairs = cell_table(x[, 1L], x[, 2L], file),
+    bags = labelled_cells_table(x, label_vectors(x, variables), file, options),
+    matrix = plain_matrix_table(variables, file, options)
+  )
+}
+
+mat_layout <- function(x, variables) {
+  if (all(c("data", "nlab", "ident") %in% names(x))) return("prtools")
+  if (length(dim(x)) != 2L) return("other")
+  if (!is.list(x)) return("matrix")
+  if (is_cell_of_bags(x) && length(label_vectors(x, variables)) > 0L) return("bags")
+  if (ncol(x) == 2L) "pairs" else "other"
+}
+
+is_cell_of_bags <- function(x) {
+  is.list(x) && min(dim(x)) == 1L && any(vapply(x, function(cell) length(unlist(cell)) > 1L, NA))
+}
+
+# The variables with one value for each of the cells.
+label_vectors <- function(cells, variables) {
+  Filter(function(x) {
+    length(x) == length(cells) && max(dim(x), 0L) == length(x) && !is_cell_of_bags(x)
+  }, variables)
+}
+
+labelled_cells_table <- function(cells, vectors, file, options) {
+  name <- if (is.character(options[["label"]])) options[["label"]]
+  name <- name %||% find_column(names(vectors), c(usual_label_names(), "labels", "bag_labels"))
+  if (is.null(name) && length(vectors) > 1L) {
+    abort_file(file, "Say with `label` which variable to use: ", enumerate(names(vectors)), ".")
+  }
+  name <- check_choice(name %||% names(vectors), names(vectors), "label")
+  table <- cell_table(cells, as.list(as.vector(vectors[[name]])), file)
+  names(table$data)[table$label] <- if (is.character(options[["label"]])) name else "label"
+  table
+}
+
+# One row per instance, like a table without a header.
+plain_matrix_table <- function(variables, file, options) {
+  if (is.null(options$id)) {
+    abort_file(
+      file, "Its variables are ", enumerate(names(variables)), " alone, a matrix. If that has a ",
+      "row per instance, give the positions of the columns `id` and `label`."
+    )
+  }
+  x <- mat_matrix(variables[[1L]], file)
+  columns <- mat_features(x, nrow(x), file)
+  rows <- function(row) paste("row", row)
+  names(columns) <- paste0("column", seq_along(columns))
+  sheet_table(list(file = file, columns = columns, header = FALSE, locate = rows), options)
 }
 
 # R.matlab wraps each cell's contents in a list, and gives sparse matrices in Matrix's classes.
@@ -87,9 +142,9 @@ prtools_table <- function(x, file) {
   set_label_column_aside(build(if (is.character(id)) trimws(id) else id, labels, features))
 }
 
-cell_table <- function(cells, file) {
-  x <- unclass(bags(lapply(cells[, 1L], mat_matrix, file)))
-  labels <- lapply(cells[, 2L], mat_matrix, file)
+cell_table <- function(cells, labels, file) {
+  x <- unclass(bags(lapply(cells, mat_matrix, file)))
+  labels <- lapply(labels, mat_matrix, file)
   if (any(lengths(labels) != 1L)) {
     abort_file(file, "Bag ", which(lengths(labels) != 1L)[1L], " does not have exactly one label.")
   }

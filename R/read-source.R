@@ -2,15 +2,33 @@
 
 abort_file <- function(file, ...) abort("file", "Cannot read '", file, "'. ", ...)
 
-# Turns a library's errors and warnings about a file into our own error. A warning counts because
-# it usually means that part of the file was skipped.
-with_file_errors <- function(file, code) {
+# Passes the message of a library's error or warning to fail(). A warning counts because it usually
+# means that part of a file was skipped.
+with_own_errors <- function(code, fail) {
   result <- tryCatch(code, error = identity, warning = identity)
   if (is_explained(result)) stop(result)
   if (inherits(result, "condition")) {
-    abort_file(file, iconv(conditionMessage(result), "UTF-8", "UTF-8", sub = "byte"))
+    fail(iconv(conditionMessage(result), "UTF-8", "UTF-8", sub = "byte"))
   }
   result
+}
+
+with_file_errors <- function(file, code) {
+  with_own_errors(code, function(cause) abort_file(file, cause))
+}
+
+# Calls write(path) to make a working copy of a file that is being read.
+write_temporary <- function(path, write) {
+  with_own_errors(write(path), function(cause) {
+    abort("file", "Cannot write a working copy in the temporary folder '", tempdir(), "'. ", cause)
+  })
+  path
+}
+
+write_bytes <- function(bytes, path, open = file, mode = "wb") {
+  connection <- open(path, mode)
+  on.exit(close(connection))
+  writeBin(bytes, connection)
 }
 
 file_memory_check <- function(file) {
@@ -22,44 +40,6 @@ read_bytes <- function(file) {
   size <- check_memory(file.size(file), paste0("Reading '", file, "'"))
   if (with_file_errors(file, is_compressed(file))) return(unpack_bytes(file))
   with_file_errors(file, readBin(normalizePath(file), "raw", size))
-}
-
-# A connection that is not yet open looks at the file's first bytes to choose its class.
-is_compressed <- function(file) {
-  connection <- file(normalizePath(file))
-  on.exit(close(connection))
-  summary(connection)$class != "file"
-}
-
-# Large contents are measured before they are kept, so that a file that expands hugely is refused
-# without filling the memory.
-unpack_bytes <- function(file) {
-  stated <- with_file_errors(file, gzip_stated_size(file))
-  connection <- with_file_errors(file, gzfile(file, "rb"))
-  on.exit(close(connection))
-  chunks <- list(raw())
-  size <- 0
-  repeat {
-    chunk <- with_file_errors(file, readBin(connection, "raw", 2^20))
-    if (length(chunk) == 0L) break
-    size <- size + length(chunk)
-    # The stated size is believed only once the contents prove large: in a cut-off file it is noise.
-    at_least <- if (size > 2^25) max(size, stated) else size
-    check_memory(at_least, paste0("Unpacking '", file, "', or even a part of it,"))
-    chunks <- if (size <= 2^27) c(chunks, list(chunk))
-  }
-  # R reads a gzip file that ends early without complaint.
-  if (size < stated) abort_file(file, "It is cut off or damaged.")
-  if (is.null(chunks)) read_first_bytes(file, size) else unlist(chunks)
-}
-
-# A gzip file ends with the size of its last member modulo 2^32. Other files give 0.
-gzip_stated_size <- function(file) {
-  connection <- file(file, "rb", raw = TRUE)
-  on.exit(close(connection))
-  if (!identical(readBin(connection, "raw", 2L), as.raw(c(0x1f, 0x8b)))) return(0)
-  seek(connection, max(0, file.size(file) - 4))
-  sum(as.integer(readBin(connection, "raw", 4L))[1:4] * 256^(0:3), na.rm = TRUE)
 }
 
 read_first_bytes <- function(file, size) {

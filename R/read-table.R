@@ -5,6 +5,8 @@
 #   columns   a named list with a vector per column; what is not plainly a number is still text
 #   header    whether the names came from the file
 #   dec       the decimal mark, or NULL if it is still open
+#   doubt_points  TRUE if a point in a number could group thousands
+#   marked    the names of the columns that the header gives a role or a type, by marked_roles()
 #   locate    function(row), giving for example "line 7"
 
 usual_id_names <- function() c("id", "bag_id", "bag_name", "bag")
@@ -26,16 +28,28 @@ find_header <- function(grid, file, options) {
   has_name <- rowSums(array(grid %in% unlist(named), dim(grid))) > 0L
   filled <- rowSums(grid != "")
   is_wide <- filled > max(filled) / 2
+  is_comment <- comment_rows(grid, is_wide, has_name, options)
   first <- if (!is.null(options$skip)) {
     match(TRUE, filled > 0L)
   } else {
-    c(which(has_name & is_wide), which(is_wide & !startsWith(grid[, 1L], "# ")))[1L]
+    is_note <- is_comment | grepl("^[#%] ", grid[, 1L])
+    c(which(has_name & is_wide & !is_comment), which(is_wide & !is_note))[1L]
   }
   if (is.na(first)) abort_file(file, "It has no table.")
   rest <- grid[seq_len(nrow(grid)) > first, , drop = FALSE]
   header <- options$header %||% (has_name[first] || is_header(grid[first, ], rest, file, options))
   report_title(grid[which(filled[seq_len(first - 1L)] > 0L), , drop = FALSE], header, file)
   list(header = if (header) first else NA_integer_, data = first + header)
+}
+
+# Which rows start with # or % and lie above a row that is plainly the header.
+comment_rows <- function(grid, is_wide, has_name, options) {
+  is_marked <- grepl("^[#%]", grid[, 1L])
+  row <- match(TRUE, is_wide & !is_marked)
+  is_above <- is_marked & seq_along(is_marked) < max(0L, row, na.rm = TRUE)
+  if (!any(is_above)) return(is_above)
+  telling <- telling_words(grid[row, ], grid[-seq_len(row), , drop = FALSE], options)
+  is_above & (has_name[row] || has_usual_name(grid[row, ]) || (any(telling) && all(telling)))
 }
 
 report_title <- function(title, header, file) {
@@ -46,40 +60,61 @@ report_title <- function(title, header, file) {
       "number of lines above the table as `skip`."
     )
   }
-  inform("file", "Skipped ", count_of(nrow(title), "line"), " above the table in '", file, "'.")
+  report_skipped(nrow(title), file)
+}
+
+report_skipped <- function(lines, file) {
+  inform("file", "Skipped ", count_of(lines, "line"), " above the table in '", file, "'.")
+}
+
+has_usual_name <- function(row) {
+  any(tolower(strip_markers(row)) %in% c(usual_id_names(), usual_label_names()))
+}
+
+# Whether each cell of `first` that lies above a column of numbers is a word, named by the cell.
+telling_words <- function(first, rest, options) {
+  is_word <- function(x) !x %in% c("", options$na) & !looks_numeric(x)
+  has_words <- colSums(array(is_word(rest), dim(rest))) > nrow(rest) / 2
+  telling <- first[!has_words & first != ""]
+  stats::setNames(is_word(telling), telling)
 }
 
 is_header <- function(first, rest, file, options) {
-  if (any(tolower(strip_markers(first)) %in% c(usual_id_names(), usual_label_names()))) return(TRUE)
-  is_word <- function(x) !x %in% c("", options$na) & !looks_numeric(x)
-  has_words <- colSums(array(is_word(rest), dim(rest))) > nrow(rest) / 2
-  telling <- if (nrow(rest) > 0L) first[!has_words & first != ""] else first[first != ""]
-  if (all(is_word(telling))) return(TRUE)
-  if (!any(is_word(telling))) return(FALSE)
+  if (has_usual_name(first)) return(TRUE)
+  is_word <- telling_words(first, rest, options)
+  if (all(is_word)) return(TRUE)
+  if (!any(is_word)) return(FALSE)
   abort_file(
     file, "Its first row mixes numbers and words such as ",
-    enumerate(telling[is_word(telling)], 3L), ". Say what it is with `header = TRUE` or `FALSE`."
+    enumerate(names(is_word)[is_word], 3L), ". Say what it is with `header = TRUE` or `FALSE`."
   )
 }
 
 # write_bags() starts a column's name with these to say what it is.
-strip_markers <- function(names) sub("^(annotation:|bag:|feature:)?(factor:)?", "", names)
+role_marker <- "^(annotation:|bag:|feature:)?"
+
+strip_markers <- function(names) sub(paste0(role_marker, "(factor:)?(verbatim:)?"), "", names)
+
+# The cells of such a column are text, exactly as they stand.
+is_verbatim <- function(names) grepl(paste0(role_marker, "(factor:)?verbatim:"), names)
 
 marked_roles <- function(names) {
   with_marker <- function(pattern) strip_markers(names[grepl(pattern, names)])
   list(
     annotations = with_marker("^annotation:"), keep = with_marker("^bag:"),
-    features = with_marker("^feature:"),
-    factors = with_marker("^(annotation:|bag:|feature:)?factor:")
+    features = with_marker("^feature:"), factors = with_marker(paste0(role_marker, "factor:")),
+    verbatim = strip_markers(names[is_verbatim(names)])
   )
 }
 
 # Tidies the cells, drops empty rows and nameless empty columns, and names the columns.
 new_sheet <- function(columns, names, file, locate, dec = NULL) {
-  is_text <- vapply(columns, is.character, TRUE)
-  columns[is_text] <- lapply(columns[is_text], tidy_text, file)
   header <- !is.null(names)
   names <- c(tidy_text(as.character(names), file), rep(NA, length(columns)))[seq_along(columns)]
+  is_text <- vapply(columns, is.character, TRUE)
+  is_exact <- is_text & is_verbatim(names)
+  columns[is_exact] <- lapply(columns[is_exact], unguard_formulas)
+  columns[is_text & !is_exact] <- lapply(columns[is_text & !is_exact], tidy_text, file)
   names[grepl("^Unnamed: [0-9]+$", names)] <- NA
   used <- !is.na(names) | !vapply(columns, function(x) all(is.na(x)), TRUE)
   # Without a header a column is known by its position, so only those at the edges can go.
@@ -104,10 +139,13 @@ new_sheet <- function(columns, names, file, locate, dec = NULL) {
 
 tidy_text <- function(x, file) {
   values <- check_utf8(unique(x), file)
-  tidy <- sub("^'(?='*[-=+@\t\r])", "", trim_cells(values), perl = TRUE)
+  tidy <- unguard_formulas(trim_cells(values))
   tidy[tidy == ""] <- NA
   tidy[match(x, values)]
 }
+
+# write_bags() puts an apostrophe before text that a spreadsheet would run.
+unguard_formulas <- function(x) sub("^'(?='*[-=+@\t\r])", "", x, perl = TRUE)
 
 filled_rows <- function(columns) {
   if (length(columns) == 0L) return(integer())
@@ -124,7 +162,7 @@ find_column <- function(names, usual) {
 # The instance table of a sheet that holds all the bags.
 sheet_table <- function(sheet, options) {
   key <- key_columns(sheet, options)
-  columns <- read_cells(sheet, options, key$id)
+  columns <- read_cells(sheet, options, key$id, key$label)
   check_instance_rows(columns, key, sheet)
   label <- if (!is.null(key$label)) match(key$label, names(columns))
   id <- match(key$id, names(columns))
@@ -184,11 +222,10 @@ guess_layout <- function(sheet) {
 fits_layout <- function(columns) {
   if (anyNA(columns, recursive = TRUE)) return(FALSE)
   groups <- group_instances(columns[[1L]], "id")
-  classes <- length(unique(columns[[2L]]))
-  all(
-    !is.unsorted(groups$bag), max(groups$sizes) > 1L, classes > 1L, classes < length(groups$ids),
-    is.na(first_disagreement(columns[[2L]], groups))
-  )
+  if (is.unsorted(groups$bag) || max(groups$sizes) == 1L) return(FALSE)
+  label <- if (is.character(columns[[2L]])) read_if_numbers(columns[[2L]]) else columns[[2L]]
+  classes <- length(unique(label))
+  classes > 1L && classes < length(groups$ids) && is.na(first_disagreement(label, groups))
 }
 
 # A note or a row of totals under the table would otherwise become a bag.
@@ -197,14 +234,19 @@ check_instance_rows <- function(columns, key, sheet) {
   if (anyNA(id)) {
     abort_file(sheet$file, "There is no id in ", sheet$locate(which(is.na(id))[1L]), ".")
   }
-  is_note <- !seq_along(id) %in% filled_rows(columns[names(columns) != key$id])
-  is_total <- !duplicated(id) & !duplicated(id, fromLast = TRUE)
-  is_total[is_total] <- grepl("^(grand )?(totals?|sum|mean|average):?$", tolower(id[is_total]))
-  row <- match(TRUE, is_total | (is_note & length(columns) > 2L))
+  row <- if (key$id %in% sheet$marked$verbatim) NA else first_note_row(columns, key$id)
   if (!is.na(row)) {
     abort_file(
       sheet$file, "'", id[row], "' in ", sheet$locate(row), " looks like a note or a total, not ",
       "an instance. Remove that row."
     )
   }
+}
+
+first_note_row <- function(columns, id_name) {
+  id <- columns[[id_name]]
+  is_note <- !seq_along(id) %in% filled_rows(columns[names(columns) != id_name])
+  is_total <- !duplicated(id) & !duplicated(id, fromLast = TRUE)
+  is_total[is_total] <- grepl("^(grand )?(totals?|sum|mean|average):?$", tolower(id[is_total]))
+  match(TRUE, is_total | (is_note & length(columns) > 2L))
 }

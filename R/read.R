@@ -1,7 +1,8 @@
 #' Read bags from a file or a folder
 #'
 #' Reads the formats in which multiple-instance data is published, your own spreadsheets and their
-#' exports, and folders with one file per bag. Text files may be compressed with gzip, bzip2 or xz.
+#' exports, and folders with one file per bag. Text files may be compressed with gzip, bzip2 or xz;
+#' one that is cut off or damaged is an error.
 #'
 #' @section Formats:
 #' The format follows from the file's extension and first lines, unless you give it.
@@ -17,12 +18,22 @@
 #' | `"folder"` | A delimited or Excel file per bag | The file's name, and `labels` |
 #'
 #' ARFF may have nominal, missing and sparse values. Bag weights become the column `weight`, and
-#' string attributes within a bag become annotations. C4.5's `scale` is not applied.
+#' string attributes within a bag become annotations. Where a relational file ends with several 0/1
+#' attributes and none is named `class` or `label`, each is a bag-level column under its own name,
+#' and `label` picks one. C4.5's files may have `|` comments and backslash escapes; their `scale` is
+#' not applied.
 #'
-#' The MATLAB layouts are a PRTools data set with `ident.milbag`; the variables `features`, `labels`
-#' and `bag_ids`; and a cell array with a bag and its label in each row. A last column that repeats
-#' the bag's label, or holds instance labels whose maximum is the bag's, becomes the annotation
-#' `instance_label`. So do the instance labels of a sparse file, if they vary within a bag.
+#' The MATLAB layouts are:
+#'
+#' * a PRTools data set with `ident.milbag`;
+#' * the variables `features`, `labels` and `bag_ids`;
+#' * a cell array with a bag and its label in each row;
+#' * a cell array of bags beside a vector of labels, which `label` names if there are several;
+#' * a single matrix with a row per instance, given the positions of its columns `id` and `label`.
+#'
+#' In all but the last, a final column that repeats the bag's label, or holds instance labels whose
+#' maximum is the bag's, becomes the annotation `instance_label`. So do the instance labels of a
+#' sparse file, if they vary within a bag.
 #'
 #' @section Tables:
 #' A delimited file or a sheet has one row per instance. Its columns get their roles as in
@@ -32,10 +43,15 @@
 #' with instance, bag and label, or if it starts with the bag and ends with the label. Its features
 #' are named `f1`, `f2` and so on.
 #'
-#' The separator, a decimal comma, a title above the header, empty rows, a byte-order mark and
-#' spaces around cells need no argument. What is ambiguous is an error that names the cell: a word
-#' among numbers, `1,234` where the comma could group thousands, a row with too few cells. Ids are
-#' text, so `007` and `7` are two bags. Categories that differ only in case draw a warning.
+#' The separator, a decimal comma, a title or lines starting with `#` or `%` above the table, empty
+#' rows, a byte-order mark and spaces around cells need no argument. What is ambiguous is an error
+#' that names the cell: a word among numbers, `1,234` where the comma could group thousands, a row
+#' with too few cells, a formula saved without its result.
+#'
+#' Ids are text, so `007` and `7` are two bags. Labels, instance names, annotations and bag-level
+#' columns stay text if they hold codes: a leading zero, 16 digits or more, or `1E5` beside `10E4`.
+#' Otherwise they are numbers, and `1.0` equals `1`. Categories that differ only in case draw a
+#' warning.
 #' In the old `.xls` format, an error value such as `#DIV/0!` is read as missing.
 #'
 #' @section Cost:

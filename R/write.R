@@ -4,7 +4,8 @@
 #' back without further arguments, and every number comes back exactly.
 #'
 #' The file is written under a temporary name and then renamed, so a failure leaves the old file or
-#' none. It is UTF-8, and is compressed if its name ends in `.gz`, `.bz2` or `.xz`.
+#' none. A file that is replaced keeps its permissions, and a symbolic link is followed. The text is
+#' UTF-8, and is compressed if the name ends in `.gz`, `.bz2` or `.xz`.
 #'
 #' The name of an annotation is written as `annotation:name`, and that of a bag-level column as
 #' `bag:name`, so that neither comes back as a feature.
@@ -13,9 +14,11 @@
 #' attributes. WEKA loads all of these, but its learners take only an id, a bag and a class: for
 #' them, write `data[c("id", "bag", "label")]` with `annotations = FALSE`.
 #'
-#' In CSV, categories that could be taken for numbers are marked `factor:name`. Text that a
-#' spreadsheet would run as a formula gets an apostrophe in front, which [read_bags()] removes. CSV
-#' does not record the order of a factor's levels, or spaces at the ends of a text.
+#' In CSV, categories that could be taken for numbers are marked `factor:name`. A column whose text
+#' would otherwise be tidied or converted, such as `NA`, `007`, an empty text or one with spaces at
+#' its ends, is marked `verbatim:name`; there only an empty cell without quotes is missing. Text
+#' that a spreadsheet would run as a formula gets an apostrophe in front, which [read_bags()]
+#' removes. CSV does not record the order of a factor's levels, or the levels that are not used.
 #'
 #' @param data A data frame with a column of [bags()], and ids that do not repeat.
 #' @param file String, the path to write to.
@@ -40,18 +43,14 @@ write_bags <- function(data, file, format = NULL, annotations = TRUE) {
   if (anyNA(parts$outer[["id"]])) abort("data", "Every bag needs an id.")
   check_distinct_ids(parts$outer[["id"]])
   parts$outer <- c(list(id = as_text(parts$outer[["id"]])), parts$outer[names(parts$outer) != "id"])
-  write_atomically(file, function(path) {
-    # A full disk may show only as a warning when the file is closed.
-    tryCatch(write_parts(parts, path, basename(file), format), warning = function(warning) {
-      abort("file", "Cannot write '", file, "'. ", conditionMessage(warning))
-    })
-  })
+  compress <- switch(tolower(tools::file_ext(file)), gz = gzfile, bz2 = bzfile, xz = xzfile)
+  write <- function(path) write_parts(parts, path, basename(file), format, compress)
+  write_atomically(file, write, compressed = !is.null(compress))
   invisible(data)
 }
 
-write_parts <- function(parts, path, name, format) {
-  open <- switch(tolower(tools::file_ext(name)), gz = gzfile, bz2 = bzfile, xz = xzfile, file)
-  connection <- open(path, "wb")
+write_parts <- function(parts, path, name, format, compress) {
+  connection <- (compress %||% file)(path, "wb")
   on.exit(close(connection))
   if (format == "csv") write_csv(parts, connection) else write_arff(parts, name, connection)
 }
@@ -95,10 +94,9 @@ write_csv <- function(parts, connection) {
   marker <- ifelse(names %in% roles$annotations, "annotation:", "")
   marker[names %in% roles$keep & !is_key] <- "bag:"
   marker[names %in% roles$features & could_lose_feature_role(table)] <- "feature:"
-  is_factor <- vapply(table, could_pass_for_numbers, TRUE) & names != "id"
-  # The labels 0 and 1 become a factor in any case.
-  is_factor[names == "label" & identical(levels(table[["label"]]), c("0", "1"))] <- FALSE
-  header <- quote_csv(paste0(marker, ifelse(is_factor, "factor:", ""), names))
+  header <- quote_csv(paste0(marker, type_markers(table), names))
+  is_feature <- names %in% roles$features
+  table[!is_feature] <- lapply(table[!is_feature], spell_long_numbers)
   write_lines(paste(header, collapse = ","), connection)
   on_every_row <- function(text) coded_text(rep(1L, nrow(table)), text)
   write_rows(as_cells(table, quote_csv), "", on_every_row(""), on_every_row("\n"), connection)
@@ -110,8 +108,37 @@ could_lose_feature_role <- function(table) {
     names != strip_markers(names) | tolower(names) %in% c(usual_id_names(), usual_label_names())
 }
 
-could_pass_for_numbers <- function(x) {
-  (is.factor(x) || is.character(x)) && any(looks_numeric(unique(as.character(x))))
+# What each column of a CSV must be marked with for its text to come back unchanged.
+type_markers <- function(table) {
+  is_id <- names(table) == "id"
+  values <- lapply(table, text_values)
+  is_factor <- vapply(table, is.factor, NA)
+  is_mistakable <- vapply(values, could_change_type, NA) & !is_id
+  # The labels 0 and 1 become a factor in any case.
+  is_mistakable[names(table) == "label" & identical(levels(table[["label"]]), c("0", "1"))] <- FALSE
+  missing <- eval(formals(read_bags)$na)
+  verbatim <- vapply(values, function(x) any(x == "" | trim_cells(x) != x), NA) |
+    (!is_id & vapply(values, function(x) any(x %in% missing), NA)) |
+    (is_id & !is.na(first_note_row(as.list(table), "id"))) | (is_mistakable & !is_factor)
+  paste0(ifelse(is_mistakable & is_factor, "factor:", ""), ifelse(verbatim, "verbatim:", ""))
+}
+
+# The different values of a column of text or categories, and NULL for any other column.
+text_values <- function(x) {
+  if (is.factor(x) || is.character(x)) enc2utf8(setdiff(as.character(unique(x)), NA))
+}
+
+# Whether a reader could take these texts for numbers, logical values or one another's misspellings.
+could_change_type <- function(values) {
+  if (is.null(values)) return(FALSE)
+  any(looks_numeric(values), !is.na(parse_numbers(values)), is.logical(as_logical_cells(values))) ||
+    anyDuplicated(plain_spelling(values)) > 0L
+}
+
+# Outside the features, sixteen digits in a row would be read as a code.
+spell_long_numbers <- function(x) {
+  if (!is.numeric(x) || !is.null(dim(x)) || !any(abs(x) >= 1e15, na.rm = TRUE)) return(x)
+  sub("^(-?[0-9]{16,})$", "\\1.0", as_text(x))
 }
 
 quote_arff <- function(x) {
@@ -138,6 +165,13 @@ with_prefix <- function(columns, prefix) {
   stats::setNames(columns, paste0(prefix, names(columns), recycle0 = TRUE))
 }
 
+# Annotations are string attributes, so text that could pass for numbers is marked.
+arff_annotations <- function(columns) {
+  verbatim <- vapply(columns, function(x) could_change_type(text_values(x)), NA)
+  text <- lapply(columns, function(x) as_text(spell_long_numbers(x)))
+  with_prefix(text, paste0("annotation:", ifelse(verbatim, "verbatim:", "")))
+}
+
 write_arff <- function(parts, name, connection) {
   outer <- parts$outer
   weight <- outer[["weight"]]
@@ -146,7 +180,7 @@ write_arff <- function(parts, name, connection) {
   others <- setdiff(names(outer), c("id", "label", if (has_weights) "weight"))
   after <- with_prefix(outer[others], "bag:")
   if (!is.null(outer[["label"]])) after$class <- suppressMessages(as_label(outer[["label"]]))
-  inner <- c(parts$features, with_prefix(lapply(parts$annotations, as_text), "annotation:"))
+  inner <- c(parts$features, arff_annotations(parts$annotations))
   write_lines(c(
     paste("@relation", quote_arff(file_stem(name))), "", declare_arff(id),
     "@attribute bag relational", paste0("  ", declare_arff(inner)), "@end bag", declare_arff(after),

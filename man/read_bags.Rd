@@ -71,7 +71,8 @@ A data frame with one row per bag, in order of first appearance: \code{id} (char
 }
 \description{
 Reads the formats in which multiple-instance data is published, your own spreadsheets and their
-exports, and folders with one file per bag. Text files may be compressed with gzip, bzip2 or xz.
+exports, and folders with one file per bag. Text files may be compressed with gzip, bzip2 or xz;
+one that is cut off or damaged is an error.
 }
 \section{Formats}{
 
@@ -88,12 +89,23 @@ The format follows from the file's extension and first lines, unless you give it
 
 
 ARFF may have nominal, missing and sparse values. Bag weights become the column \code{weight}, and
-string attributes within a bag become annotations. C4.5's \code{scale} is not applied.
+string attributes within a bag become annotations. Where a relational file ends with several 0/1
+attributes and none is named \code{class} or \code{label}, each is a bag-level column under its own name,
+and \code{label} picks one. C4.5's files may have \code{|} comments and backslash escapes; their \code{scale} is
+not applied.
 
-The MATLAB layouts are a PRTools data set with \code{ident.milbag}; the variables \code{features}, \code{labels}
-and \code{bag_ids}; and a cell array with a bag and its label in each row. A last column that repeats
-the bag's label, or holds instance labels whose maximum is the bag's, becomes the annotation
-\code{instance_label}. So do the instance labels of a sparse file, if they vary within a bag.
+The MATLAB layouts are:
+\itemize{
+\item a PRTools data set with \code{ident.milbag};
+\item the variables \code{features}, \code{labels} and \code{bag_ids};
+\item a cell array with a bag and its label in each row;
+\item a cell array of bags beside a vector of labels, which \code{label} names if there are several;
+\item a single matrix with a row per instance, given the positions of its columns \code{id} and \code{label}.
+}
+
+In all but the last, a final column that repeats the bag's label, or holds instance labels whose
+maximum is the bag's, becomes the annotation \code{instance_label}. So do the instance labels of a
+sparse file, if they vary within a bag.
 }
 
 \section{Tables}{
@@ -105,10 +117,15 @@ A table without a header is recognised if it starts with label and bag, with bag
 with instance, bag and label, or if it starts with the bag and ends with the label. Its features
 are named \code{f1}, \code{f2} and so on.
 
-The separator, a decimal comma, a title above the header, empty rows, a byte-order mark and
-spaces around cells need no argument. What is ambiguous is an error that names the cell: a word
-among numbers, \verb{1,234} where the comma could group thousands, a row with too few cells. Ids are
-text, so \code{007} and \code{7} are two bags. Categories that differ only in case draw a warning.
+The separator, a decimal comma, a title or lines starting with \verb{#} or \verb{\%} above the table, empty
+rows, a byte-order mark and spaces around cells need no argument. What is ambiguous is an error
+that names the cell: a word among numbers, \verb{1,234} where the comma could group thousands, a row
+with too few cells, a formula saved without its result.
+
+Ids are text, so \code{007} and \code{7} are two bags. Labels, instance names, annotations and bag-level
+columns stay text if they hold codes: a leading zero, 16 digits or more, or \code{1E5} beside \code{10E4}.
+Otherwise they are numbers, and \code{1.0} equals \code{1}. Categories that differ only in case draw a
+warning.
 In the old \code{.xls} format, an error value such as \verb{#DIV/0!} is read as missing.
 }
 

@@ -24,7 +24,8 @@ back without further arguments, and every number comes back exactly.
 }
 \details{
 The file is written under a temporary name and then renamed, so a failure leaves the old file or
-none. It is UTF-8, and is compressed if its name ends in \code{.gz}, \code{.bz2} or \code{.xz}.
+none. A file that is replaced keeps its permissions, and a symbolic link is followed. The text is
+UTF-8, and is compressed if the name ends in \code{.gz}, \code{.bz2} or \code{.xz}.
 
 The name of an annotation is written as \code{annotation:name}, and that of a bag-level column as
 \code{bag:name}, so that neither comes back as a feature.
@@ -33,9 +34,11 @@ In ARFF, a numeric column \code{weight} becomes the bags' weights and annotation
 attributes. WEKA loads all of these, but its learners take only an id, a bag and a class: for
 them, write \code{data[c("id", "bag", "label")]} with \code{annotations = FALSE}.
 
-In CSV, categories that could be taken for numbers are marked \code{factor:name}. Text that a
-spreadsheet would run as a formula gets an apostrophe in front, which \code{\link[=read_bags]{read_bags()}} removes. CSV
-does not record the order of a factor's levels, or spaces at the ends of a text.
+In CSV, categories that could be taken for numbers are marked \code{factor:name}. A column whose text
+would otherwise be tidied or converted, such as \code{NA}, \code{007}, an empty text or one with spaces at
+its ends, is marked \code{verbatim:name}; there only an empty cell without quotes is missing. Text
+that a spreadsheet would run as a formula gets an apostrophe in front, which \code{\link[=read_bags]{read_bags()}}
+removes. CSV does not record the order of a factor's levels, or the levels that are not used.
 }
 \examples{
 file <- tempfile(fileext = ".arff.gz")

@@ -47,3 +47,44 @@ test_that("KEEL's inputs and outputs decide the roles", {
   expect_identical(data$label, factor(c("p", "n")))
   expect_identical(do.call(rbind, data$bag), cbind(x = c(NA, 0.5)))
 })
+
+test_that("numeric escapes give their characters", {
+  read_ids <- function(...) {
+    lines <- c("@attribute id string", "@attribute x real", "@attribute c real", "@data")
+    read_text(c(lines, paste0(c(...), ",1e-400,1")), extension = ".arff")$id
+  }
+  expect_identical(
+    read_ids("'caf\\351'", "'\\1011\\47'", "'\\477'", "'\\u4e2d\\''", "'\\\\351'"),
+    c("caf\u00e9", "A1'", "'7", "\u4e2d'", "\\351")
+  )
+  expect_error(read_ids("'a\\0'"), "Line 5 has an escape", class = "multinst_error_file")
+})
+
+test_that("a misspelt name in KEEL's lists is an error", {
+  read_keel <- function(...) {
+    declared <- paste("@attribute", c("id {a,b}", "mass real", "y {0,1}", "size real"))
+    read_text(c(declared, ..., "@data", "a,1,0,2", "b,3,1,4"), extension = ".dat")
+  }
+  expect_error(read_keel("@inputs id, mas, size", "@outputs y"), "'mas'")
+  expect_error(read_keel("@inputs id, mass, size", "@outputs Y"), "'Y'")
+  expect_identical(read_keel("@inputs id, size", "@outputs y")$bag[[2L]][1L, ], c(size = 4))
+  expect_identical(read_keel("@outputs y, size")$bag[[2L]][1L, ], c(mass = 3))
+})
+
+test_that("several 0/1 attributes after the bag keep their names until one is picked", {
+  labelled <- function(names) {
+    local_text_file(c(
+      "@attribute id {a,b}", "@attribute bag relational", "@attribute x real", "@end bag",
+      paste("@attribute", names, "{0,1}"), "@data", "a,'1',0,1,1", "b,'2',1,0,1"
+    ), ".arff", env = parent.frame())
+  }
+  file <- labelled(c("sea", "sky", "trees"))
+  expect_message(data <- read_bags(file), "3 labels.*'sea', 'sky' and 'trees'")
+  expect_named(data, c("id", "bag", "sea", "sky", "trees"))
+  expect_identical(data$trees, factor(c(1, 1), 0:1))
+  picked <- expect_silent(read_bags(file, label = "sky"))
+  expect_named(picked, c("id", "bag", "label", "sea", "trees"))
+  expect_identical(picked$label, factor(1:0))
+  expect_named(read_bags(file, label = FALSE), names(data))
+  expect_identical(read_bags(labelled(c("Class", "sky", "trees")))$label, factor(0:1))
+})

@@ -124,3 +124,59 @@ test_that("a file that is parsed in place is left as it was, and is checked to i
   bytes <- c(readBin(file, "raw", file.size(file)), as.raw(0L))
   expect_error(read_text(bytes), "not UTF-8 text", class = "multinst_error_file")
 })
+
+test_that("codes keep their spelling, and spellings of one measurement are equal", {
+  for (codes in list(c("007", "7"), c("1E5", "10E4"), c("9007199254740993", "9007199254740992"))) {
+    rows <- paste(c("a", "a", "b", "b"), 1:4 / 2, codes, rep(codes, each = 2L), sep = ",")
+    read <- function(names, ...) unnest_bags(read_text(c(paste0("id,x,", names), rows), ...))
+    table <- read("conformer,site", keep = "site")
+    expect_identical(table$conformer, rep(codes, 2L))
+    expect_identical(table$site, rep(codes, each = 2L))
+    expect_identical(read("name,class", annotations = "name")$name, rep(codes, 2L))
+    expect_identical(as.character(read("conformer,class")$label), rep(codes, each = 2L))
+    expect_identical(as.character(read("conformer,y", label = "y")$label), rep(codes, each = 2L))
+    expect_setequal(levels(read_text(rows, id = 1, label = 4)$label), codes)
+    late <- read_text(c("id,x,pose,label", sprintf("z,0.5,%d,2", 1:3000), rows))
+    expect_identical(tail(unnest_bags(late)$pose, 2L), codes)
+    expect_identical(as.character(late$label), c("2", codes))
+  }
+  lines <- c("id,x,dose,label", "a,1,1.10,1", "a,2,1.1,1.0", "b,3,1e-05,0", "c,4,1e5,0")
+  data <- read_text(lines, keep = "dose")
+  expect_identical(data$dose, c(1.1, 1e-5, 1e5))
+  expect_identical(data$label, factor(c(1, 0, 0)))
+  padded <- read_text(c("id,x,y,label", "a,1,01,01.5", "b,2,02,12.5", "c,3,10,07.0"))
+  expect_identical(unnest_bags(padded)$y, c(1, 2, 10))
+  expect_identical(padded$label, c(1.5, 12.5, 7))
+})
+
+test_that("a point that could group thousands is judged by the whole of a semicolon file", {
+  lines <- c("id;label;x;y", sprintf("b%d;1;%d;2", 1:300, 1:300), "z;0;1.500;2")
+  expect_error(read_text(lines), "'1.500' in line 302", class = "multinst_error_file")
+  expect_error(read_text(c(lines, "z;0;3;0,25")), "'1.500' in line 302")
+  expect_error(read_text(sub("^b1;", "0.25;", lines)), "'1.500' in line 302")
+  last_x <- function(data) data$bag[[301L]][, "x"]
+  expect_identical(last_x(read_text(lines, dec = ".")), c(x = 1.5))
+  expect_identical(last_x(read_text(c(lines, "z;0;3;0.25"))), c(1.5, 3))
+})
+
+test_that("a number too small for a double is zero, and one too large is an error", {
+  expect_identical(c(read_text(c("id,w,x", "a,1,1e-400", "a,2,3"))$bag[[1L]]), c(1, 2, 0, 3))
+  expect_identical(parse_numbers(c("-1e-400", "1e400", "1e-400x")), c(0, NA, NA))
+})
+
+test_that("comments above a table are skipped, but not a header or an id that starts like one", {
+  comments <- list(
+    "% made in 2024", "#one, two, three, 4", "# a,b,c,d,e,f,g,h,i,j", "# say \"when", "%",
+    c("# molecule, active, x, y", "", "%% more"), rep("# note: 1; 2", 300L)
+  )
+  bare <- c("1,01,0.5,3", "1,01,1.5,2", "0,1,2.5,3", "0,2,3.5,4")
+  for (lines in comments) {
+    expect_identical(read_molecules(c(lines, clean_lines)), read_molecules(clean_lines))
+  }
+  for (lines in comments[-2L]) expect_identical(read_text(c(lines, bare)), read_text(bare))
+  expect_error(read_molecules(c("% note", clean_lines, "8,no,1,n.d.")), "line 7")
+  ids <- read_text(c("% note", "#1,0,0.5", "#1,0,1.5", "b,1,2.5"), id = 1, label = 2)$id
+  expect_identical(ids, c("#1", "b"))
+  shares <- read_text(c("# note", "%area,id,label", "0.5,a,1", "0.25,b,0"))
+  expect_identical(shares$bag[[2L]], cbind(`%area` = 0.25))
+})

@@ -50,3 +50,17 @@ test_that("a sheet's numbers serve as ids, categories and marks of missing value
   expect_identical(table$ring, factor(5:7))
   expect_identical(unnest_bags(read_workbook(numbers, na = "-999"))$x, c(0.25, NA, 3))
 })
+
+test_that("a formula that was saved without its result is an error, unless it is in the title", {
+  formula_in <- function(row) {
+    function(book) openxlsx::writeFormula(book, 1L, "1+1", startCol = 4L, startRow = row)
+  }
+  expect_error(read_workbook(formula_in(5L)), "cell D5", class = "multinst_error_file")
+  expect_identical(read_workbook(formula_in(1L)), nest_bags(molecule_table))
+  cells <- c(
+    '<c r="A1"><f>1+1</f><v>2</v></c>', '<c r="B1"><f>1+1</f><v></v></c>', '<c r="C1" s="1"/>',
+    '<c r="D1"><f t="shared" si="0"/><v /></c>', '<c r="E1" t="str"><f>""</f><v></v></c>',
+    '<c r="F1"><f t="shared" si="0"/><v>3</v></c>', '<x:c r="G1"><x:f>1/2</x:f></x:c>'
+  )
+  expect_identical(uncomputed_cells(paste(cells, collapse = "")), c("B1", "D1", "G1"))
+})

@@ -35,3 +35,16 @@ test_that("a file that differs from the others is named", {
   fails(c("x,y,area", "1,2,large"), "'large'")
   fails("x,y,area", "no rows")
 })
+
+test_that("codes keep their spelling though each file alone holds plain numbers", {
+  folder <- withr::local_tempdir()
+  writeLines(c("x,tile,label", "0.5,007,1E5", "1,8,1E5"), file.path(folder, "a.csv"))
+  writeLines(c("x,tile,label", "2.5,7,10E4"), file.path(folder, "b.csv"))
+  table <- unnest_bags(suppressMessages(read_bags(folder)))
+  expect_identical(table$tile, c("007", "8", "7"))
+  expect_identical(as.character(table$label), c("1E5", "1E5", "10E4"))
+  labels <- local_text_file(c("id,site,grade", "a,1E5,01", "b,10E4,1"))
+  data <- suppressMessages(read_bags(folder, labels = labels, label = "grade"))
+  expect_identical(data$site, c("1E5", "10E4"))
+  expect_identical(as.character(data$label), c("01", "1"))
+})

@@ -83,3 +83,45 @@ test_that("a table of many blocks is written alike by one thread and by two", {
     }
   }
 })
+
+test_that("awkward ids, labels, categories and notes come back from every format", {
+  withr::local_seed(1)
+  families <- list(
+    c("NA", "N/A", "NaN", "?", "", "n/a", "#N/A", "<null>", "a"),
+    c("007", "7", "1E5", "10E4", "1.10", "1.1", "1234567890123456", "1234567890123457", "-1"),
+    c("1", "2", "3", "0", "1.0"), c("Inf", "-Inf", "nan"), c("TRUE", "false", "True", "T"),
+    c("1,5", "2,25", "1.500", "3;4;5", "a|b", "15%"), c("2024-01-02", "2024-03-04", "1/2/2024"),
+    c(" a", "a ", "a", " ", "a\tb", "a\u00a0b", "a b", "\u00e9", "e\u0301", "A", "a."),
+    c("\"", "\"\"", "'", "\\", "a\\\"", "\\n", "\\351", "a\nb", "a\r\nb", "\r", "\n\n", "\",\""),
+    c("=1", "'=1", "+", "@data", "% c", "# c", "{1}", "#DIV/0!", "\u4e2d", "\U1F600"),
+    c("Total", "mean", "id", "label", "bag:x")
+  )
+  draw <- function(n, replace = TRUE) {
+    pool <- unique(unlist(sample(families, sample(2L, 1L))))
+    sample(pool, if (replace) n else min(n, length(pool)), replace)
+  }
+  or_missing <- function(x) replace(x, runif(length(x)) < 0.1, NA)
+  extensions <- outer(c(".csv", ".arff"), c("", ".gz", ".bz2", ".xz"), paste0)
+  for (round in seq_len(as.integer(Sys.getenv("MULTINST_MUTATIONS", "60")))) {
+    id <- draw(5L, replace = FALSE)
+    bag <- rep(seq_along(id), sample(3L, length(id), replace = TRUE))
+    per_bag <- function() or_missing(draw(length(id)))[bag]
+    per_row <- function() or_missing(draw(length(bag)))
+    table <- data.frame(
+      id = id[bag], label = factor(per_bag()), site = per_bag(), arm = factor(per_bag()),
+      dose = sample(c(0.5, 1e5, 2^53, 2^60, 1e-7), length(id), replace = TRUE)[bag],
+      note = per_row(), mass = sample(c(2^53, 1.5), length(bag), replace = TRUE),
+      kind = factor(c(draw(1L), per_row()[-1L])), x = or_missing(rnorm(length(bag)))
+    )
+    data <- nest_bags(
+      table,
+      features = c("kind", "x"), annotations = c("note", "mass"), keep = c("site", "arm", "dose")
+    )
+    plain <- function(table) lapply(table, function(x) if (is.factor(x)) as.character(x) else x)
+    for (extension in extensions[, round %% 4L + 1L]) {
+      read <- write_and_read(data, extension)
+      expect_identical(plain(unnest_bags(read)[names(table)]), plain(table), info = extension)
+      expect_identical(colnames(read$bag[[1L]]), c("kind", "x"))
+    }
+  }
+})
