@@ -29,6 +29,10 @@ cpp_used_columns <- function(model, width) {
     .Call(`_multinst_cpp_used_columns`, model, width)
 }
 
+cpp_recalibrate <- function(scores, targets, settings) {
+    .Call(`_multinst_cpp_recalibrate`, scores, targets, settings)
+}
+
 cpp_unfinished_bags <- function(bags, features) {
     .Call(`_multinst_cpp_unfinished_bags`, bags, features)
 }
@@ -169,8 +173,12 @@ cpp_bind_bags <- function(bags, features, settings) {
     .Call(`_multinst_cpp_bind_bags`, bags, features, settings)
 }
 
-cpp_column_moments <- function(stack, with_sd, settings) {
-    .Call(`_multinst_cpp_column_moments`, stack, with_sd, settings)
+cpp_column_moments <- function(stack, with_sd, lower, upper, settings) {
+    .Call(`_multinst_cpp_column_moments`, stack, with_sd, lower, upper, settings)
+}
+
+cpp_find_limits <- function(stack, features, least, most, targets, settings) {
+    .Call(`_multinst_cpp_find_limits`, stack, features, least, most, targets, settings)
 }
 
 cpp_apply_recipe <- function(stack, recipe, settings) {

@@ -89,16 +89,6 @@ adapted_classes <- function(labels, positive, id, y) {
   as.integer(oriented$label)
 }
 
-check_two_classes <- function(label) {
-  if (nlevels(label) != 2L) {
-    abort(
-      "argument", "The adapted distance needs two classes, but the labels ",
-      if (is.factor(label)) paste("have", nlevels(label)) else "are numeric",
-      ". Use the average distance."
-    )
-  }
-}
-
 # The recipe after which a plain sum over the columns is the metric. Where two levels of a factor
 # differ in two indicators, those count half each.
 metric_recipe <- function(x, metric) {

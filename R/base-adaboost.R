@@ -6,8 +6,8 @@
 #'
 #' This is AdaBoost.M1 by reweighting. A model with weighted error \eqn{e} gets the vote
 #' \eqn{\log((1 - e) / e)}, and its wrong rows then get half of the total weight. The probabilities
-#' are the softmax of the classes' summed votes, and the score is their difference. Such
-#' probabilities rank well but lie too near 0 and 1.
+#' are the softmax of the classes' summed votes, and the score is their difference. These
+#' lie too near 0 and 1 until the bag learner calibrates them.
 #'
 #' Boosting stops early at a model whose error is 0, or a half or more. That model is dropped unless
 #' it is the first, and a lone model gives its own probabilities and score. More than two classes
@@ -28,7 +28,7 @@
 base_adaboost <- function(base = base_stump(), rounds = 100) {
   check_classifier(base)
   params <- list(base = base, rounds = check_count(rounds))
-  new_learner("base_adaboost", params, c("two_classes", "weights"))
+  new_base("base_adaboost", params, c("two_classes", "weights"))
 }
 
 check_classifier <- function(base) {
@@ -38,17 +38,16 @@ check_classifier <- function(base) {
   }
 }
 
-base_adaboost_method <- function() {
-  list(
-    title = "AdaBoost", path = "rounds", describe = describe_boosted, terms = boosted_stump_terms
-  )
+#' @export
+learner_traits.base_adaboost <- function(learner) list(title = "AdaBoost", path = "rounds")
+
+#' @export
+learner_describe.base_adaboost <- function(learner, model, labels) {
+  describe_members(model, learner$params$base, labels, "boosted")
 }
 
-describe_boosted <- function(model, params, labels) {
-  describe_members(model, params$base, labels, "boosted")
-}
-
-boosted_stump_terms <- function(model, table) {
+#' @export
+base_terms.base_adaboost <- function(base, model, table) {
   trees <- model$trees
   splits <- trees$columns >= 0L
   if (is.null(trees) || trees$outputs != 2L || any(splits[-(trees$roots + 1L)])) return(NULL)

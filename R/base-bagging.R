@@ -17,14 +17,13 @@
 #' @export
 base_bagging <- function(base = base_reptree(), members = 10) {
   params <- list(base = check_base(base), members = check_count(members))
-  new_learner("base_bagging", params, base$can)
+  new_base("base_bagging", params, base$can)
 }
 
-base_bagging_method <- function() {
-  list(
-    title = "Bagging",
-    describe = function(model, params, labels) {
-      describe_members(model, params$base, labels, "bagged")
-    }
-  )
+#' @export
+learner_traits.base_bagging <- function(learner) list(title = "Bagging")
+
+#' @export
+learner_describe.base_bagging <- function(learner, model, labels) {
+  describe_members(model, learner$params$base, labels, "bagged")
 }

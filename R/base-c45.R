@@ -33,13 +33,13 @@
 #' @export
 base_c45 <- function(min_gap = 0, min_leaf = 2, confidence = 0.25, prune = TRUE) {
   params <- c(c45_params(min_gap, min_leaf, confidence), list(prune = check_flag(prune)))
-  new_learner("base_c45", params)
+  new_base("base_c45", params)
 }
 
 #' @rdname base_c45
 #' @export
 base_part <- function(min_gap = 0, min_leaf = 2, confidence = 0.25) {
-  new_learner("base_part", c45_params(min_gap, min_leaf, confidence))
+  new_base("base_part", c45_params(min_gap, min_leaf, confidence))
 }
 
 c45_params <- function(min_gap, min_leaf, confidence) {
@@ -49,11 +49,17 @@ c45_params <- function(min_gap, min_leaf, confidence) {
   )
 }
 
-base_c45_method <- function() list(title = "C4.5 tree", describe = describe_tree)
+#' @export
+learner_traits.base_c45 <- function(learner) list(title = "C4.5 tree")
 
-base_part_method <- function() list(title = "PART rules", describe = describe_rules)
+#' @export
+learner_describe.base_c45 <- function(learner, model, labels) describe_tree(model, labels)
 
-describe_rules <- function(model, params, labels) {
+#' @export
+learner_traits.base_part <- function(learner) list(title = "PART rules")
+
+#' @export
+learner_describe.base_part <- function(learner, model, labels) {
   count <- length(model$ends)
   tests <- format_tests(model$columns, model$thresholds, model$above == 1L, labels$features)
   rule <- factor(rep(seq_len(count), diff(c(0L, model$ends))), seq_len(count))

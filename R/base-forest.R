@@ -29,7 +29,7 @@
 #' summary(fit_bags(label ~ bag, musk1, mi_wrapper(base_forest())))
 #' @export
 base_forest <- function(trees = 100, features = NULL, min_node = NULL, out_of_bag = FALSE) {
-  new_learner("base_forest", forest_params(trees, features, min_node, out_of_bag), all_abilities)
+  new_base("base_forest", forest_params(trees, features, min_node, out_of_bag), all_abilities)
 }
 
 forest_params <- function(trees, features, min_node, out_of_bag) {
@@ -39,13 +39,21 @@ forest_params <- function(trees, features, min_node, out_of_bag) {
   )
 }
 
-# With `out_of_bag`, the model's field of that name has a row of predictions for each training row,
-# NaN where every tree saw it.
-base_forest_method <- function() {
-  list(
-    title = "Random forest",
-    describe = function(model, params, labels) describe_forest(model, labels$features)
-  )
+#' @export
+learner_traits.base_forest <- function(learner) list(title = "Random forest")
+
+#' @export
+learner_describe.base_forest <- function(learner, model, labels) {
+  describe_forest(model, labels$features)
+}
+
+#' @export
+base_held_out.base_forest <- function(base, model, targets) out_of_bag_prediction(model)
+
+# A forest's `out_of_bag` has a row of predictions for each training row, and NaN where every tree
+# saw it.
+out_of_bag_prediction <- function(model) {
+  if (!is.null(model$out_of_bag)) new_prediction(model$out_of_bag)
 }
 
 describe_forest <- function(trees, features) {

@@ -9,7 +9,7 @@ expansion_coef <- function(model, width) {
 
 # `noun` is what the method calls the rows that a model keeps.
 describe_expansion <- function(model, labels, noun) {
-  if (!is.null(model$linear)) return(describe_linear(model$linear, NULL, labels))
+  if (!is.null(model$linear)) return(describe_linear(model$linear, labels))
   kernel <- model$kernel
   shape <- switch(kernel$type,
     rbf = "RBF", laplacian = "Laplacian",

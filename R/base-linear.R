@@ -1,4 +1,4 @@
-# The hooks of every base learner whose model is a LinearModel (src/linear/linear_model.h).
+# What the base learners whose model is a LinearModel (src/linear/linear_model.h) share.
 
 # The intercept and `width` weights, as a matrix if the model has a score for each class.
 linear_coef <- function(model, width) {
@@ -8,9 +8,14 @@ linear_coef <- function(model, width) {
   if (ncol(weights) == 1L) weights[, 1L] else weights
 }
 
-describe_linear <- function(model, params, labels) {
-  paste(
-    "Linear model with weights on", format_count(length(model$columns)), "of",
-    count_of(length(labels$features), "input")
+describe_linear <- function(model, labels) {
+  c(
+    paste(
+      "Linear model with weights on", format_count(length(model$columns)), "of",
+      count_of(length(labels$features), "input")
+    ),
+    if (!is.null(model$penalty)) {
+      paste0("Penalty ", format(model$penalty, digits = 3L), ", chosen by cross-validation")
+    }
   )
 }

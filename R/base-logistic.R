@@ -1,13 +1,18 @@
 #' Logistic regression
 #'
 #' Fits class probabilities whose log-odds are linear in the inputs. Choose it for a model that you
-#' can read with [coef()]. When the inputs are many for the number of rows, as they are under
-#' [mi_miles()], a `penalty` near 1 gives far less overconfident probabilities than the default.
+#' can read with [coef()]. It chooses its own penalty, so it also copes with far more inputs than
+#' rows, as under [mi_miles()].
 #'
 #' It minimises \eqn{-\sum_i w_i \log P(y_i) + \lambda \|\beta\|^2}, where \eqn{\beta} holds the
 #' weights of the standardised columns, so the fit does not depend on their units. Intercepts are
 #' not penalised, and constant columns get weight 0. With two classes the score is the log-odds of
 #' the positive one. With more, each class has a score, and `coef()` has a column for each.
+#'
+#' Unless `penalty` is given, \eqn{\lambda} is the value with the least log loss in a five-fold
+#' cross-validation that keeps groups together. The search starts from a value that flattens every
+#' weight, divides it by 4 at each step, and ends when the loss has clearly risen or \eqn{\lambda}
+#' is below 0.01. Nothing is random, and `summary()` shows the choice.
 #'
 #' For \eqn{n} rows and \eqn{p} columns, time grows as \eqn{n p \min(n, p)}: when columns outnumber
 #' rows, the problem is solved exactly in the space that the rows span. If both exceed 8,000, each
@@ -17,8 +22,8 @@
 #' classes can be separated, and with more than two it leaves the last without a score, so that its
 #' penalty depends on their order.
 #'
-#' @param penalty Positive number: the ridge penalty \eqn{\lambda}. The default is just enough to
-#'   keep the weights finite when the classes can be separated.
+#' @param penalty Positive number: the ridge penalty \eqn{\lambda}; or `NULL` to choose it. WEKA's
+#'   `1e-8` is just enough to keep the weights finite when the classes can be separated.
 #' @param iterations Whole number: the cap on the optimiser's steps. Reaching it is a warning.
 #' @return A base learner.
 #' @references `r reference("lecessie1992")`
@@ -27,15 +32,28 @@
 #' fit <- fit_bags(label ~ bag, musk1, mi_simple(base_logistic(penalty = 1)))
 #' head(coef(fit))
 #' @export
-base_logistic <- function(penalty = 1e-8, iterations = 2000) {
-  new_learner(
-    "base_logistic", list(penalty = check_positive(penalty), iterations = check_count(iterations))
-  )
+base_logistic <- function(penalty = NULL, iterations = 2000) {
+  new_base("base_logistic", logistic_params(penalty, iterations))
 }
 
-base_logistic_method <- function() {
-  list(title = "Logistic regression", describe = describe_linear, coef = linear_coef)
+logistic_params <- function(penalty, iterations) {
+  list(penalty = check_positive(penalty, null_ok = TRUE), iterations = check_count(iterations))
 }
+
+#' @export
+base_as_fitted.base_logistic <- function(base, model) {
+  base$params$penalty <- base$params$penalty %||% model$penalty
+  base
+}
+
+#' @export
+learner_traits.base_logistic <- function(learner) list(title = "Logistic regression")
+
+#' @export
+learner_describe.base_logistic <- function(learner, model, labels) describe_linear(model, labels)
+
+#' @export
+base_weights.base_logistic <- function(base, model, width) linear_coef(model, width)
 
 #' Sparse logistic regression by boosting
 #'
@@ -64,12 +82,19 @@ base_logistic_method <- function() {
 #' weights[weights != 0]
 #' @export
 base_simple_logistic <- function(rounds = NULL, max_rounds = 500) {
-  new_learner(
+  new_base(
     "base_simple_logistic",
     list(rounds = check_count(rounds, null_ok = TRUE), max_rounds = check_count(max_rounds))
   )
 }
 
-base_simple_logistic_method <- function() {
-  list(title = "Boosted logistic regression", describe = describe_linear, coef = linear_coef)
+#' @export
+learner_traits.base_simple_logistic <- function(learner) list(title = "Boosted logistic regression")
+
+#' @export
+learner_describe.base_simple_logistic <- function(learner, model, labels) {
+  describe_linear(model, labels)
 }
+
+#' @export
+base_weights.base_simple_logistic <- function(base, model, width) linear_coef(model, width)

@@ -21,16 +21,15 @@
 #' @examples
 #' fit_bags(label ~ bag, musk1, mi_wrapper(base_naive_bayes()))
 #' @export
-base_naive_bayes <- function() new_learner("base_naive_bayes")
+base_naive_bayes <- function() new_base("base_naive_bayes")
 
-base_naive_bayes_method <- function() {
-  list(
-    title = "Naive Bayes",
-    describe = function(model, params, labels) {
-      c(
-        paste("Naive Bayes on", count_of(length(model$columns), "input")),
-        paste0("Prior of '", labels$classes, "': ", format(model$priors, digits = 3L))
-      )
-    }
+#' @export
+learner_traits.base_naive_bayes <- function(learner) list(title = "Naive Bayes")
+
+#' @export
+learner_describe.base_naive_bayes <- function(learner, model, labels) {
+  c(
+    paste("Naive Bayes on", count_of(length(model$columns), "input")),
+    paste0("Prior of '", labels$classes, "': ", format(model$priors, digits = 3L))
   )
 }

@@ -26,7 +26,11 @@ base_reptree <- function(depth = NULL, prune = TRUE, min_leaf = 2, by_group = TR
     depth = check_count(depth, null_ok = TRUE), prune = check_flag(prune),
     min_leaf = check_positive(min_leaf), by_group = check_flag(by_group)
   )
-  new_learner("base_reptree", params, all_abilities)
+  new_base("base_reptree", params, all_abilities)
 }
 
-base_reptree_method <- function() list(title = "REPTree", describe = describe_tree)
+#' @export
+learner_traits.base_reptree <- function(learner) list(title = "REPTree")
+
+#' @export
+learner_describe.base_reptree <- function(learner, model, labels) describe_tree(model, labels)

@@ -46,24 +46,40 @@ base_ridge <- function(kernel = "linear", penalty = NULL, scale = "sd", gamma = 
   )
   # The default is always allowed: it needs a few megabytes.
   if (landmarks > 500L) check_memory(48 * landmarks^2, "Ridge regression on that many `landmarks`")
-  new_learner("base_ridge", params, all_abilities)
+  new_base("base_ridge", params, all_abilities)
 }
 
-base_ridge_method <- function() {
-  list(
-    title = "Ridge regression",
-    describe = function(model, params, labels) {
-      c(
-        describe_expansion(model, labels, "row"),
-        paste0(
-          "Penalty ", format(model$penalty, digits = 3L),
-          if (is.null(params$penalty)) ", chosen by leave-one-out"
-        ),
-        if (model$landmarks > 0L) {
-          paste("Approximated on", count_of(model$landmarks, "random landmark row"))
-        }
-      )
-    },
-    coef = expansion_coef
+#' @export
+learner_traits.base_ridge <- function(learner) list(title = "Ridge regression")
+
+#' @export
+learner_describe.base_ridge <- function(learner, model, labels) {
+  c(
+    describe_expansion(model, labels, "row"),
+    paste0(
+      "Penalty ", format(model$penalty, digits = 3L),
+      if (is.null(learner$params$penalty)) ", chosen by leave-one-out"
+    ),
+    if (model$landmarks > 0L) {
+      paste("Approximated on", count_of(model$landmarks, "random landmark row"))
+    }
   )
+}
+
+#' @export
+base_weights.base_ridge <- function(base, model, width) expansion_coef(model, width)
+
+# The leave-one-out predictions. Those of classes get back what leaving a group out took from the
+# intercept, or a weak signal would seem to point the wrong way.
+#' @export
+base_held_out.base_ridge <- function(base, model, targets) {
+  outcome <- outcome_of(targets$label)
+  if (!has_probabilities(outcome)) return(new_prediction(model$held_out))
+  coded <- 2 * outcome_targets(outcome, targets$label) - 1
+  lean <- model$slope * leave_out_lean(coded, targets$weights, targets$group)
+  # Of two classes only the second has a score.
+  if (ncol(lean) == 2L) lean[, 1L] <- 0
+  held_out <- outcome_inverse_link(outcome, log(model$held_out + 1e-300) + lean)
+  if (!is.null(held_out$margin)) held_out$margin <- (held_out$margin - model$offsets) / model$slope
+  held_out
 }

@@ -21,16 +21,17 @@
 #' @examples
 #' summary(fit_bags(label ~ bag, musk1, mi_simple(base_stump())))
 #' @export
-base_stump <- function() new_learner("base_stump")
+base_stump <- function() new_base("base_stump")
 
-base_stump_method <- function() {
-  list(
-    title = "Decision stump",
-    describe = describe_tree,
-    terms = function(model, table) {
-      if (model$outputs == 2L) stump_terms(model, table, leaf_values(model) %*% c(-1, 1))
-    }
-  )
+#' @export
+learner_traits.base_stump <- function(learner) list(title = "Decision stump")
+
+#' @export
+learner_describe.base_stump <- function(learner, model, labels) describe_tree(model, labels)
+
+#' @export
+base_terms.base_stump <- function(base, model, table) {
+  if (model$outputs == 2L) stump_terms(model, table, leaf_values(model) %*% c(-1, 1))
 }
 
 # The score of a sum of two-class stumps as one term per column, given each leaf's score. A stump's

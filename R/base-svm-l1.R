@@ -42,22 +42,27 @@ base_svm_l1 <- function(penalty = 1, scale = "sd", calibrate = TRUE, solver = "n
   if (solver == "lpSolve") check_installed("lpSolve", "for solver = \"lpSolve\"")
   uneven <- !is.null(balance) && balance != 0.5
   can <- setdiff(classifier_abilities, if (uneven) "many_classes")
-  new_learner("base_svm_l1", params, can, needs_positive = uneven)
+  new_base("base_svm_l1", params, can, needs_positive = uneven)
 }
 
-base_svm_l1_method <- function() {
-  list(
-    title = "1-norm support vector machine",
-    path = "penalty",
-    describe = function(model, params, labels) {
-      c(
-        describe_linear(model$linear, params, labels),
-        paste("Relative duality gap:", format(model$gap, digits = 2L))
-      )
-    },
-    coef = svm_coef
+#' @export
+learner_traits.base_svm_l1 <- function(learner) {
+  list(title = "1-norm support vector machine", path = "penalty")
+}
+
+#' @export
+learner_describe.base_svm_l1 <- function(learner, model, labels) {
+  c(
+    describe_linear(model$linear, labels),
+    paste("Relative duality gap:", format(model$gap, digits = 2L))
   )
 }
+
+#' @export
+base_weights.base_svm_l1 <- function(base, model, width) svm_coef(model, width)
+
+#' @export
+base_held_out.base_svm_l1 <- function(base, model, targets) svm_held_out(model)
 
 # The programme of src/svm/one_norm_programme.h, for src/bind_svm.cpp. lpSolve's variables cannot be
 # negative, so the weights and the intercept are each the difference of two.

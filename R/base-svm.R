@@ -55,7 +55,7 @@
 base_svm <- function(kernel = "linear", cost = 1, scale = "sd", calibrate = TRUE, gamma = NULL,
                      degree = 2L, offset = 1, tolerance = 1e-3) {
   params <- svm_params(kernel, cost, scale, calibrate, gamma, degree, offset, tolerance)
-  new_learner("base_svm", params)
+  new_base("base_svm", params)
 }
 
 svm_params <- function(kernel, cost, scale, calibrate, gamma, degree, offset, tolerance) {
@@ -78,13 +78,25 @@ check_calibrate <- function(calibrate) {
   calibrate
 }
 
-base_svm_method <- function() {
-  list(
-    title = "Support vector machine",
-    path = "cost",
-    describe = function(model, params, labels) describe_expansion(model, labels, "support vector"),
-    coef = svm_coef
-  )
+#' @export
+learner_traits.base_svm <- function(learner) list(title = "Support vector machine", path = "cost")
+
+#' @export
+learner_describe.base_svm <- function(learner, model, labels) {
+  describe_expansion(model, labels, "support vector")
+}
+
+#' @export
+base_weights.base_svm <- function(base, model, width) svm_coef(model, width)
+
+#' @export
+base_held_out.base_svm <- function(base, model, targets) svm_held_out(model)
+
+# A calibrated machine for two classes keeps the margins from which it was calibrated.
+svm_held_out <- function(model) {
+  if (is.null(model$held_out)) return(NULL)
+  log_odds <- model$slopes * model$held_out + model$offsets
+  new_prediction(cbind(stats::plogis(-log_odds), stats::plogis(log_odds)), model$held_out)
 }
 
 svm_coef <- function(model, width) {

@@ -17,7 +17,7 @@ format_tests <- function(columns, thresholds, above, features) {
 }
 
 # A headline, then a line for each branch, indented by its depth.
-describe_tree <- function(model, params, labels) {
+describe_tree <- function(model, labels) {
   leaves <- format_leaves(leaf_values(model), model$weights, labels$classes)
   if (length(leaves) == 1L) return(paste("No split:", leaves))
   lines <- character(length(model$columns) - 1L)
@@ -62,7 +62,7 @@ describe_splits <- function(trees, features) {
 describe_members <- function(model, base, labels, verb) {
   count <- length(model$trees$roots) + length(model[["members"]])
   c(
-    paste0(count_of(count, paste(verb, "model")), " (", learner_method(base)$title, ")"),
+    paste0(count_of(count, paste(verb, "model")), " (", learner_title(base), ")"),
     if (!is.null(model$trees)) describe_splits(model$trees, labels$features)
   )
 }

@@ -30,18 +30,20 @@
 #' @export
 base_learner <- function(fit, predict) {
   params <- list(fit = check_function(fit), predict = check_function(predict))
-  new_learner("base_learner", params, all_abilities)
+  new_base("base_learner", params, all_abilities)
 }
 
-base_learner_method <- function() list(title = "Your own learner")
+#' @export
+learner_traits.base_learner <- function(learner) list(title = "Your own learner")
 
 # C++ knows columns and classes by number, so a user's learner, however deeply it is nested in
 # `base`, carries their names with it.
-with_labels <- function(base, features, classes) {
+with_labels <- function(base, features, targets) {
   if (base$name == "base_learner") {
-    base$params$user_model <- c(base$params, list(features = features, classes = classes))
+    labels <- list(features = features, classes = outcome_of(targets$label)$classes)
+    base$params$user_model <- c(base$params, labels)
   } else if (is_learner(base$params$base)) {
-    base$params$base <- with_labels(base$params$base, features, classes)
+    base$params$base <- with_labels(base$params$base, features, targets)
   }
   base
 }
@@ -49,7 +51,7 @@ with_labels <- function(base, features, classes) {
 # Called by the adapter in src/bind_user.cpp. `y` counts classes from 0.
 fit_user_learner <- function(user, x, y, weights, seed) {
   colnames(x) <- user$features
-  if (!is.null(user$classes)) y <- factor(user$classes[y + 1L], user$classes)
+  y <- outcome_from_codes(new_outcome(user$classes), y)
   rows <- which(weights > 0)
   model <- with_seed(seed, {
     name <- weights_argument(user$fit)
@@ -78,29 +80,5 @@ weights_argument <- function(fit) {
 predict_user_learner <- function(user, x) {
   colnames(x) <- user$features
   answer <- user$predict(user$model, x)
-  values <- if (is.null(user$classes)) as.matrix(answer) else as_probabilities(answer, user$classes)
-  shape <- c(nrow(x), max(1L, length(user$classes)))
-  if (!is.numeric(values) || !identical(dim(values), shape) || !all(is.finite(values))) {
-    abort(
-      "fit", "The `predict` function of base_learner() must give a complete result for each of ",
-      count_of(nrow(x), "row"),
-      if (!is.null(user$classes)) paste(", for the classes", enumerate(user$classes)),
-      ". It gave ", describe_value(answer), "."
-    )
-  }
-  storage.mode(values) <- "double"
-  values
-}
-
-as_probabilities <- function(answer, classes) {
-  if (is.factor(answer) || is.character(answer)) {
-    return(diag(length(classes))[match(as.character(answer), classes), , drop = FALSE])
-  }
-  values <- as.matrix(answer) + 0
-  if (ncol(values) == 1L) values <- unname(cbind(1 - values, values))
-  if (all(classes %in% colnames(values))) values <- values[, classes, drop = FALSE]
-  if (any(values < 0, na.rm = TRUE)) {
-    abort("fit", "The `predict` function of base_learner() gave probabilities outside 0 to 1.")
-  }
-  values / rowSums(values)
+  read_answer(answer, new_outcome(user$classes), nrow(x), "row", "base_learner()")
 }

@@ -13,7 +13,7 @@ stack_key <- function(x) {
 
 task_key <- function(task) {
   hash(plain_value(list(
-    stack_key(task), stack_key(task$covariates), as.vector(task$label), levels(task$label),
+    stack_key(task), stack_key(task$covariates), as.vector(task$label), task$outcome$classes,
     unname(task$weights), task$balanced, task$stated_group,
     if (!is.null(task$relearn)) names(task$blueprint$terms)
   )))
@@ -26,12 +26,20 @@ cell_key <- function(task_key, learner, share) hash(plain_value(list(task_key, l
 # `x` as unnamed lists of bare vectors. `seen` has the functions and environments that enclose it.
 plain_value <- function(x, seen = list()) {
   if (is_learner(x)) {
-    # A setting that a later release adds with the default NULL leaves the key as it is.
-    return(list(x$name, plain_entries(Filter(Negate(is.null), x$params), seen)))
+    return(list(paste(c(x[["package"]], x$name), collapse = "::"), plain_entries(key_params(x), seen)))
   }
   if (is.function(x) || is.environment(x)) return(plain_reference(x, seen))
   if (is.language(x)) return(code_text(x))
   list(plain_content(x, seen), plain_entries(attributes(x), seen))
+}
+
+# A setting that a release adds is left out where it has the effect that there was before, so that
+# cells saved earlier are found by those settings and by no others.
+key_params <- function(learner) {
+  params <- Filter(Negate(is.null), learner$params)
+  always_calibrated <- c("base_svm", "base_svm_l1", "mi_smo", "mi_svm")
+  added <- c("robust", if (!learner$name %in% always_calibrated) "calibrate")
+  params[!(names(params) %in% added & vapply(params, isFALSE, NA))]
 }
 
 plain_content <- function(x, seen) {

@@ -75,7 +75,7 @@ collect_cell <- function(cell, control) {
   error <- vapply(field("error"), function(text) text %||% NA_character_, "")
   unknown <- rep(NA_real_, length(error))
   blank <- function(names) lapply(stats::setNames(nm = names), function(name) unknown)
-  metrics <- blank(metric_names(cell$task$label))
+  metrics <- blank(outcome_traits(cell$task$outcome)$metrics)
   resample <- c(
     list(repetition = unlist(field("repetition")), fold = unlist(field("fold"))), metrics,
     list(train_size = lengths(field("train")), test_size = lengths(field("test"))),

@@ -93,7 +93,7 @@ check_learners <- function(learners) {
     abort_argument("learners", "a named list of bag learners", learners)
   }
   for (name in names(check_names(learners, "learners"))) {
-    check_learner(learners[[name]], paste0("learners$", name))
+    learners[[name]] <- check_learner(learners[[name]], paste0("learners$", name))
   }
   learners
 }
@@ -127,11 +127,12 @@ benchmark_tasks <- function(data_sets, settings) {
       own$formula %||% (label ~ bag), data_sets[[name]], own$weights, own$positive, own$group
     ))
   })
-  has_classes <- vapply(tasks, function(task) is.factor(task$label), NA)
-  if (any(has_classes) && !all(has_classes)) {
+  nouns <- vapply(tasks, function(task) outcome_traits(task$outcome)$noun, "")
+  other <- nouns != nouns[1L]
+  if (any(other)) {
     abort(
-      "data", "The labels of ", enumerate(names(tasks)[!has_classes]), " are numeric and those of ",
-      enumerate(names(tasks)[has_classes]), " are classes. They share no metric, so run a ",
+      "data", "There are ", nouns[1L], " in ", enumerate(names(tasks)[!other]), " and ",
+      nouns[other][1L], " in ", enumerate(names(tasks)[other]), ". They share no metric, so run a ",
       "benchmark for each kind."
     )
   }

@@ -1,16 +1,13 @@
 # What results say about the data that they came from.
 
 describe_task <- function(task) {
-  label <- task$label
   list(
-    bags = length(task$sizes), instances = sum(task$sizes), features = ncol(task$values),
-    covariates = colnames(task$covariates$values), sizes = range(task$sizes),
+    bags = length(task$sizes), instances = sum(task$sizes), sizes = range(task$sizes),
+    features = length(stack_features(task)), covariates = stack_features(task$covariates),
     groups = if (task$grouped) max(task$group),
-    labels = if (is.factor(label)) class_counts(label)[task$classes] else range(label)
+    labels = outcome_summary(task$outcome, task$label, task$classes), outcome = task$outcome
   )
 }
-
-class_counts <- function(label) stats::setNames(tabulate(label, nlevels(label)), levels(label))
 
 format_data <- function(data) {
   paste0(
@@ -21,17 +18,9 @@ format_data <- function(data) {
   )
 }
 
+# Results saved by 0.2.0 have no `outcome`.
 format_labels <- function(data, positive) {
-  labels <- data$labels
-  if (is.null(names(labels))) {
-    return(paste("numeric, from", signif(labels[1L], 4L), "to", signif(labels[2L], 4L)))
-  }
-  shown <- utils::head(paste0(names(labels), " (", format_count(labels), ")"), 6L)
-  paste0(
-    paste(shown, collapse = ", "),
-    if (length(labels) > 6L) paste(" and", length(labels) - 6L, "more classes"),
-    if (!is.null(positive)) paste0("; scores refer to '", positive, "'")
-  )
+  outcome_format(data[["outcome"]] %||% new_outcome(names(data$labels)), data$labels, positive)
 }
 
 # Prints "Name:  text" lines, wrapped and aligned.

@@ -27,14 +27,16 @@ check_undamaged <- function(fit, describes) {
 
 # Damage to a double, or a value in a bag that is too large to compute with, shows only here. A
 # score may be infinite, as the log-odds of a certain class are.
-check_valid_prediction <- function(prediction, classes, id) {
+check_valid_prediction <- function(prediction, outcome, id) {
   values <- prediction$values
-  shaped <- identical(dim(values), c(length(id), max(1L, length(classes)))) &&
+  shaped <- identical(dim(values), c(length(id), outcome_traits(outcome)$width)) &&
     length(prediction$margin) %in% c(0L, length(id))
   if (!shaped) abort_damaged("its prediction has the wrong size")
   sums <- rowSums(values)
   invalid <- !is.finite(sums)
-  if (!is.null(classes)) invalid <- invalid | abs(sums - 1) > 1e-6 | rowSums(values < -1e-12) > 0
+  if (has_probabilities(outcome)) {
+    invalid <- invalid | abs(sums - 1) > 1e-6 | rowSums(values < -1e-12) > 0
+  }
   invalid[is.na(prediction$margin)] <- TRUE
   if (any(invalid)) abort_no_answer(id[invalid])
 }

@@ -1,7 +1,7 @@
 # The version of what a fit stores. Raise it with any change to a learner's parameters or model, and
 # teach current_fit() to bring the version before up to date. tests/testthat/fixtures keeps fits of
 # every version.
-fit_format <- 1L
+fit_format <- 2L
 
 current_fit <- function(fit, name = deparse(substitute(fit)), describes = TRUE) {
   check_class(fit, "bag_fit", "a fit from fit_bags()", name)
@@ -13,5 +13,5 @@ current_fit <- function(fit, name = deparse(substitute(fit)), describes = TRUE) 
     )
   }
   check_undamaged(fit, describes)
-  fit
+  if (fit$format == 1L) with_digests(fit_from_format_1(fit)) else fit
 }

@@ -1,5 +1,5 @@
 cat_fit <- function(fit, model = NULL) {
-  cat(learner_method(fit$learner)$title, "fit\n")
+  cat(learner_title(fit$learner), "fit\n")
   cat_fields(
     Learner = format(fit$learner), Data = format_data(fit$data),
     Labels = format_labels(fit$data, fit$positive), Model = model,
@@ -15,8 +15,9 @@ cat_fit <- function(fit, model = NULL) {
 #' @param x,object A `bag_fit` from [fit_bags()], or for `print()` its summary.
 #' @param ... Unused.
 #' @return `print()` returns `x` invisibly. `summary()` returns a list with the `fit`, the features
-#'   that scaling `dropped` as constant, and the `model` as lines of text. `coef()` returns a named
-#'   vector: the intercept, then a weight for each input of the base learner (a feature, a summary
+#'   that scaling `dropped` as constant, those whose wild values were `limited`, and the `model` as
+#'   lines of text. `coef()` returns a named vector:
+#'   the intercept, then a weight for each input of the base learner (a feature, a summary
 #'   or a prototype's similarity), in that input's units. With two classes, a positive weight
 #'   favours the class that scores refer to. With more it returns a matrix, with a column for each
 #'   class or, for an SVM, each pair of classes.
@@ -30,7 +31,7 @@ summary.bag_fit <- function(object, ...) {
   structure(
     list(
       fit = fit, dropped = if (!is.null(kept)) fit$blueprint$shape$features[-kept],
-      model = describe_trained(fit$trained)
+      limited = limited_features(fit$trained), model = describe_trained(fit$trained)
     ),
     class = "summary.bag_fit"
   )
@@ -51,6 +52,8 @@ print.summary.bag_fit <- function(x, ...) {
   sizes <- x$fit$data$sizes
   cat("\nBags hold", format_count(sizes[1L]), "to", paste0(count_of(sizes[2L], "instance"), ".\n"))
   if (length(x$dropped) > 0L) cat("Left out as constant: ", enumerate(x$dropped), ".\n", sep = "")
+  if (length(x$limited) > 0L) cat("Wild values pulled in: ", enumerate(x$limited), ".\n", sep = "")
+  writeLines(as.character(describe_calibration(x$fit$trained)))
   if (length(x$model) > 0L) writeLines(c("", x$model))
   invisible(x)
 }

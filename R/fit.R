@@ -1,7 +1,8 @@
 #' Fit a multiple-instance model
 #'
 #' Learns to predict a label for each bag. Whatever the learner needs is learned here from `data`
-#' and kept in the fit: indicators for factors, fills for missing values, and scaling.
+#' and kept in the fit: the [preprocessing] of the features, the model, and the [calibration] of its
+#' probabilities.
 #'
 #' @section Formulas:
 #' * `label ~ bag` is for a data frame with one row per bag (see [nest_bags()] and [read_bags()]).
@@ -62,8 +63,7 @@
 #' @export
 fit_bags <- function(formula, data, learner = mi_auto(), weights = NULL, positive = NULL,
                      group = NULL) {
-  check_learner(learner)
-  learner <- capture_learner(learner)
+  learner <- capture_learner(check_learner(learner))
   task <- new_task(formula, data, weights, positive, group)
   check_suited(learner, task)
   warnings <- character()
@@ -74,6 +74,10 @@ fit_bags <- function(formula, data, learner = mi_auto(), weights = NULL, positiv
       warnings <<- c(warnings, conditionMessage(warning))
     }
   )
+  limited <- limited_features(trained)
+  if (length(limited) > 0L) {
+    inform("wild", "Pulling in wild values of ", enumerate(limited), ". See ?preprocessing.")
+  }
   with_digests(structure(
     list(
       format = fit_format, learner = learner, trained = trained, blueprint = task$blueprint,

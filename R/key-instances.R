@@ -46,7 +46,7 @@ key_instances <- function(fit, newdata) {
     if (anyNA(contribution)) abort_no_answer(rep(x$id, x$sizes)[is.na(contribution)])
     rank <- integer(length(contribution))
     rank[order(stack_owners(x), -contribution)] <- sequence(x$sizes)
-    if (is.null(fit$classes)) explanation$columns$instance_label <- NULL
+    if (!has_probabilities(fit$trained$outcome)) explanation$columns$instance_label <- NULL
     c(
       list(
         id = rep(x$id, x$sizes), instance = sequence(x$sizes), contribution = contribution,

@@ -41,71 +41,70 @@
 #' [benchmark_data()], two Newsgroups sets and a set of bird songs. Its accuracy on those sets (see
 #' `vignette("performance")`) is therefore somewhat optimistic.
 #'
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @family bag learners
 #' @examples
 #' set.seed(1)
 #' summary(fit_bags(label ~ bag, musk1, mi_auto()))
 #' @export
-mi_auto <- function() new_learner("mi_auto", can = all_abilities)
-
-mi_auto_method <- function() {
-  list(
-    title = "Automatic ensemble", raw = TRUE, fit = fit_auto, predict = predict_auto,
-    describe = describe_auto
-  )
+mi_auto <- function(calibrate = NULL, robust = NULL) {
+  new_learner("mi_auto", default_settings(calibrate, robust), all_abilities)
 }
 
-auto_members <- function(x) {
+#' @export
+learner_traits.mi_auto <- function(learner) list(title = "Automatic ensemble", prepared = FALSE)
+
+auto_members <- function(x, robust) {
   summaries <- c("mean", "minmax", "size")
   radial <- base_ridge("laplacian")
   prototype_bags <- min(200, prototype_bag_budget(x))
-  per_split <- ceiling(sqrt(3 * ncol(x$values)))
+  per_split <- if (has_probabilities(x$outcome)) ceiling(sqrt(3 * length(stack_features(x))))
+  member <- function(constructor, ...) constructor(..., calibrate = FALSE, robust = robust)
   list(
-    prototypes = mi_miles(radial, prototypes = 2000L, similarity = "linear"),
-    distances = mi_dissimilarity(radial, scale = !is_sparse(x), prototypes = prototype_bags),
-    "robust distances" = mi_dissimilarity(
-      base_ridge(scale = "none"), "robust", prototype_bags, symmetric = TRUE
+    prototypes = member(mi_miles, radial, prototypes = 2000L, similarity = "linear"),
+    distances = member(mi_dissimilarity, radial, !is_mostly_zero(x), prototype_bags),
+    "robust distances" = member(
+      mi_dissimilarity, base_ridge(scale = "none"), "robust", prototype_bags, symmetric = TRUE
     ),
-    "summary ridge" = mi_simple(radial, summaries),
-    "summary forest" = mi_simple(
-      base_forest(300L, if (is.factor(x$label)) per_split, out_of_bag = TRUE), summaries
-    ),
-    "bag forest" = mi_forest(300L, out_of_bag = TRUE)
+    "summary ridge" = member(mi_simple, radial, summaries),
+    "summary forest" = member(mi_simple, base_forest(300L, per_split, out_of_bag = TRUE), summaries),
+    "bag forest" = member(mi_forest, 300L, out_of_bag = TRUE)
   )
 }
 
-# Judged on evenly spaced instances.
-is_sparse <- function(x) {
-  rows <- stack_rows(x)
-  rows <- rows[unique(round(seq(1, length(rows), length.out = 500L)))]
-  isTRUE(mean(x$values[rows, ] == 0, na.rm = TRUE) >= 0.9)
-}
+#' @export
+learner_fit.mi_auto <- function(learner, x) learner_hold_out(learner, x)$model
 
-fit_auto <- function(params, x) {
-  members <- lapply(auto_members(x), train_learner, x)
+#' @export
+learner_hold_out.mi_auto <- function(learner, x) {
+  members <- auto_members(x, isTRUE(learner$params$robust))
+  members <- lapply(members, train_learner, x, hold_out = TRUE)
   held_out <- lapply(members, function(member) {
-    model <- member$model[["base"]] %||% member$model
-    model[["held_out"]] %||% model[["out_of_bag"]]
+    member$held_out$values %||% (NA * task_targets(x))
   })
   blend <- learn_blend(held_out, x$label, x$weights)
   scores <- vapply(held_out, function(values) {
     seen <- !is.na(values[, 1L])
     if (!any(seen)) return(NA_real_)
-    compute_metrics(x$label[seen], list(values = values[seen, , drop = FALSE]))[[1L]]
+    compute_metrics(x$label[seen], new_prediction(values[seen, , drop = FALSE]))[[1L]]
   }, 0)
+  members <- lapply(members[blend$weights > 0], function(each) each[names(each) != "held_out"])
+  metric <- outcome_traits(x$outcome)$metrics[1L]
   list(
-    members = members[blend$weights > 0], blend = blend, scores = scores,
-    metric = metric_names(x$label)[1L]
+    model = list(members = members, blend = blend, scores = scores, metric = metric),
+    held_out = apply_blend(blend, held_out, length(x$sizes), x$outcome)
   )
 }
 
-predict_auto <- function(model, x) {
+#' @export
+learner_predict.mi_auto <- function(learner, model, x) {
   values <- lapply(model$members, function(member) predict_learner(member, x)$values)
-  apply_blend(model$blend, values, length(x$sizes))
+  apply_blend(model$blend, values, length(x$sizes), x$outcome)
 }
 
-describe_auto <- function(model, params, labels) {
+#' @export
+learner_describe.mi_auto <- function(learner, model, labels) {
   weights <- model$blend$weights
   shares <- sprintf("%.0f%%", 100 * weights / max(sum(weights), 1e-300))
   ranked <- order(-weights)

@@ -17,47 +17,50 @@
 #' that holds every bag, if the two farthest tie.
 #'
 #' @param rounds Whole number: the most balls.
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("auer2004")`
 #' @family bag learners
 #' @examples
 #' summary(fit_bags(label ~ bag, musk1, mi_ball(rounds = 5)))
 #' @export
-mi_ball <- function(rounds = 1) {
-  params <- list(rounds = check_count(rounds))
+mi_ball <- function(rounds = 1, calibrate = NULL, robust = NULL) {
+  params <- c(list(rounds = check_count(rounds)), default_settings(calibrate, robust))
   new_learner("mi_ball", params, c("two_classes", "weights"), needs_positive = TRUE)
 }
 
-mi_ball_method <- function() {
-  list(
-    title = "Optimal ball",
-    scale = function(params) "range",
-    fit = fit_balls,
-    predict = function(model, x) predict_base(model$balls, sqrt(apply_miles(model$centres, x))),
-    describe = describe_balls
-  )
+#' @export
+learner_traits.mi_ball <- function(learner) list(title = "Optimal ball", scale = "range")
+
+#' @export
+learner_predict.mi_ball <- function(learner, model, x) {
+  predict_base(model$balls, sqrt(apply_miles(model$centres, x)))
 }
 
 # The centres are kept as MILES keeps its prototypes; with `sigma = 0` its table holds the squared
 # distances themselves.
-fit_balls <- function(params, x) {
-  instances <- which(rep(as.integer(x$label) == 2L, x$sizes))
+#' @export
+learner_fit.mi_ball <- function(learner, x) {
+  instances <- which(rep(task_targets(x)[, 2L] == 1, x$sizes))
   bags <- length(x$sizes)
   check_memory(
     20 * bags * length(instances),
     paste("The distances of", count_of(bags, "bag"), "to", count_of(length(instances), "centre"))
   )
   distances <- sqrt(cpp_miles_own(x, instances, 0, runtime())$table)
-  booster <- list(name = "base_adaboost", params = c(params, list(base = list(name = "mi_ball"))))
-  balls <- fit_base(booster, distances, bag_sample(x))
+  params <- list(rounds = learner$params$rounds, base = list(name = "mi_ball"))
+  booster <- list(name = "base_adaboost", params = params)
+  balls <- fit_base(booster, distances, bag_targets(x))
   centres <- list(
     sigma = 0, id = x$id, sizes = x$sizes, instances = instances,
-    training = list(x = x, columns = table_columns(distances))
+    stored = table_columns(distances)
   )
-  list(balls = balls, centres = keep_prototypes(centres, used_columns(balls, length(instances))))
+  used <- used_columns(balls, length(instances))
+  list(balls = balls, centres = keep_prototypes(centres, used, x))
 }
 
-describe_balls <- function(model, params, labels) {
+#' @export
+learner_describe.mi_ball <- function(learner, model, labels) {
   trees <- model$balls$trees
   roots <- trees$roots + 1L
   is_ball <- trees$columns[roots] >= 0L

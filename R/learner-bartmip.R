@@ -28,17 +28,18 @@
 #' fit_bags(label ~ bag, musk1, mi_bartmip())
 #' @export
 mi_bartmip <- function(base = base_svm("rbf", cost = 10), clusters = 0.4, distance = "average",
-                       scale = TRUE) {
+                       scale = TRUE, calibrate = NULL, robust = NULL) {
   params <- list(
     base = check_base(base), clusters = check_count_or_share(clusters),
     distance = check_choice(distance, setdiff(hausdorff_methods, "adapted")),
     scale = check_feature_scale(scale)
   )
-  new_learner("mi_bartmip", params, base$can)
+  new_table_learner("mi_bartmip", params, calibrate, robust)
 }
 
-mi_bartmip_method <- function() {
-  bag_prototype_method("BARTMIP", "medoid", function(params, x) {
+#' @export
+table_steps.mi_bartmip <- function(learner) {
+  bag_prototype_steps("BARTMIP", "medoid", function(params, x) {
     metric <- bag_metric(params$distance)
     distances <- own_distances(x, metric)
     starts <- sample.int(nrow(distances), count_from(params$clusters, nrow(distances)))

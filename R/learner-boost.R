@@ -15,35 +15,44 @@
 #' of `base` on all the instances, less the work that they share.
 #'
 #' @inheritParams base_adaboost
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("xu2004")`
 #' @family bag learners
 #' @examples
 #' summary(fit_bags(label ~ bag, musk1, mi_boost()))
 #' @export
-mi_boost <- function(base = base_reptree(depth = 3, prune = FALSE), rounds = 10) {
+mi_boost <- function(base = base_reptree(depth = 3, prune = FALSE), rounds = 10, calibrate = NULL,
+                     robust = NULL) {
   check_classifier(base)
-  params <- list(base = base, rounds = check_count(rounds))
+  params <- list(base = check_base(base), rounds = check_count(rounds))
+  params <- c(params, default_settings(calibrate, robust, base))
   new_learner("mi_boost", params, c("two_classes", "weights"))
 }
 
-mi_boost_method <- function() {
-  margins <- function(model, x) predict_base(model, stack_instances(x))$margin
-  list(
-    title = "MIBoost",
-    fit = function(params, x) {
-      booster <- list(name = "mi_boost", params = c(params, list(sizes = as.integer(x$sizes))))
-      fit_base(booster, stack_instances(x), instance_sample(x))
-    },
-    predict = function(model, x) {
-      instances <- new_stack(matrix(margins(model, x)), x$sizes)
-      score <- summarise_bags(instances, bag_statistics("mean"))[, 1L]
-      list(values = cbind(stats::plogis(-score), stats::plogis(score)), margin = score)
-    },
-    describe = describe_boosted,
-    explain = function(model, params, x) {
-      shares <- margins(model, x) / rep(x$sizes, x$sizes)
-      list(contribution = shares, method = "additive", columns = list(intercept = 0 * shares))
-    }
-  )
+#' @export
+learner_traits.mi_boost <- function(learner) list(title = "MIBoost")
+
+#' @export
+learner_fit.mi_boost <- function(learner, x) {
+  booster <- list(name = "mi_boost", params = c(learner$params, list(sizes = as.integer(x$sizes))))
+  fit_base(with_shares(booster, x$shares), task_instances(x), instance_targets(x))
+}
+
+instance_votes <- function(model, x) predict_base(model, task_instances(x))$margin
+
+#' @export
+learner_predict.mi_boost <- function(learner, model, x) {
+  pool_scores(instance_votes(model, x), x$sizes, "logistic", "mean_score")
+}
+
+#' @export
+learner_describe.mi_boost <- function(learner, model, labels) {
+  describe_members(model, learner$params$base, labels, "boosted")
+}
+
+#' @export
+learner_explain.mi_boost <- function(learner, model, x) {
+  shares <- instance_votes(model, x) / rep(x$sizes, x$sizes)
+  list(contribution = shares, method = "additive", columns = list(intercept = 0 * shares))
 }

@@ -10,10 +10,10 @@
 #' new instance belongs to its nearest centre. Time grows linearly with instances, features and
 #' clusters.
 #'
-#' A class's probability is its share of the votes, so with five models it moves in steps of 0.2.
-#' The default base learner is not calibrated because only its vote counts. For numeric labels, with
-#' a base learner that takes them, the predictions are averaged. The default numbers of clusters are
-#' ours.
+#' Before calibration a class's probability is its share of the votes, so with five models it has
+#' six values. The default base learner is not calibrated because only its vote counts. For numeric
+#' labels, with a base learner that takes them, the predictions are averaged. The default numbers of
+#' clusters are ours.
 #'
 #' @inheritParams mi_miles
 #' @param clusters Vector of whole numbers: the clusters of each model. None exceeds the number of
@@ -27,52 +27,81 @@
 #' predict(fit, musk1[c(1, 92), ], type = "prob")
 #' @export
 mi_cce <- function(base = base_svm("rbf", calibrate = FALSE), clusters = c(20, 40, 60, 80, 100),
-                   scale = TRUE) {
+                   scale = TRUE, calibrate = NULL, robust = NULL) {
   if (length(clusters) == 0L) check_count(clusters)
   clusters <- vapply(clusters, check_count, 1L, name = "clusters")
   params <- list(base = check_base(base), clusters = clusters, scale = check_feature_scale(scale))
-  new_learner("mi_cce", params, base$can)
+  settings <- default_settings(calibrate, robust, if (!missing(base)) base)
+  new_learner("mi_cce", c(params, settings), base$can)
 }
 
-mi_cce_method <- function() {
-  list(
-    title = "CCE",
-    takes_covariates = TRUE,
-    scale = feature_scale,
-    fit = fit_cce,
-    predict = predict_cce,
-    describe = function(model, params, labels) {
-      paste0(
-        count_of(length(model$members), "model"), ", on ",
-        toString(vapply(model$centres, nrow, 1L)), " clusters"
-      )
-    }
-  )
+#' @export
+learner_traits.mi_cce <- function(learner) {
+  list(title = "CCE", covariates = TRUE, scale = feature_scale(learner$params))
+}
+
+# list(centres, tables), each with an element for every number of clusters.
+learn_clusters <- function(clusters, x) {
+  distinct <- cpp_distinct_instances(x, runtime())
+  available <- length(distinct$rows)
+  clusters <- pmin(clusters, available)
+  check_memory(8 * sum(as.double(clusters)) * length(x$sizes), "The tables of clusters")
+  starts <- lapply(clusters, function(count) sample.int(available, count))
+  centres <- cpp_kmeans(x$values, distinct, starts, runtime())
+  list(centres = centres, tables = cluster_tables(x, centres))
 }
 
 cluster_tables <- function(x, centres) {
   lapply(cpp_cluster_tables(x, centres, runtime()), with_covariates, x)
 }
 
-fit_cce <- function(params, x) {
-  distinct <- cpp_distinct_instances(x, runtime())
-  available <- length(distinct$rows)
-  clusters <- pmin(params$clusters, available)
-  check_memory(8 * sum(as.double(clusters)) * length(x$sizes), "The tables of clusters")
-  starts <- lapply(clusters, function(count) sample.int(available, count))
-  centres <- cpp_kmeans(x$values, distinct, starts, runtime())
-  sample <- bag_sample(x)
-  members <- Map(function(table, count) {
-    names <- c(paste0("cluster", seq_len(count)), colnames(x$covariates$values))
-    fit_base(params$base, table, sample, names)
-  }, cluster_tables(x, centres), clusters)
-  list(centres = centres, members = members, vote = is.factor(x$label))
+fit_voters <- function(base, tables, x) {
+  covariates <- stack_features(x$covariates)
+  lapply(tables, function(table) {
+    count <- length(table_columns(table)) - length(covariates)
+    fit_base(base, table, bag_targets(x), c(paste0("cluster", seq_len(count)), covariates))
+  })
 }
 
-predict_cce <- function(model, x) {
+combine_voters <- function(members, tables, x) {
   answers <- Map(function(member, table) {
     prediction <- predict_base(member, table)
-    if (model$vote) col(prediction$values) == best_class(prediction) else prediction$values
-  }, model$members, cluster_tables(x, model$centres))
-  list(values = Reduce(`+`, answers) / length(answers))
+    if (!has_probabilities(x$outcome)) return(prediction$values)
+    col(prediction$values) == best_class(prediction)
+  }, members, tables)
+  new_prediction(Reduce(`+`, answers) / length(answers))
+}
+
+#' @export
+learner_fit.mi_cce <- function(learner, x) {
+  clusters <- share_among_members(x, learn_clusters(learner$params$clusters, x))
+  list(centres = clusters$centres, members = fit_voters(learner$params$base, clusters$tables, x))
+}
+
+#' @export
+learner_predict.mi_cce <- function(learner, model, x) {
+  combine_voters(model$members, cluster_tables(x, model$centres), x)
+}
+
+# The clusters use no labels, so the inner folds share them.
+#' @export
+learner_hold_out.mi_cce <- function(learner, x) {
+  model <- learner_fit(learner, x)
+  tables <- cluster_tables(x, model$centres)
+  predictor <- function(members) {
+    force(members)
+    function(rows) combine_voters(members, lapply(tables, subset_table, rows), x)
+  }
+  held_out <- in_inner_folds(x, predictor(model$members), function(train, split) {
+    predictor(fit_voters(learner$params$base, lapply(tables, subset_table, split$train), train))
+  })
+  list(model = model, held_out = held_out)
+}
+
+#' @export
+learner_describe.mi_cce <- function(learner, model, labels) {
+  paste0(
+    count_of(length(model$members), "model"), ", on ",
+    toString(vapply(model$centres, nrow, 1L)), " clusters"
+  )
 }

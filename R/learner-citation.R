@@ -10,7 +10,7 @@
 #' `citers` nearest training bags. With \eqn{B} training bags, a class's probability is proportional
 #' to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight.
 #' A tied vote goes to the negative class, or the first. Instances are compared by Euclidean
-#' distance.
+#' distance. The paper's best setting is `references = 2, citers = 4, distance = "minimal"`.
 #'
 #' Training time grows with the square of the number of instances, and memory with the square of the
 #' number of bags. The fit keeps the training bags, and prediction time grows with their instances.
@@ -25,10 +25,13 @@
 #' @param citers Whole number \eqn{C}, the neighbours that each training bag cites; 0 gives ordinary
 #'   nearest neighbours. Both numbers are limited to the training bags that there are.
 #' @param distance String: the `"minimal"`, `"average"` or `"maximal"` distance of [bag_dist()].
+#'   `NULL` takes the one with the highest AUC when each training bag (or group) is left out in
+#'   turn; or the paper's minimal distance, if `rank` is above 1 or `scale` is `"weka"`.
 #' @param rank Whole number \eqn{H}, for the minimal distance: measure from a bag's \eqn{H}-th
 #'   closest instance, so that one stray instance cannot make two bags neighbours.
 #' @param scale String: divide each feature by its `"range"` or `"sd"` over the training instances,
 #'   by 1.05 max - 0.95 min (`"weka"`), or by nothing (`"none"`).
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("wang2000")`
 #' @family bag learners
@@ -36,55 +39,92 @@
 #' set.seed(1)
 #' resample_bags(label ~ bag, musk1, mi_citation_knn(references = 2, citers = 4))
 #' @export
-mi_citation_knn <- function(references = 1, citers = 1, distance = "minimal", rank = 1,
-                            scale = "range") {
+mi_citation_knn <- function(references = 1, citers = 1, distance = NULL, rank = 1,
+                            scale = "range", calibrate = NULL, robust = NULL) {
+  if (check_count(rank) > 1L || identical(scale, "weka")) distance <- distance %||% "minimal"
   params <- list(
     references = check_count(references), citers = check_count(citers, min = 0L),
-    distance = check_choice(distance, setdiff(hausdorff_methods, "adapted")),
+    distance = if (!is.null(distance)) check_choice(distance, citation_distances),
     rank = check_count(rank), scale = check_choice(scale, c("range", "sd", "weka", "none"))
   )
   if (rank > 1L && distance != "minimal") {
     abort("argument", "`rank` applies to the minimal distance, not to the ", distance, " one.")
   }
-  new_learner("mi_citation_knn", params)
+  new_learner("mi_citation_knn", c(params, default_settings(calibrate, robust)))
 }
 
-mi_citation_knn_method <- function() {
-  list(
-    title = "Citation-kNN",
-    scale = function(params) if (params$scale == "weka") "none" else params$scale,
-    fit = function(params, x) fit_citations(list(params), x)[[1L]],
-    predict = function(model, x) count_votes(model, query_distances(model, x)),
-    fit_many = function(grid, x, new_x) {
-      map_alike(lapply(grid, `[`, c("distance", "rank", "scale")), function(members) {
-        models <- fit_citations(grid[members], x)
-        lapply(models, count_votes, query_distances(models[[1L]], new_x))
-      })
-    },
-    describe = function(model, params, labels) {
-      paste("Keeps", count_of(length(model$bags$sizes), "training bag"), "to vote")
-    }
+citation_distances <- c("minimal", "average", "maximal")
+
+#' @export
+learner_traits.mi_citation_knn <- function(learner) {
+  scale <- learner$params$scale
+  list(title = "Citation-kNN", scale = if (scale == "weka") "none" else scale)
+}
+
+#' @export
+learner_fit.mi_citation_knn <- function(learner, x) {
+  fit_citations(list(learner), x, FALSE)[[1L]]$model
+}
+
+#' @export
+learner_hold_out.mi_citation_knn <- function(learner, x) fit_citations(list(learner), x, TRUE)[[1L]]
+
+#' @export
+learner_predict.mi_citation_knn <- function(learner, model, x) {
+  count_votes(model, query_distances(model, x))
+}
+
+#' @export
+learner_fit_grid.mi_citation_knn <- function(learner, grid, x, new_x) {
+  measures <- lapply(grid, function(each) each$params[c("distance", "rank", "scale")])
+  map_by_key(measures, function(members) {
+    models <- lapply(fit_citations(grid[members], x, FALSE), `[[`, "model")
+    map_by_key(lapply(models, `[[`, "metric"), function(alike) {
+      lapply(models[alike], count_votes, query_distances(models[[alike[1L]]], new_x))
+    })
+  })
+}
+
+#' @export
+learner_describe.mi_citation_knn <- function(learner, model, labels) {
+  paste0(
+    "Keeps ", count_of(length(model$bags$sizes), "training bag"), " to vote",
+    if (is.null(learner$params$distance)) paste0(", and chose the ", model$metric$method, " distance")
   )
 }
 
-# A model for each `params` of `grid`, which differ only in their numbers of voters.
-fit_citations <- function(grid, x) {
-  params <- grid[[1L]]
+# list(model, held_out) for each learner of `grid`. They differ only in their numbers of voters.
+fit_citations <- function(grid, x, hold_out) {
+  params <- grid[[1L]]$params
   recipe <- if (params$scale == "weka") weka_divisors(x)
   if (!is.null(recipe)) x <- apply_recipe(recipe, x)
-  count <- length(x$sizes)
-  directed <- params$rank > 1L
-  metric <- bag_metric(if (directed) "directed_rank" else params$distance, rank = params$rank)
-  votes <- matrix(0, count, nlevels(x$label))
-  votes[cbind(seq_len(count), as.integer(x$label))] <- x$weights
-  common <- list(recipe = recipe, metric = metric, bags = copy_bags(x), votes = votes)
-  distances <- if (any(vapply(grid, `[[`, 1L, "citers") > 0L)) own_distances(x, metric)
-  if (directed && !is.null(distances)) distances <- t(distances)
-  lapply(grid, function(params) {
-    # Each bag is its own nearest.
-    reach <- if (params$citers > 0L) nearest_radius(distances, params$citers + 1) else -Inf
-    c(common, list(references = params$references, reach = reach))
+  common <- list(recipe = recipe, bags = copy_bags(x), votes = task_targets(x) * x$weights)
+  methods <- if (params$rank > 1L) "directed_rank" else params$distance %||% citation_distances
+  hold_out <- hold_out || length(methods) > 1L
+  candidates <- lapply(methods, function(method) {
+    metric <- bag_metric(method, rank = params$rank)
+    # Measured from the bag of the column. Without citers or held-out votes they are never needed.
+    delayedAssign("distances", t(own_distances(x, metric)))
+    lapply(grid, function(learner) {
+      citers <- learner$params$citers
+      # Each bag is its own nearest.
+      reach <- if (citers > 0L) nearest_radius(distances, citers + 1) else -Inf
+      model <- c(common, list(metric = metric, references = learner$params$references, reach = reach))
+      list(model = model, held_out = if (hold_out) held_out_votes(model, distances, x$group))
+    })
   })
+  lapply(seq_along(grid), function(k) best_by_auc(lapply(candidates, `[[`, k), x$label))
+}
+
+held_out_votes <- function(model, distances, group) {
+  for (members in split(seq_along(group), group)) distances[members, members] <- Inf
+  count_votes(model, list(to = t(distances), from = distances))
+}
+
+best_by_auc <- function(candidates, label) {
+  if (length(candidates) == 1L) return(candidates[[1L]])
+  auc <- vapply(candidates, function(each) compute_metrics(label, each$held_out)[["auc"]], 0)
+  candidates[[which.max(auc)]]
 }
 
 weka_divisors <- function(x) {
@@ -111,6 +151,7 @@ query_distances <- function(model, x) {
 count_votes <- function(model, distances) {
   count <- nrow(model$votes)
   referred <- distances$from <= rep(nearest_radius(distances$from, model$references), each = count)
-  votes <- crossprod(referred + (distances$to <= model$reach), model$votes) + 1 / count
-  list(values = votes / rowSums(votes))
+  voters <- (referred + (distances$to <= model$reach)) * is.finite(distances$from)
+  votes <- crossprod(voters, model$votes) + 1 / count
+  new_prediction(votes / rowSums(votes))
 }

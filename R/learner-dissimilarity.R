@@ -30,19 +30,20 @@
 #' predict(fit, musk1[c(1, 92), ], type = "prob")
 #' @export
 mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NULL,
-                             symmetric = FALSE) {
+                             symmetric = FALSE, calibrate = NULL, robust = NULL) {
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
   params <- list(
     base = check_base(base), scale = check_feature_scale(scale), prototypes = prototypes,
     symmetric = check_flag(symmetric)
   )
-  new_learner("mi_dissimilarity", params, base$can)
+  new_table_learner("mi_dissimilarity", params, calibrate, robust)
 }
 
 prototype_bag_budget <- function(x) max(50, ceiling(prototype_budget(x) / mean(x$sizes)))
 
-mi_dissimilarity_method <- function() {
-  bag_prototype_method("MInD", "prototype bag", function(params, x) {
+#' @export
+table_steps.mi_dissimilarity <- function(learner) {
+  bag_prototype_steps("MInD", "prototype bag", function(params, x) {
     total <- length(x$sizes)
     count <- min(total, params$prototypes %||% prototype_bag_budget(x))
     metric <- bag_metric(if (params$symmetric) "average" else "directed_mean")
@@ -52,18 +53,20 @@ mi_dissimilarity_method <- function() {
   })
 }
 
-# The method of a learner whose table is the distances to some of the training bags. Its `learn`
+# The steps of a learner whose table is the distances to some of the training bags. Its `learn`
 # returns bag_prototypes().
-bag_prototype_method <- function(title, noun, learn) {
-  table_method(
-    title, learn,
+bag_prototype_steps <- function(title, noun, learn) {
+  list(
+    title = title, learn = learn,
     apply = function(map, x) {
       new_table(bag_distances(x, map$bags, map$metric), match(seq_along(map$id), map$used))
     },
     names = function(map, features) paste0("d(", as_text(map$id), ")"),
-    keep = function(map, used) {
+    owners = function(map) map$chosen,
+    keep = function(map, used, x) {
       map$used <- used
-      map$bags <- copy_bags(map$bags, used)
+      map$bags <- copy_bags(x, map$chosen[used])
+      map$chosen <- NULL
       map
     },
     about = function(map) {
@@ -71,14 +74,11 @@ bag_prototype_method <- function(title, noun, learn) {
         "Uses ", format_count(length(map$used)), " of ", count_of(length(map$id), noun),
         if (length(map$id) < map$total) paste(" chosen from", count_of(map$total, "bag"))
       )
-    },
-    scale = feature_scale
+    }
   )
 }
 
 bag_prototypes <- function(x, chosen, metric, table) {
-  map <- list(
-    bags = subset_bags(x, chosen), id = x$id[chosen], total = length(x$sizes), metric = metric
-  )
+  map <- list(chosen = chosen, id = x$id[chosen], total = length(x$sizes), metric = metric)
   list(map = map, table = table)
 }

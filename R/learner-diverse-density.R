@@ -31,6 +31,7 @@
 #'   features out of the concept, but also works against a very narrow one.
 #' @param iterations Whole number: the cap on the optimiser's steps or, for `mi_emdd()`, on the
 #'   alternations. Reaching it is a warning.
+#' @inheritParams mi_miles
 #' @return A bag learner, which needs to know the positive class.
 #' @references `r reference("maron1998", "zhang2002")`
 #' @family bag learners
@@ -41,55 +42,63 @@
 #' summary(fit)
 #' attr(data, "relevant")
 #' @export
-mi_dd <- function(starts = 16, penalty = 0, iterations = 2000) {
-  new_diverse_density("mi_dd", starts, penalty, iterations)
+mi_dd <- function(starts = 16, penalty = 0, iterations = 2000, calibrate = NULL, robust = NULL) {
+  new_diverse_density("mi_dd", starts, penalty, iterations, calibrate, robust)
 }
 
 #' @rdname mi_dd
 #' @export
-mi_mdd <- function(starts = 16, penalty = 0, iterations = 2000) {
-  new_diverse_density("mi_mdd", starts, penalty, iterations)
+mi_mdd <- function(starts = 16, penalty = 0, iterations = 2000, calibrate = NULL, robust = NULL) {
+  new_diverse_density("mi_mdd", starts, penalty, iterations, calibrate, robust)
 }
 
 #' @rdname mi_dd
 #' @export
-mi_emdd <- function(starts = 16, penalty = 0, iterations = 2000) {
-  new_diverse_density("mi_emdd", starts, penalty, iterations)
+mi_emdd <- function(starts = 16, penalty = 0, iterations = 2000, calibrate = NULL, robust = NULL) {
+  new_diverse_density("mi_emdd", starts, penalty, iterations, calibrate, robust)
 }
 
-new_diverse_density <- function(name, starts, penalty, iterations) {
+new_diverse_density <- function(name, starts, penalty, iterations, calibrate, robust) {
   params <- list(
     starts = check_count(starts), penalty = check_number(penalty, min = 0),
     iterations = check_count(iterations)
   )
-  new_learner(name, params, c("two_classes", "weights"), needs_positive = TRUE)
-}
-
-mi_dd_method <- function() diverse_density_method("mi_dd", "Diverse density", "noisy_or")
-
-mi_mdd_method <- function() diverse_density_method("mi_mdd", "Modified diverse density", "mean")
-
-mi_emdd_method <- function() diverse_density_method("mi_emdd", "EM-DD", "max_score")
-
-diverse_density_method <- function(name, title, pool) {
-  scores <- function(model, x) cpp_diverse_density_scores(model, x, runtime())
-  list(
-    title = title,
-    fit = function(params, x) {
-      # Three copies of the instances, and seven numbers for each of them in every start.
-      check_memory(8 * sum(x$sizes) * (3 * ncol(x$values) + 7 * params$starts), title)
-      cpp_fit_diverse_density(x, bag_sample(x), list(name = name, params = params), runtime())
-    },
-    predict = function(model, x) pool_scores(scores(model, x), x$sizes, "exponential", pool),
-    describe = describe_concept,
-    explain = function(model, params, x) {
-      list(contribution = exp(scores(model, x)), method = "probability")
-    }
+  new_learner(
+    name, c(params, default_settings(calibrate, robust)), c("two_classes", "weights"),
+    needs_positive = TRUE, class = c("diverse_density", "bag_learner")
   )
 }
 
+#' @export
+learner_traits.diverse_density <- function(learner) {
+  titles <- c(mi_dd = "Diverse density", mi_mdd = "Modified diverse density", mi_emdd = "EM-DD")
+  list(title = titles[[learner$name]])
+}
+
+#' @export
+learner_fit.diverse_density <- function(learner, x) {
+  # Three copies of the instances, and seven numbers for each of them in every start.
+  width <- 3 * length(stack_features(x)) + 7 * learner$params$starts
+  check_memory(8 * sum(x$sizes) * width, learner_title(learner))
+  cpp_fit_diverse_density(x, bag_targets(x), learner[c("name", "params")], runtime())
+}
+
+concept_scores <- function(model, x) cpp_diverse_density_scores(model, x, runtime())
+
+#' @export
+learner_predict.diverse_density <- function(learner, model, x) {
+  pool <- switch(learner$name, mi_dd = "noisy_or", mi_mdd = "mean", mi_emdd = "max_score")
+  pool_scores(concept_scores(model, x), x$sizes, "exponential", pool)
+}
+
+#' @export
+learner_explain.diverse_density <- function(learner, model, x) {
+  list(contribution = exp(concept_scores(model, x)), method = "probability")
+}
+
 # The features in order of their scales, in their own units.
-describe_concept <- function(model, params, labels) {
+#' @export
+learner_describe.diverse_density <- function(learner, model, labels) {
   scaling <- model$scaling
   concept <- matrix(model$concept, ncol = 2L)
   scales <- abs(concept[, 1L])

@@ -22,37 +22,48 @@
 #'   `NULL` means 1 for classes and 5 for numeric labels.
 #' @param out_of_bag Logical. By default every tree sees every bag. `TRUE` gives each a bootstrap
 #'   sample of the groups (or bags), and keeps what the trees that lack a bag predict for it.
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @family bag learners
 #' @examples
 #' summary(fit_bags(label ~ bag, musk1, mi_forest()))
 #' @export
 mi_forest <- function(trees = 200, features = NULL, tries = 4, min_node = NULL,
-                      out_of_bag = FALSE) {
+                      out_of_bag = FALSE, calibrate = NULL, robust = NULL) {
   params <- c(forest_params(trees, features, min_node, out_of_bag), tries = check_count(tries))
-  new_learner("mi_forest", params, all_abilities)
+  new_learner("mi_forest", c(params, default_settings(calibrate, robust)), all_abilities)
 }
 
-# With `out_of_bag`, the model's field of that name is as for base_forest(), with a row per bag.
-mi_forest_method <- function() {
-  list(
-    title = "Bag forest",
-    fit = function(params, x) {
-      check_share_memory(x)
-      cpp_fit_bag_forest(x, bag_sample(x), params, draw_seed(), runtime())
-    },
-    predict = function(model, x) {
-      check_share_memory(x)
-      cpp_predict_bag_forest(model, x, runtime())
-    },
-    describe = function(model, params, labels) {
-      model$trees$columns <- model$trees$columns %/% nrow(model$levels)
-      describe_forest(model$trees, labels$features)
-    }
-  )
+#' @export
+learner_traits.mi_forest <- function(learner) list(title = "Bag forest")
+
+#' @export
+learner_fit.mi_forest <- function(learner, x) {
+  check_share_memory(x)
+  cpp_fit_bag_forest(x, bag_targets(x), learner$params, draw_seed(), runtime())
+}
+
+#' @export
+learner_hold_out.mi_forest <- function(learner, x) {
+  model <- learner_fit(learner, x)
+  held_out <- out_of_bag_prediction(model) %||% refit_in_folds(learner, model, x)
+  list(model = model, held_out = held_out)
+}
+
+#' @export
+learner_predict.mi_forest <- function(learner, model, x) {
+  check_share_memory(x)
+  cpp_predict_bag_forest(model, x, runtime())
+}
+
+#' @export
+learner_describe.mi_forest <- function(learner, model, labels) {
+  model$trees$columns <- model$trees$columns %/% nrow(model$levels)
+  describe_forest(model$trees, labels$features)
 }
 
 check_share_memory <- function(x) {
   bags <- length(x$sizes)
-  check_memory(32 * bags * ncol(x$values), paste("The forest's table of", count_of(bags, "bag")))
+  bytes <- 32 * bags * length(stack_features(x))
+  check_memory(bytes, paste("The forest's table of", count_of(bags, "bag")))
 }

@@ -16,15 +16,17 @@
 #' The fit minimises the bags' negative log-likelihood plus \eqn{\lambda \|\beta\|^2}, on features
 #' that are standardised with equal weight for each bag. It starts from \eqn{\beta = 0}. Only
 #' `"geometric"` is convex; the others reach a local minimum, which need not be the one that WEKA's
-#' `MILR` reaches. The default penalty is WEKA's and all but nothing: with many features for the
-#' number of bags, a `penalty` near 1 gives steadier weights and less extreme probabilities.
+#' `MILR` reaches. Unless `penalty` is given, it is chosen from the training bags as in
+#' [base_logistic()].
 #'
 #' The cost is that of [base_logistic()] on the distinct instances.
 #'
 #' @param pool String: `"noisy_or"`, which needs to know the positive class, `"arithmetic"` or
 #'   `"geometric"`.
-#' @param penalty Positive number: the ridge penalty \eqn{\lambda}.
+#' @param penalty Positive number: the ridge penalty \eqn{\lambda}; or `NULL` to choose it. WEKA's
+#'   is `1e-6`.
 #' @inheritParams base_logistic
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("ray2005", "xu2004")`
 #' @family bag learners
@@ -33,33 +35,53 @@
 #' head(coef(fit))
 #' key_instances(fit, musk1[1, ])
 #' @export
-mi_logistic <- function(pool = "noisy_or", penalty = 1e-6, iterations = 2000) {
-  params <- list(
-    pool = check_choice(pool, c("noisy_or", "arithmetic", "geometric")),
-    penalty = check_positive(penalty), iterations = check_count(iterations)
+mi_logistic <- function(pool = "noisy_or", penalty = NULL, iterations = 2000, calibrate = NULL,
+                        robust = NULL) {
+  params <- c(
+    list(pool = check_choice(pool, c("noisy_or", "arithmetic", "geometric"))),
+    logistic_params(penalty, iterations), default_settings(calibrate, robust)
   )
   new_learner(
     "mi_logistic", params, c("two_classes", "weights"), needs_positive = pool == "noisy_or"
   )
 }
 
-mi_logistic_method <- function() {
-  scores <- function(model, x) predict_base(model$linear, stack_instances(x))$margin
-  list(
-    title = "Multiple-instance logistic regression",
-    fit = function(params, x) {
-      list(linear = cpp_fit_bag_logistic(x, bag_sample(x), params, runtime()), pool = params$pool)
-    },
-    predict = function(model, x) {
-      pool <- switch(model$pool, arithmetic = "mean", geometric = "mean_score", model$pool)
-      pool_scores(scores(model, x), x$sizes, "logistic", pool)
-    },
-    describe = function(model, params, labels) describe_linear(model$linear, params, labels),
-    coef = function(model, params, labels) {
-      coef_base(base_logistic(), model$linear, labels$features)
-    },
-    explain = function(model, params, x) {
-      list(contribution = stats::plogis(scores(model, x)), method = "probability")
-    }
-  )
+#' @export
+learner_traits.mi_logistic <- function(learner) {
+  list(title = "Multiple-instance logistic regression")
+}
+
+#' @export
+learner_fit.mi_logistic <- function(learner, x) {
+  list(linear = cpp_fit_bag_logistic(x, bag_targets(x), learner$params, runtime()))
+}
+
+#' @export
+learner_hold_out.mi_logistic <- function(learner, x) {
+  model <- learner_fit(learner, x)
+  learner$params$penalty <- learner$params$penalty %||% model$linear$penalty
+  list(model = model, held_out = refit_in_folds(learner, model, x))
+}
+
+instance_log_odds <- function(model, x) predict_base(model$linear, task_instances(x))$margin
+
+#' @export
+learner_predict.mi_logistic <- function(learner, model, x) {
+  pool <- switch(learner$params$pool, arithmetic = "mean", geometric = "mean_score", "noisy_or")
+  pool_scores(instance_log_odds(model, x), x$sizes, "logistic", pool)
+}
+
+#' @export
+learner_describe.mi_logistic <- function(learner, model, labels) {
+  describe_linear(model$linear, labels)
+}
+
+#' @export
+learner_coef.mi_logistic <- function(learner, model, labels) {
+  coef_base(base_logistic(), model$linear, labels$features)
+}
+
+#' @export
+learner_explain.mi_logistic <- function(learner, model, x) {
+  list(contribution = stats::plogis(instance_log_odds(model, x)), method = "probability")
 }

@@ -10,8 +10,8 @@
 #' The fit keeps only the prototypes that its model reads.
 #'
 #' Foulds and Frank use raw features and one width for every data set:
-#' `mi_miles(sigma = sqrt(8e5), scale = FALSE)`. That suits the musk data alone, so the defaults
-#' scale the features and take \eqn{\sigma} from the training bags.
+#' `mi_miles(sigma = sqrt(8e5), scale = FALSE, calibrate = FALSE)`. That suits the musk data alone,
+#' so the defaults scale the features and take \eqn{\sigma} from the training bags.
 #'
 #' @section Size:
 #' Time grows with instances times prototypes times features, and memory with bags times prototypes.
@@ -33,6 +33,12 @@
 #' @param similarity String: `"gaussian"`, as above, or `"linear"`, which is \eqn{1 - d / \sigma}
 #'   for the least distance \eqn{d}. The latter is not in the papers. It still tells far bags apart,
 #'   which helps a kernel base learner.
+#' @param calibrate Logical: whether to calibrate the probabilities on held-out training bags (see
+#'   [calibration]). `FALSE` gives the method's own, as the papers and WEKA have them. `NULL` means
+#'   `TRUE`, unless a learner inside this one was given another `calibrate`.
+#' @param robust Logical: whether to pull in wild values, and to count a factor as one feature
+#'   however many levels it has (see [preprocessing]). `NULL` follows `calibrate`, so that
+#'   `calibrate = FALSE` alone gives the method as published.
 #' @return A bag learner.
 #' @references `r reference("chen2006", "foulds2008")`
 #' @family bag learners
@@ -42,35 +48,38 @@
 #' predict(fit, musk1[1:3, ], type = "prob")
 #' @export
 mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = TRUE, prototypes = NULL,
-                     similarity = "gaussian") {
+                     similarity = "gaussian", calibrate = NULL, robust = NULL) {
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
   params <- list(
     base = check_base(base), sigma = check_positive(sigma, null_ok = TRUE),
     scale = check_feature_scale(scale), prototypes = prototypes,
     similarity = check_choice(similarity, c("gaussian", "linear"))
   )
-  new_learner("mi_miles", params, base$can)
+  new_table_learner("mi_miles", params, calibrate, robust)
 }
 
-mi_miles_method <- function() {
-  table_method(
-    "MILES", learn_miles, apply_miles,
+#' @export
+table_steps.mi_miles <- function(learner) {
+  list(
+    title = "MILES", learn = learn_miles, apply = apply_miles,
     names = function(map, features) prototype_names(map$id, map$sizes, map$instances),
-    keep = keep_prototypes,
-    about = about_prototypes,
-    explain = explain_miles,
-    scale = feature_scale,
-    precompute = list(
-      key = "squared distances to instances",
-      bytes = function(x) {
-        if (prototype_budget(x) < sum(x$sizes)) Inf else 8 * length(x$sizes) * sum(x$sizes)
-      },
-      compute = function(x) {
-        squares <- cpp_miles_own(x, seq_len(sum(x$sizes)), 0, runtime())$table
-        list(squares = squares, first = cumsum(x$sizes) - x$sizes + 1L)
-      }
-    )
+    owners = function(map) rep.int(seq_along(map$sizes), map$sizes)[map$instances],
+    keep = keep_prototypes, about = about_prototypes
   )
+}
+
+# The squared distances from every bag of a run to every instance, if they fit; or NULL.
+shared_squares <- function(x) {
+  fetch_shared(x$cache, list(
+    key = "squared distances to instances",
+    bytes = function(all) {
+      if (prototype_budget(all) < sum(all$sizes)) Inf else 8 * length(all$sizes) * sum(all$sizes)
+    },
+    compute = function(all) {
+      squares <- cpp_miles_own(all, seq_len(sum(all$sizes)), 0, runtime())$table
+      list(squares = squares, first = cumsum(all$sizes) - all$sizes + 1L)
+    }
+  ))
 }
 
 prototype_budget <- function(x) {
@@ -103,34 +112,34 @@ learn_miles <- function(params, x) {
   instances <- if (count < total) sample_instances(x, count) else seq_len(total)
   sigma <- params$sigma %||% NA_real_
   linear <- params$similarity == "linear"
-  embedded <- if (is.null(x$shared)) {
+  shared <- shared_squares(x)
+  embedded <- if (is.null(shared)) {
     cpp_miles_own(x, instances, sigma, runtime(), linear)
   } else {
-    in_run <- sequence(x$sizes, from = x$shared$first[x$origin])[instances]
-    columns <- table_columns(x$shared$squares)[in_run]
+    in_run <- sequence(x$sizes, from = shared$first[x$origin])[instances]
+    columns <- table_columns(shared$squares)[in_run]
     stored <- unique(columns)
     cpp_miles_slice(
-      x$shared$squares, x$origin, stored, match(columns, stored), sigma, runtime(), linear
+      shared$squares, x$origin, stored, match(columns, stored), sigma, runtime(), linear
     )
   }
-  # `training` lasts only until keep_prototypes() has taken from it what the model uses.
+  # `stored` says which prototypes are equal, and lasts until keep_prototypes().
   map <- list(
-    sigma = embedded$sigma, linear = linear, id = x$id, label = x$label, sizes = x$sizes,
-    instances = instances, training = list(x = x, columns = table_columns(embedded$table))
+    sigma = embedded$sigma, linear = linear, id = x$id, sizes = x$sizes, instances = instances,
+    stored = table_columns(embedded$table)
   )
   list(map = map, table = embedded$table)
 }
 
 # Column used[k] of the table is the similarity to prototypes[slots[k], ].
-keep_prototypes <- function(map, used) {
-  training <- map$training
-  stored <- training$columns[used]
+keep_prototypes <- function(map, used, x) {
+  stored <- map$stored[used]
   distinct <- !duplicated(stored)
-  rows <- stack_rows(training$x)[map$instances[used[distinct]]]
-  map$training <- NULL
+  map$stored <- NULL
+  map$label <- x$label
   map$used <- used
   map$slots <- match(stored, stored[distinct])
-  map$prototypes <- training$x$values[rows, , drop = FALSE]
+  map$prototypes <- take_instances(x, map$instances[used[distinct]])
   map
 }
 

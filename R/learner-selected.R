@@ -19,6 +19,7 @@
 #' @param distance String, as for [relieff_mi()]. `NULL` means `"adapted"` for two classes, which
 #'   needs to know the positive one, and `"average"` for more. With `"adapted"`, many classes are
 #'   fitted one against the rest, each with a selection of its own.
+#' @inheritParams mi_miles
 #' @return A bag learner. `summary()` of its fit lists the features kept.
 #' @references `r reference("zafra2010")`
 #' @family bag learners
@@ -28,34 +29,42 @@
 #' fit_bags(label ~ bag, data, mi_selected(mi_citation_knn(), features = 3))
 #' resample_bags(label ~ bag, data, mi_selected(mi_citation_knn(), features = 3))
 #' @export
-mi_selected <- function(learner, features = 0.25, distance = NULL, neighbors = 10, samples = NULL) {
+mi_selected <- function(learner, features = 0.25, distance = NULL, neighbors = 10, samples = NULL,
+                        calibrate = NULL) {
   params <- c(
     list(learner = check_learner(learner), features = check_count_or_share(features)),
     check_relief_params(distance, neighbors, samples)
   )
+  params$calibrate <- check_flag(calibrate %||% asks_for_calibration(learner), "calibrate")
   can <- setdiff(learner$can, c("numeric_labels", "many_classes"))
   if (!identical(distance, "adapted")) can <- c(can, "many_classes")
   new_learner("mi_selected", params, can, learner$needs_positive || may_adapt(distance))
 }
 
-mi_selected_method <- function() {
-  list(
-    title = "ReliefF-MI selection",
-    raw = TRUE,
-    fit = function(params, x) {
-      ranking <- rank_features(params, x)
-      kept <- best_features(ranking, params$features)
-      trained <- train_learner(params$learner, subset_features(x, kept))
-      list(ranking = ranking, kept = kept, trained = trained)
-    },
-    predict = function(model, x) predict_learner(model$trained, subset_features(x, model$kept)),
-    fit_many = try_selections,
-    describe = describe_selected,
-    coef = function(model, params, labels) coef_trained(model$trained),
-    explain = function(model, params, x) {
-      explain_exactly(model$trained, subset_features(x, model$kept))
-    }
-  )
+#' @export
+learner_traits.mi_selected <- function(learner) {
+  list(title = "ReliefF-MI selection", prepared = FALSE)
+}
+
+#' @export
+learner_fit.mi_selected <- function(learner, x) {
+  ranking <- rank_features(learner$params, x)
+  kept <- best_features(ranking, learner$params$features)
+  trained <- train_learner(learner$params$learner, subset_features(x, kept))
+  list(ranking = ranking, kept = kept, trained = trained)
+}
+
+#' @export
+learner_predict.mi_selected <- function(learner, model, x) {
+  predict_learner(model$trained, subset_features(x, model$kept))
+}
+
+#' @export
+learner_coef.mi_selected <- function(learner, model, labels) coef_trained(model$trained)
+
+#' @export
+learner_explain.mi_selected <- function(learner, model, x) {
+  explain_exactly(model$trained, subset_features(x, model$kept))
 }
 
 # Their positions, in the data's order.
@@ -64,14 +73,16 @@ best_features <- function(ranking, features) {
   which(names(ranking$weights) %in% best)
 }
 
-try_selections <- function(grid, x, new_x) {
+#' @export
+learner_fit_grid.mi_selected <- function(learner, grid, x, new_x) {
+  grid <- lapply(grid, `[[`, "params")
   seed <- draw_seed()
   searches <- lapply(grid, `[`, c("distance", "neighbors", "samples"))
-  map_alike(searches, function(alike) {
+  map_by_key(searches, function(alike) {
     ranking <- with_seed(seed, rank_features(grid[[alike[1L]]], x))
     learners <- lapply(grid[alike], `[[`, "learner")
     kept <- lapply(grid[alike], function(params) best_features(ranking, params$features))
-    map_alike(Map(list, kept, lapply(learners, `[[`, "name")), function(members) {
+    map_by_key(Map(list, kept, lapply(learners, `[[`, "name")), function(members) {
       own <- kept[[members[1L]]]
       with_seed(
         seed, try_learners(learners[members], subset_features(x, own), subset_features(new_x, own))
@@ -80,7 +91,8 @@ try_selections <- function(grid, x, new_x) {
   })
 }
 
-describe_selected <- function(model, params, labels) {
+#' @export
+learner_describe.mi_selected <- function(learner, model, labels) {
   ranking <- model$ranking
   best <- ranking$ranking[seq_along(model$kept)]
   c(

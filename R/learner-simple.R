@@ -12,24 +12,28 @@
 #'   each of which adds one column per feature and statistic; and `"size"`, the number of instances.
 #' @param probs Numeric vector: the probabilities of `"quantiles"`, as in [stats::quantile()].
 #'   `NULL` means 0.1, 0.25, 0.5, 0.75 and 0.9.
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("foulds2008")`
 #' @family bag learners
 #' @examples
 #' fit_bags(label ~ bag, musk1, mi_simple(summary = c("mean", "minmax")))
 #' @export
-mi_simple <- function(base = base_adaboost(), summary = "mean", probs = NULL) {
-  check_base(base)
+mi_simple <- function(base = base_adaboost(), summary = "mean", probs = NULL, calibrate = NULL,
+                      robust = NULL) {
+  base <- check_base(base)
   choices <- c("mean", "midrange", "minmax", "min", "max", "median", "quantiles", "size")
   if (length(summary) == 0L) check_choice(summary, choices)
   for (each in summary) check_choice(each, choices, "summary")
   for (each in probs) check_number(each, 0, 1, name = "probs")
-  new_learner("mi_simple", list(base = base, summary = summary, probs = probs), base$can)
+  params <- list(base = base, summary = summary, probs = probs)
+  new_table_learner("mi_simple", params, calibrate, robust)
 }
 
-mi_simple_method <- function() {
-  table_method(
-    "SimpleMI",
+#' @export
+table_steps.mi_simple <- function(learner) {
+  list(
+    title = "SimpleMI",
     learn = function(params, x) {
       map <- simple_map(params)
       list(map = map, table = simple_table(map, x))
@@ -40,11 +44,14 @@ mi_simple_method <- function() {
       if (length(map$statistics) != 1L) features <- sprintf("%s(%s)", statistics, features)
       c(features, if (map$size) "(size)")
     },
-    rows = function(params, x) {
-      x <- new_stack(simple_table(simple_map(params), x), rep(1L, length(x$sizes)))
-      list(x = x, sample = bag_sample, pool = function(prediction, x) prediction)
-    }
+    shares = function(map, shares) c(rep(shares, length(map$statistics)), if (map$size) 1)
   )
+}
+
+#' @export
+fixed_rows.mi_simple <- function(learner, x) {
+  x <- new_stack(simple_table(simple_map(learner$params), x), rep(1L, length(x$sizes)))
+  list(x = x, targets = bag_targets, pool = function(prediction, sizes) prediction)
 }
 
 simple_map <- function(params) {

@@ -18,6 +18,7 @@
 #' @param normalise Logical: whether to average over pairs of instances. A sum makes large bags look
 #'   similar to everything, but lets the model count instances.
 #' @inheritParams base_svm
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("gartner2002")`
 #' @family bag learners
@@ -26,40 +27,56 @@
 #' predict(fit, musk1[1:3, ], type = "prob")
 #' @export
 mi_smo <- function(kernel = "rbf", cost = 1, normalise = TRUE, scale = "sd", calibrate = TRUE,
-                   gamma = NULL, degree = 2L, offset = 1, tolerance = 1e-3) {
+                   gamma = NULL, degree = 2L, offset = 1, tolerance = 1e-3, robust = NULL) {
   params <- svm_params(kernel, cost, scale, calibrate, gamma, degree, offset, tolerance)
+  params$robust <- check_flag(robust %||% isTRUE(calibrate), "robust")
   new_learner("mi_smo", append(params, list(normalise = check_flag(normalise)), 2L))
 }
 
-mi_smo_method <- function() {
-  list(
-    title = "Set-kernel SVM",
-    fit = function(params, x) fit_set_svms(params, params$cost, x)[[1L]],
-    predict = predict_bag_svm,
-    fit_many = function(grid, x, new_x) {
-      map_alike(lapply(grid, function(params) params[names(params) != "cost"]), function(members) {
-        costs <- vapply(grid[members], `[[`, 0, "cost")
-        lapply(fit_set_svms(grid[[members[1L]]], costs, x), predict_bag_svm, new_x)
-      })
-    },
-    describe = function(model, params, labels) describe_expansion(model, labels, "instance"),
-    coef = function(model, params, labels) if (params$normalise) bag_svm_coef(model, labels),
-    explain = function(model, params, x) {
-      if (length(model$intercepts) > 1L) return(NULL)
-      scores <- instance_scores(model, x)
-      if (params$normalise) scores <- scores / rep(x$sizes, x$sizes)
-      intercept <- rep(model$intercepts, length(scores))
-      list(contribution = scores, method = "additive", columns = list(intercept = intercept))
-    }
-  )
+#' @export
+learner_traits.mi_smo <- function(learner) list(title = "Set-kernel SVM", calibrates = TRUE)
+
+#' @export
+learner_fit.mi_smo <- function(learner, x) fit_set_svms(learner, learner$params$cost, x)[[1L]]
+
+#' @export
+learner_predict.mi_smo <- function(learner, model, x) predict_bag_svm(model, x)
+
+#' @export
+learner_fit_grid.mi_smo <- function(learner, grid, x, new_x) {
+  others <- lapply(grid, function(each) each$params[names(each$params) != "cost"])
+  map_by_key(others, function(members) {
+    costs <- vapply(grid[members], function(each) each$params$cost, 0)
+    lapply(fit_set_svms(grid[[members[1L]]], costs, x), predict_bag_svm, new_x)
+  })
 }
 
-fit_set_svms <- function(params, costs, x) {
+#' @export
+learner_describe.mi_smo <- function(learner, model, labels) {
+  describe_expansion(model, labels, "instance")
+}
+
+#' @export
+learner_coef.mi_smo <- function(learner, model, labels) {
+  if (learner$params$normalise) bag_svm_coef(model, labels)
+}
+
+#' @export
+learner_explain.mi_smo <- function(learner, model, x) {
+  if (length(model$intercepts) > 1L) return(NULL)
+  scores <- instance_scores(model, x)
+  if (learner$params$normalise) scores <- scores / rep(x$sizes, x$sizes)
+  intercept <- rep(model$intercepts, length(scores))
+  list(contribution = scores, method = "additive", columns = list(intercept = intercept))
+}
+
+fit_set_svms <- function(learner, costs, x) {
+  params <- with_shares(learner, x$shares)$params
   if (params$kernel != "linear") {
     bags <- length(x$sizes)
     check_memory(8 * bags^2, paste("The set kernel of", count_of(bags, "bag")))
   }
-  cpp_fit_set_svm(packed_stack(x), bag_sample(x), params, costs, runtime())
+  cpp_fit_set_svm(packed_stack(x), bag_targets(x), params, costs, runtime())
 }
 
 #' mi-SVM and MI-SVM
@@ -86,6 +103,7 @@ fit_set_svms <- function(params, costs, x) {
 #' @param formulation String: `"instance"` for mi-SVM or `"bag"` for MI-SVM.
 #' @param rounds Whole number: the most SVMs to fit. Reaching it is a warning.
 #' @inheritParams base_svm
+#' @inheritParams mi_miles
 #' @return A bag learner. It needs to know the positive class.
 #' @references `r reference("andrews2003")`
 #' @family bag learners
@@ -95,39 +113,49 @@ fit_set_svms <- function(params, costs, x) {
 #' @export
 mi_svm <- function(kernel = "linear", cost = 1, formulation = "instance", scale = "sd",
                    calibrate = TRUE, gamma = NULL, degree = 2L, offset = 1, tolerance = 1e-3,
-                   rounds = 500L) {
+                   rounds = 500L, robust = NULL) {
   params <- svm_params(kernel, cost, scale, calibrate, gamma, degree, offset, tolerance)
   check_choice(formulation, c("instance", "bag"))
   params <- c(append(params, list(formulation = formulation), 2L), rounds = check_count(rounds))
+  params$robust <- check_flag(robust %||% isTRUE(calibrate), "robust")
   new_learner("mi_svm", params, c("two_classes", "weights"), needs_positive = TRUE)
 }
 
-mi_svm_method <- function() {
-  list(
-    title = "Multiple-instance SVM",
-    fit = function(params, x) cpp_fit_max_svm(packed_stack(x), bag_sample(x), params, runtime()),
-    predict = predict_bag_svm,
-    describe = function(model, params, labels) {
-      c(
-        describe_expansion(model, labels, "support vector"),
-        paste0(
-          if (params$formulation == "bag") "MI-SVM" else "mi-SVM", " stopped after ",
-          count_of(model$rounds, "round"), if (model$cycled) ", on entering a cycle"
-        )
-      )
-    },
-    coef = function(model, params, labels) bag_svm_coef(model, labels),
-    explain = function(model, params, x) {
-      list(contribution = instance_scores(model, x) + model$intercepts, method = "score")
-    }
+#' @export
+learner_traits.mi_svm <- function(learner) list(title = "Multiple-instance SVM", calibrates = TRUE)
+
+#' @export
+learner_fit.mi_svm <- function(learner, x) {
+  cpp_fit_max_svm(packed_stack(x), bag_targets(x), with_shares(learner, x$shares)$params, runtime())
+}
+
+#' @export
+learner_predict.mi_svm <- function(learner, model, x) predict_bag_svm(model, x)
+
+#' @export
+learner_describe.mi_svm <- function(learner, model, labels) {
+  c(
+    describe_expansion(model, labels, "support vector"),
+    paste0(
+      if (learner$params$formulation == "bag") "MI-SVM" else "mi-SVM", " stopped after ",
+      count_of(model$rounds, "round"), if (model$cycled) ", on entering a cycle"
+    )
   )
 }
 
-packed_stack <- function(x) new_stack(stack_instances(x), x$sizes)
+#' @export
+learner_coef.mi_svm <- function(learner, model, labels) bag_svm_coef(model, labels)
+
+#' @export
+learner_explain.mi_svm <- function(learner, model, x) {
+  list(contribution = instance_scores(model, x) + model$intercepts, method = "score")
+}
+
+packed_stack <- function(x) new_stack(task_instances(x), x$sizes)
 
 predict_bag_svm <- function(model, x) cpp_predict_bag_svm(model, packed_stack(x), runtime())
 
-instance_scores <- function(model, x) c(cpp_instance_scores(model, stack_instances(x), runtime()))
+instance_scores <- function(model, x) c(cpp_instance_scores(model, task_instances(x), runtime()))
 
 bag_svm_coef <- function(model, labels) {
   if (is.null(model$linear)) return(NULL)

@@ -1,64 +1,145 @@
-# The method of a learner that describes each bag by one row and hands the table to `params$base`.
+# The learners that describe each bag by one row and hand the table to `params$base`. Each has a
+# method of table_steps(), which gives a list of:
 #
-# learn(params, x)     list(map, table): what it takes to describe a bag, and the training table
-# apply(map, x)        the table of new bags
-# names(map, features) the names of the table's columns
-# keep(map, used)      optional: the map cut down to the columns that the model reads
-# about(map)           optional: a line for print()
-# ...                  further entries of the method
-table_method <- function(title, learn, apply, names, keep = NULL, about = NULL, ...) {
-  steps <- list(learn = learn, apply = apply, names = names, keep = keep)
-  inputs <- function(model, labels) c(names(model$map, labels$features), model$covariates)
-  list(
-    title = title,
-    takes_covariates = TRUE,
-    fit = function(params, x) fit_tables(steps, params, list(params$base), x)[[1L]],
-    predict = function(model, x) predict_base(model$base, bag_table(steps, model$map, x)),
-    fit_many = function(grid, x, new_x) try_tables(steps, grid, x, new_x),
-    describe = function(model, params, labels) {
-      labels$features <- inputs(model, labels)
-      c(if (!is.null(about)) about(model$map), describe_base(params$base, model$base, labels))
-    },
-    coef = function(model, params, labels) {
-      coef_base(params$base, model$base, inputs(model, labels))
-    },
-    ...
+# title
+# learn(params, x)       list(map, table): what it takes to describe a bag, and the training table
+# apply(map, x)          the table of new bags
+# names(map, features)   the names of the table's columns
+# keep(map, used, x)     optional: the map cut down to the columns that the model reads
+# owners(map)            optional: for each column, the training bag that it was made from
+# shares(map, shares)    optional: each column's share of a feature, from those of the features
+# about(map)             optional: a line for print()
+# uses_labels            TRUE if learn() does
+table_steps <- function(learner) UseMethod("table_steps")
+
+new_table_learner <- function(name, params, calibrate, robust, can = params$base$can) {
+  params <- c(params, default_settings(calibrate, robust, params$base))
+  new_learner(name, params, can, class = c("table_learner", "bag_learner"))
+}
+
+#' @export
+learner_traits.table_learner <- function(learner) {
+  list(title = table_steps(learner)$title, scale = feature_scale(learner$params), covariates = TRUE)
+}
+
+#' @export
+learner_fit.table_learner <- function(learner, x) {
+  fit_tables(learner, learn_table(learner, x), list(learner$params$base), x)[[1L]]
+}
+
+#' @export
+learner_predict.table_learner <- function(learner, model, x) {
+  predict_base(model$base, bag_table(learner, model$map, x))
+}
+
+#' @export
+learner_hold_out.table_learner <- function(learner, x) {
+  steps <- table_steps(learner)
+  if (isTRUE(steps$uses_labels)) return(NextMethod())
+  learned <- learn_table(learner, x)
+  base <- learner$params$base
+  model <- fit_tables(learner, learned, list(with_held_out(base)), x)[[1L]]
+  owners <- if (!is.null(steps$owners)) steps$owners(learned$map)
+  # A bag's own columns hold values that no new bag has, which would mislead a linear model.
+  is_distorted <- !is.null(owners) && !is.null(base_weights(base, model$base, learned$total))
+  held_out <- if (!is_distorted) base_held_out(base, model$base, bag_targets(x))
+  list(model = model, held_out = held_out %||% refit_table(learner, learned, model, owners, x))
+}
+
+# The inner folds share the table, but for the columns that were made from their own test bags.
+refit_table <- function(learner, learned, model, owners, x) {
+  base <- base_as_fitted(learner$params$base, model$base)
+  predictor <- function(model, columns) {
+    # Only the columns that the model reads are worth copying.
+    read <- rep(NA_integer_, length(columns))
+    used <- used_columns(model, length(columns))
+    function(rows) {
+      table <- subset_table(learned$table, rows, columns[used])
+      predict_base(model, new_table(table, replace(read, used, table_columns(table))))
+    }
+  }
+  all <- seq_len(learned$total)
+  in_inner_folds(x, predictor(model$base, all), function(train, split) {
+    columns <- setdiff(all, which(owners %in% split$test))
+    if (length(columns) == 0L) columns <- all
+    table <- subset_table(learned$table, split$train, columns)
+    predictor(columns = columns, fit_base(
+      with_shares(base, learned$shares[columns]), table, bag_targets(train),
+      input_names(learner, learned$map, x)[columns]
+    ))
+  })
+}
+
+#' @export
+learner_fit_grid.table_learner <- function(learner, grid, x, new_x) {
+  seed <- draw_seed()
+  own_params <- lapply(grid, function(each) each$params[names(each$params) != "base"])
+  map_by_key(own_params, function(members) {
+    first <- grid[[members[1L]]]
+    bases <- lapply(grid[members], function(each) each$params$base)
+    models <- with_seed(seed, fit_tables(first, learn_table(first, x), bases, x))
+    table <- bag_table(first, models[[1L]]$map, new_x)
+    lapply(models, function(model) predict_base(model$base, table))
+  })
+}
+
+#' @export
+learner_describe.table_learner <- function(learner, model, labels) {
+  steps <- table_steps(learner)
+  labels$features <- c(steps$names(model$map, labels$features), model$covariates)
+  c(
+    if (!is.null(steps$about)) steps$about(model$map),
+    learner_describe(learner$params$base, model$base, labels)
   )
+}
+
+#' @export
+learner_coef.table_learner <- function(learner, model, labels) {
+  inputs <- c(table_steps(learner)$names(model$map, labels$features), model$covariates)
+  coef_base(learner$params$base, model$base, inputs)
 }
 
 with_covariates <- function(table, x) {
   if (is.null(x$covariates)) return(table)
-  covariates <- stack_instances(x$covariates)
+  covariates <- task_covariates(x)
   columns <- c(table_columns(table), ncol(table) + seq_len(ncol(covariates)))
   new_table(cbind(table, covariates), columns)
 }
 
-bag_table <- function(steps, map, x) with_covariates(steps$apply(map, x), x)
+bag_table <- function(learner, map, x) with_covariates(table_steps(learner)$apply(map, x), x)
 
-# A model for each of `bases`, all with the same map.
-fit_tables <- function(steps, params, bases, x) {
-  learned <- steps$learn(params, x)
-  map <- learned$map
-  covariates <- colnames(x$covariates$values)
-  models <- fit_bases(
-    bases, with_covariates(learned$table, x), bag_sample(x),
-    c(steps$names(map, stack_features(x)), covariates)
-  )
-  if (!is.null(steps$keep)) {
-    width <- length(table_columns(learned$table))
-    used <- sort.int(unique(unlist(lapply(models, used_columns, width + length(covariates)))))
-    map <- steps$keep(map, used[used <= width])
-  }
-  lapply(models, function(model) list(map = map, base = model, covariates = covariates))
+input_names <- function(learner, map, x) {
+  c(table_steps(learner)$names(map, stack_features(x)), stack_features(x$covariates))
 }
 
-try_tables <- function(steps, grid, x, new_x) {
-  seed <- draw_seed()
-  own_params <- lapply(grid, function(params) params[names(params) != "base"])
-  map_alike(own_params, function(members) {
-    bases <- lapply(grid[members], `[[`, "base")
-    models <- with_seed(seed, fit_tables(steps, grid[[members[1L]]], bases, x))
-    table <- bag_table(steps, models[[1L]]$map, new_x)
-    lapply(models, function(model) predict_base(model$base, table))
-  })
+# list(map, table, width, total, shares). The table has `total` columns, of which the first `width`
+# come before the covariates.
+learn_table <- function(learner, x) {
+  steps <- table_steps(learner)
+  learn <- function() {
+    learned <- steps$learn(learner$params, x)
+    learned$width <- length(table_columns(learned$table))
+    learned$table <- with_covariates(learned$table, x)
+    learned$total <- length(table_columns(learned$table))
+    own <- if (!is.null(steps$shares) && !is.null(x$shares)) steps$shares(learned$map, x$shares)
+    learned$shares <- join_shares(own, learned$width, x$covariates)
+    learned
+  }
+  if (isTRUE(steps$uses_labels)) learn() else share_among_members(x, learn())
+}
+
+# A model for each of `bases`, all with the same map.
+fit_tables <- function(learner, learned, bases, x) {
+  map <- learned$map
+  models <- fit_bases(
+    lapply(bases, with_shares, learned$shares), learned$table, bag_targets(x),
+    input_names(learner, map, x)
+  )
+  keep <- table_steps(learner)$keep
+  if (!is.null(keep)) {
+    used <- unlist(lapply(models, used_columns, learned$total))
+    map <- keep(map, sort.int(unique(used[used <= learned$width])), x)
+  }
+  covariates <- stack_features(x$covariates)
+  lapply(models, function(model) list(map = map, base = model, covariates = covariates))
 }

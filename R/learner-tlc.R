@@ -11,13 +11,15 @@
 #' @param base A base learner for the counts.
 #' @param partition The base learner that grows the regions: [base_c45()], [base_reptree()],
 #'   [base_stump()] or [base_forest()].
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("weidmann2003")`
 #' @family bag learners
 #' @examples
 #' summary(fit_bags(label ~ bag, musk1, mi_tlc()))
 #' @export
-mi_tlc <- function(base = base_adaboost(), partition = base_c45()) {
+mi_tlc <- function(base = base_adaboost(), partition = base_c45(), calibrate = NULL,
+                   robust = NULL) {
   params <- list(base = check_base(base), partition = check_base(partition))
   if (!partition$name %in% c("base_c45", "base_reptree", "base_stump", "base_forest")) {
     abort(
@@ -25,14 +27,16 @@ mi_tlc <- function(base = base_adaboost(), partition = base_c45()) {
       "not ", partition$name, "()."
     )
   }
-  new_learner("mi_tlc", params, intersect(base$can, partition$can))
+  new_table_learner("mi_tlc", params, calibrate, robust, intersect(base$can, partition$can))
 }
 
-mi_tlc_method <- function() {
-  table_method(
-    "TLC",
+#' @export
+table_steps.mi_tlc <- function(learner) {
+  list(
+    title = "TLC",
+    uses_labels = TRUE,
     learn = function(params, x) {
-      trees <- fit_base(params$partition, stack_instances(x), instance_sample(x))
+      trees <- fit_base(params$partition, task_instances(x), instance_targets(x))
       list(map = trees, table = count_at_nodes(trees, x))
     },
     apply = count_at_nodes,

@@ -12,67 +12,78 @@
 #' @param pool String: `"mean"` averages the probabilities (or the numeric predictions);
 #'   `"geometric"` takes their geometric mean after clipping to \[0.001, 0.999\]; `"max"` takes the
 #'   highest probability of the positive class, and so needs to know that class.
+#' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("foulds2008")`
 #' @family bag learners
 #' @examples
 #' fit_bags(label ~ bag, musk1, mi_wrapper(base_adaboost(rounds = 20), pool = "max"))
 #' @export
-mi_wrapper <- function(base = base_adaboost(), pool = "mean") {
-  check_base(base)
-  check_choice(pool, c("mean", "geometric", "max"))
+mi_wrapper <- function(base = base_adaboost(), pool = "mean", calibrate = NULL, robust = NULL) {
+  params <- list(base = check_base(base), pool = check_choice(pool, c("mean", "geometric", "max")))
   cannot <- switch(pool, geometric = "numeric_labels", max = "many_classes")
   new_learner(
-    "mi_wrapper", list(base = base, pool = pool), setdiff(base$can, cannot),
+    "mi_wrapper", c(params, default_settings(calibrate, robust, base)), setdiff(base$can, cannot),
     needs_positive = pool == "max"
   )
 }
 
-mi_wrapper_method <- function() {
+#' @export
+learner_traits.mi_wrapper <- function(learner) list(title = "MIWrapper")
+
+#' @export
+learner_fit.mi_wrapper <- function(learner, x) {
+  base <- with_shares(learner$params$base, x$shares)
+  list(base = fit_base(base, task_instances(x), instance_targets(x)))
+}
+
+#' @export
+learner_predict.mi_wrapper <- function(learner, model, x) {
+  pool_values(predict_base(model$base, task_instances(x))$values, x$sizes, learner$params$pool)
+}
+
+#' @export
+learner_hold_out.mi_wrapper <- function(learner, x) {
+  model <- learner_fit(learner, x)
+  free <- base_held_out(learner$params$base, model$base, instance_targets(x))
+  if (!is.null(free) && !anyNA(free$values)) {
+    return(list(model = model, held_out = pool_values(free$values, x$sizes, learner$params$pool)))
+  }
+  learner$params$base <- base_as_fitted(learner$params$base, model$base)
+  list(model = model, held_out = refit_in_folds(learner, model, x))
+}
+
+#' @export
+learner_fit_grid.mi_wrapper <- function(learner, grid, x, new_x) {
+  bases <- lapply(grid, function(each) with_shares(each$params$base, x$shares))
+  models <- fit_bases(bases, task_instances(x), instance_targets(x))
+  instances <- task_instances(new_x)
+  Map(function(model, each) {
+    pool_values(predict_base(model, instances)$values, new_x$sizes, each$params$pool)
+  }, models, grid)
+}
+
+#' @export
+fixed_rows.mi_wrapper <- function(learner, x) {
+  pool <- function(prediction, sizes) pool_values(prediction$values, sizes, learner$params$pool)
+  list(x = x, targets = instance_targets, pool = pool)
+}
+
+#' @export
+learner_describe.mi_wrapper <- function(learner, model, labels) {
+  learner_describe(learner$params$base, model$base, labels)
+}
+
+#' @export
+learner_coef.mi_wrapper <- function(learner, model, labels) {
+  coef_base(learner$params$base, model$base, labels$features)
+}
+
+#' @export
+learner_explain.mi_wrapper <- function(learner, model, x) {
+  values <- predict_base(model$base, task_instances(x))$values
   list(
-    title = "MIWrapper",
-    fit = function(params, x) {
-      list(base = fit_base(params$base, stack_instances(x), instance_sample(x)), pool = params$pool)
-    },
-    predict = function(model, x) {
-      pool_instances(predict_base(model$base, stack_instances(x)), x, model$pool)
-    },
-    fit_many = try_wrappers,
-    rows = function(params, x) {
-      pool <- function(prediction, x) pool_instances(prediction, x, params$pool)
-      list(x = x, sample = instance_sample, pool = pool)
-    },
-    describe = function(model, params, labels) describe_base(params$base, model$base, labels),
-    coef = function(model, params, labels) coef_base(params$base, model$base, labels$features),
-    explain = function(model, params, x) {
-      values <- predict_base(model$base, stack_instances(x))$values
-      list(
-        contribution = if (ncol(values) > 2L) values else values[, ncol(values)],
-        method = if (ncol(values) > 1L) "probability" else "prediction"
-      )
-    }
+    contribution = if (ncol(values) > 2L) values else values[, ncol(values)],
+    method = if (has_probabilities(x$outcome)) "probability" else "prediction"
   )
-}
-
-try_wrappers <- function(grid, x, new_x) {
-  models <- fit_bases(lapply(grid, `[[`, "base"), stack_instances(x), instance_sample(x))
-  instances <- stack_instances(new_x)
-  Map(
-    function(model, params) pool_instances(predict_base(model, instances), new_x, params$pool),
-    models, grid
-  )
-}
-
-pool_instances <- function(prediction, x, pool) {
-  values <- prediction$values
-  pooled <- function(values, summary) {
-    summarise_bags(new_stack(values, x$sizes), bag_statistics(summary))
-  }
-  if (pool == "mean") return(list(values = pooled(values, "mean")))
-  if (pool == "geometric") {
-    means <- exp(pooled(log(pmin(pmax(values, 0.001), 0.999)), "mean"))
-    return(list(values = means / rowSums(means)))
-  }
-  highest <- pooled(values[, ncol(values), drop = FALSE], "max")
-  list(values = if (ncol(values) == 1L) highest else cbind(1 - highest, highest))
 }

@@ -1,22 +1,60 @@
-# What a learner can be asked to do. "many_classes" means natively: a bag learner without it goes
-# through one-against-rest.
+# What a learner can be asked to do: the kinds of outcome that it fits itself, and "weights". A bag
+# learner without "many_classes" goes through one-against-rest.
 all_abilities <- c("two_classes", "many_classes", "numeric_labels", "weights")
 classifier_abilities <- setdiff(all_abilities, "numeric_labels")
 
-# `name` is the constructor's and `params` are its arguments. `needs_positive` marks a method that
-# treats the two classes differently, and passes to any learner that holds it.
-new_learner <- function(name, params = list(), can = classifier_abilities, needs_positive = FALSE) {
-  family <- if (startsWith(name, "base_")) "base_learner" else "bag_learner"
+#' @rdname learner_fit
+#' @param name String: the name of the constructor that calls `new_learner()`, which becomes the
+#'   learner's class.
+#' @param params Named list with exactly the constructor's arguments, since tuning calls the
+#'   constructor again with some of them changed. If it has `calibrate = TRUE` the probabilities are
+#'   calibrated, and if it has `robust = TRUE` the preprocessing is robust (see [preprocessing]).
+#' @param can Character vector: which of `"two_classes"`, `"many_classes"`, `"numeric_labels"` and
+#'   `"weights"` the learner handles itself. A learner for two classes gets more by fitting each
+#'   against the rest.
+#' @param needs_positive Logical: whether the learner treats the two classes differently.
+#' @param class Character vector: the further classes from which the learner inherits methods.
+#' @export
+new_learner <- function(name, params = list(), can = c("two_classes", "many_classes", "weights"),
+                        needs_positive = FALSE, class = "bag_learner") {
+  if (!is.character(can) || !all(can %in% all_abilities)) {
+    abort_argument("can", paste("some of", enumerate(all_abilities)), can)
+  }
   for (inner in Filter(is_learner, params)) needs_positive <- needs_positive || inner$needs_positive
-  structure(
-    list(name = name, params = params, can = can, needs_positive = needs_positive),
-    class = c(family, "multinst_learner")
-  )
+  learner <- list(name = name, params = params, can = can, needs_positive = needs_positive)
+  home <- topenv(parent.frame())
+  if (isNamespace(home) && !identical(home, topenv())) learner$package <- environmentName(home)
+  class(learner) <- unique(c(check_string(name), class, "multinst_learner"))
+  learner
+}
+
+new_base <- function(name, params = list(), can = classifier_abilities, needs_positive = FALSE) {
+  new_learner(name, params, can, needs_positive, "base_learner")
 }
 
 is_learner <- function(x) inherits(x, "multinst_learner")
 
-learner_method <- function(learner) get(paste0(learner$name, "_method"), mode = "function")()
+# The learner with other arguments, checked by its constructor.
+rebuild_learner <- function(learner, params) {
+  constructor <- get0(learner$name, asNamespace(learner$package %||% "multinst"), mode = "function")
+  if (is.null(constructor)) {
+    abort("argument", "The learner's constructor ", learner$name, "() is not to be found.")
+  }
+  do.call(constructor, params)
+}
+
+# The arguments `calibrate` and `robust` of a bag learner. `inner` is a learner that it holds, whose
+# own `calibrate` it follows unless told otherwise.
+default_settings <- function(calibrate, robust, inner = NULL) {
+  calibrate <- check_flag(calibrate %||% asks_for_calibration(inner), "calibrate")
+  list(calibrate = calibrate, robust = check_flag(robust %||% calibrate, "robust"))
+}
+
+asks_for_calibration <- function(learner) {
+  if (is.null(learner)) return(TRUE)
+  own <- learner$params[["calibrate"]]
+  if (is.null(own)) asks_for_calibration(Find(is_learner, learner$params)) else isTRUE(own)
+}
 
 check_learner <- function(x, name = deparse(substitute(x))) {
   if (inherits(x, "base_learner")) {
@@ -25,56 +63,25 @@ check_learner <- function(x, name = deparse(substitute(x))) {
       "rows. Wrap it, as in mi_miles(", x$name, "()) or mi_simple(", x$name, "())."
     )
   }
-  check_class(x, "bag_learner", "a bag learner such as mi_miles()", name)
+  current_learner(check_class(x, "bag_learner", "a bag learner such as mi_miles()", name))
 }
 
 check_base <- function(x, name = deparse(substitute(x))) {
-  check_class(x, "base_learner", "a base learner such as base_stump()", name)
-}
-
-format_param <- function(value) {
-  if (is_learner(value)) return(format(value))
-  if (is.function(value)) return("<function>")
-  if (is.null(value)) return("NULL")
-  if (is.matrix(value)) return(paste0("<", nrow(value), " x ", ncol(value), " matrix>"))
-  if (!is.atomic(value)) return(paste0("<", class(value)[1L], ">"))
-  text <- vapply(value, format, "", digits = 4L)
-  if (is.character(value)) text <- encodeString(value, quote = "\"")
-  if (length(text) == 1L) unname(text) else paste0("c(", toString(text), ")")
-}
-
-#' @export
-format.multinst_learner <- function(x, ...) {
-  params <- Filter(Negate(is.null), x$params)
-  values <- vapply(params, format_param, "")
-  named <- !vapply(params, is_learner, NA)
-  values[named] <- paste(names(params)[named], "=", values[named])
-  paste0(x$name, "(", paste(values, collapse = ", "), ")")
-}
-
-#' @export
-print.multinst_learner <- function(x, ...) {
-  bag_level <- inherits(x, "bag_learner")
-  can <- if (bag_level) intersect(all_abilities, c(x$can, "many_classes")) else x$can
-  cat(learner_method(x)$title, if (bag_level) "(bag learner)\n" else "(base learner)\n")
-  cat(strwrap(format(x), indent = 2L, exdent = 4L), sep = "\n")
-  cat("  Takes: ", paste(chartr("_", " ", can), collapse = ", "), "\n", sep = "")
-  if (x$needs_positive) cat("  Needs to know the positive class.\n")
-  invisible(x)
+  current_learner(check_class(x, "base_learner", "a base learner such as base_stump()", name))
 }
 
 # Stops unless the learner can do the task.
 check_suited <- function(learner, task) {
   title <- paste0(learner$name, "()")
-  if (!is.null(learner$params$base)) {
+  if (is_learner(learner$params[["base"]])) {
     title <- paste0(title, " over ", learner$params$base$name, "()")
   }
-  if (!is.factor(task$label) && !"numeric_labels" %in% learner$can) {
+  if (!task$outcome$kind %in% learner$can && !fits_against_rest(learner, task$outcome)) {
+    if ("numeric_labels" %in% learner$can) {
+      abort("argument", title, " needs numeric labels, but they are classes.")
+    }
     abort("argument", title, " needs classes, but the labels are numeric. Use factor(label) if ",
           "they are classes, or a learner such as mi_auto() for regression.")
-  }
-  if (is.factor(task$label) && !"two_classes" %in% learner$can) {
-    abort("argument", title, " needs numeric labels, but they are classes.")
   }
   if (!"weights" %in% learner$can && any(task$balanced, task$weights != task$weights[1L])) {
     abort("argument", title, " cannot use `weights`.")

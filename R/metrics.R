@@ -1,32 +1,43 @@
-# Each metric takes the true labels and a prediction, and gives NA where it is undefined.
+# Every metric: the labels that it is for, its title, and whether it is an error, of which less is
+# better. Its `unit` is "share" (shown as a percentage), "label" (the labels' own) or "none". An
+# outcome's outcome_metrics() computes its metrics in this order, with NA where one is undefined.
+metric_registry <- local({
+  metric <- function(labels, title, unit = "none", is_error = FALSE) {
+    list(labels = labels, title = title, unit = unit, is_error = is_error)
+  }
+  list(
+    accuracy = metric("classes", "Accuracy", "share"),
+    kappa = metric("classes", "Kappa"),
+    auc = metric("classes", "AUC"),
+    balanced_accuracy = metric("classes", "Balanced accuracy", "share"),
+    log_loss = metric("classes", "Log loss", is_error = TRUE),
+    pr_auc = metric("classes", "PR-AUC"),
+    mcc = metric("classes", "MCC"),
+    rmse = metric("numbers", "RMSE", "label", is_error = TRUE),
+    mae = metric("numbers", "MAE", "label", is_error = TRUE),
+    r_squared = metric("numbers", "R-squared")
+  )
+})
 
-metric_names <- function(label) {
-  if (!is.factor(label)) return(c("rmse", "mae", "r_squared"))
-  c("accuracy", "kappa", "auc", "balanced_accuracy", "log_loss", "pr_auc", "mcc")
+metrics_with <- function(field, value) {
+  names(metric_registry)[unlist(lapply(metric_registry, `[[`, field)) == value]
 }
 
-lower_is_better <- function(metric) metric %in% c("log_loss", "rmse", "mae")
+metric_names <- function(labels) metrics_with("labels", labels)
 
-# A matrix with a column for each of metric_names(), and a row for each run of `sizes` bags.
+lower_is_better <- function(metric) metric %in% metrics_with("is_error", TRUE)
+
+is_percentage <- function(metric) metric %in% metrics_with("unit", "share")
+
+# A matrix with a named column for each metric, and a row for each run of `sizes` bags.
 metrics_by_fold <- function(label, prediction, sizes) {
-  values <- if (is.factor(label)) {
-    score <- if (ncol(prediction$values) == 2L) prediction_score(prediction) else numeric()
-    cpp_class_metrics(label, prediction$values, score, sizes)
-  } else {
-    numeric_metrics(label, prediction$values[, 1L], sizes)
-  }
+  outcome <- outcome_of(label)
+  values <- outcome_metrics(outcome, label, prediction, sizes)
   values[!is.finite(values)] <- NA
-  dimnames(values) <- list(NULL, metric_names(label))
+  dimnames(values) <- list(NULL, outcome_traits(outcome)$metrics)
   values
 }
 
 compute_metrics <- function(label, prediction) {
   metrics_by_fold(label, prediction, length(label))[1L, ]
-}
-
-numeric_metrics <- function(truth, predicted, sizes) {
-  means <- function(...) summarise_bags(new_stack(cbind(...), sizes), bag_statistics("mean"))
-  errors <- truth - predicted
-  mean <- means(errors^2, abs(errors), (truth - rep(means(truth), sizes))^2)
-  cbind(sqrt(mean[, 1L]), mean[, 2L], 1 - mean[, 1L] / mean[, 3L])
 }

@@ -1,8 +1,9 @@
 # Each prototype's term goes to the bag's nearest instance, shared equally if several tie. The terms
 # of covariates belong to no instance and join the intercept.
-explain_miles <- function(model, params, x) {
+#' @export
+learner_explain.mi_miles <- function(learner, model, x) {
   map <- model$map
-  terms <- additive_terms(params$base, model$base, with_covariates(apply_miles(map, x), x))
+  terms <- base_terms(learner$params$base, model$base, bag_table(learner, map, x))
   if (is.null(terms)) return(NULL)
   slots <- map$slots[match(terms$columns, map$used)]
   own <- !is.na(slots)
@@ -27,9 +28,8 @@ explain_miles <- function(model, params, x) {
 share_terms <- function(x, prototypes, terms, intercepts) {
   sizes <- x$sizes
   owners <- stack_owners(x)
-  x[c("starts", "sizes")] <- list(stack_rows(x) - 1L, rep(1L, length(owners)))
-  squares <- cpp_miles_new(x, prototypes, 0, runtime())
-  least <- summarise_bags(new_stack(squares, sizes), bag_statistics("min"))
+  squares <- cpp_miles_new(instances_as_bags(x), prototypes, 0, runtime())
+  least <- pool_rows(squares, sizes, "min")
   nearest <- (squares == least[owners, , drop = FALSE]) + 0
   contribution <- rowSums(nearest * (terms / rowsum(nearest, owners))[owners, , drop = FALSE])
   counted <- rowSums(nearest) > 0

@@ -18,12 +18,12 @@
 miles_prototypes <- function(fit) {
   inner <- current_fit(fit)$trained
   while (!is.null(inner$model[["trained"]])) inner <- inner$model$trained
-  members <- inner$against_rest %||% list(inner)
+  members <- if (is.null(inner$against_rest)) list(inner) else trained_members(inner)
   frames <- lapply(members, function(member) {
     prototype_frame(find_trained(fit, "mi_miles", "prototypes", member))
   })
   if (is.null(inner$against_rest)) return(frames[[1L]])
-  class <- rep(factor(inner$present, fit$classes), vapply(frames, nrow, 1L))
+  class <- rep(factor(inner$seen$classes, fit$classes), vapply(frames, nrow, 1L))
   new_frame(c(list(class = class), do.call(rbind, frames)))
 }
 
@@ -37,7 +37,7 @@ prototype_frame <- function(trained) {
   ))
   width <- length(map$instances) + length(model$covariates)
   extremes <- new_table(matrix(c(0, 1)), rep(1L, width))
-  terms <- additive_terms(trained$learner$params$base, model$base, extremes)
+  terms <- base_terms(trained$learner$params$base, model$base, extremes)
   if (is.null(terms)) return(result)
   effects <- terms$values[2L, ] - terms$values[1L, ]
   result$effect <- vapply(

@@ -31,22 +31,19 @@ predict.bag_fit <- function(object, newdata, type = NULL, ..., new_data = newdat
   check_dots_empty(...)
   fit <- current_fit(object, describes = FALSE)
   if (missing(newdata) && missing(new_data)) abort_no_new_data()
-  types <- prediction_types(fit$classes)
+  outcome <- fit$trained$outcome
+  types <- outcome_traits(outcome)$types
   type <- check_choice(type %||% types[1L], types, "type")
   extracted <- extract_new_bags(fit, new_data)
   parts <- map_blocks(fit, extracted, function(x) predict_learner(fit$trained, x))
-  prediction <- bind_predictions(parts, fit$trained$classes)
-  check_valid_prediction(prediction, fit$classes, extracted$id)
-  columns <- prediction_columns(prediction, fit$trained$classes, fit$classes, type)
+  prediction <- bind_predictions(parts, outcome)
+  check_valid_prediction(prediction, outcome, extracted$id)
+  columns <- outcome_columns(outcome, prediction, fit$classes, type)
   new_frame(c(list(id = extracted$id), columns))
 }
 
 abort_no_new_data <- function() {
   abort("argument", "`newdata` is missing. A fit does not keep its training bags.")
-}
-
-prediction_types <- function(classes) {
-  if (is.null(classes)) "numeric" else c("class", "prob", if (length(classes) == 2L) "score")
 }
 
 extract_new_bags <- function(fit, data, annotate = FALSE) {
@@ -71,30 +68,4 @@ map_blocks <- function(fit, extracted, f) {
     report_missing(x)
     f(x)
   })
-}
-
-bind_predictions <- function(parts, classes) {
-  if (length(parts) == 0L) return(list(values = matrix(0, 0L, max(1L, length(classes)))))
-  if (length(parts) == 1L) return(parts[[1L]])
-  list(
-    values = do.call(rbind, lapply(parts, `[[`, "values")),
-    margin = if (length(classes) == 2L) unlist(lapply(parts, prediction_score))
-  )
-}
-
-# A prediction as the columns that users see. `classes` is the order of its columns and `shown` the
-# user's own order.
-prediction_columns <- function(prediction, classes, shown, types) {
-  values <- prediction$values
-  dimnames(values) <- NULL
-  do.call(c, lapply(types, function(type) {
-    switch(type,
-      numeric = list(.pred = values[, 1L]),
-      score = list(.score = as.vector(prediction_score(prediction))),
-      class = list(.pred_class = new_factor(match(classes, shown)[best_class(prediction)], shown)),
-      prob = stats::setNames(
-        lapply(match(shown, classes), function(k) values[, k]), paste0(".pred_", shown)
-      )
-    )
-  }))
 }

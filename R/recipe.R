@@ -1,28 +1,88 @@
+#' How features are prepared
+#'
+#' Before a learner sees the bags, they are turned into complete numbers by steps that are learned
+#' from the training bags alone and kept in the fit. Missing values are filled (see [fit_bags()]),
+#' a factor becomes an indicator for each level, and features are scaled if the learner asks for it.
+#' A learner's `robust` argument adds the two steps below. They are on by default.
+#'
+#' @section Wild values:
+#' One value of 999, or a code such as -999 for "missing", can ruin a mean, a scale or a linear
+#' model. The *bulk* of a feature starts as nine tenths of its distinct values, and takes in every
+#' value that lies within about three times its width, until no more do. For a normal feature that
+#' reaches beyond 15 standard deviations, so ordinary data are not touched, even if skewed. What
+#' remains outside is moved to just beyond the bulk, in new bags too. A message and `summary()` name
+#' those features.
+#'
+#' Far values are left as they are if they are over a quarter of the instances, or if the bags that
+#' hold them (three at least) differ in their labels from the rest by three standard errors. Those
+#' are key instances, however rare they are within a bag.
+#'
+#' @section Factors:
+#' Scaled one by one, 50 indicators would count 50 times as much as a numeric feature in any
+#' distance or kernel. Together they therefore count as one feature. Only the 100 commonest levels
+#' get an indicator, so a factor such as a postcode costs little; the other levels look alike.
+#'
+#' @examples
+#' slip <- musk1
+#' slip$bag[[1]][1, "f5"] <- 99999
+#' summary(fit_bags(label ~ bag, slip, mi_simple(base_ridge())))
+#' @name preprocessing
+NULL
+
 # A recipe turns a stack into complete numbers. It is learned from training bags alone.
 #
 # Output column j comes from feature source[j]: its value, or if level[j] > 0 whether it has that
-# level. A missing value first becomes fill[j], and the result is (value - centre[j]) / spread[j].
-# Scaling drops the columns that are constant, which have no scale. "robust" is "sd" followed by a
-# squash of the far values.
-learn_recipe <- function(x, scale = "none") {
+# level. A missing value first becomes fill[j]. The value is then kept between lower[j] and
+# upper[j], if the recipe has those, and the result is (value - centre[j]) / spread[j]. Scaling
+# drops the columns that are constant, which have no scale. "robust" is "sd" followed by a squash of
+# the far values.
+#
+# With `targets`, the bags' labels as numbers, the recipe is robust (see ?preprocessing). The
+# indicators of a factor then have equal `shares` of one feature, which scaling takes into account:
+# here, or else in a base learner.
+learn_recipe <- function(x, scale = "none", targets = NULL) {
   features <- stack_features(x)
   recipe <- list(source = seq_along(features), level = integer(length(features)), names = features)
-  moments <- cpp_column_moments(x, scale != "none", runtime())
-  recipe$fill <- moments$mean
-  if (length(x$levels) > 0L) recipe <- expand_factors(recipe, x)
+  moments <- column_moments(x, scale != "none")
+  limits <- if (!is.null(targets)) find_limits(x, moments, targets)
+  if (!is.null(limits)) moments <- column_moments(x, scale != "none", limits)
+  recipe <- c(recipe, list(fill = moments$mean), limits)
+  if (length(x$levels) > 0L) recipe <- expand_factors(recipe, x, robust = !is.null(targets))
   recipe$centre <- numeric(length(recipe$source))
   recipe$spread <- rep(1, length(recipe$source))
   if (scale == "none") return(recipe)
+  if (length(x$levels) > 0L) moments <- column_moments(apply_recipe(recipe, x), TRUE)
+  with_scaling(recipe, moments, scale)
+}
 
-  if (length(x$levels) > 0L) moments <- cpp_column_moments(apply_recipe(recipe, x), TRUE, runtime())
+column_moments <- function(x, with_sd, limits = NULL) {
+  cpp_column_moments(x, with_sd, as.double(limits$lower), as.double(limits$upper), runtime())
+}
+
+# list(lower, upper) for each feature, or NULL if no value is wild.
+find_limits <- function(x, moments, targets) {
+  numeric <- which(!stack_features(x) %in% names(x$levels))
+  limits <- cpp_find_limits(x, numeric, moments$min, moments$max, targets, runtime())
+  if (any(is.finite(limits$lower), is.finite(limits$upper))) limits
+}
+
+with_scaling <- function(recipe, moments, scale) {
   recipe$centre <- if (scale == "range") moments$min else moments$mean
-  recipe$spread <- if (scale == "range") moments$max - moments$min else moments$sd
+  spread <- if (scale == "range") moments$max - moments$min else moments$sd
+  recipe$spread <- spread / sqrt(recipe$shares %||% 1)
+  recipe$shares <- NULL
   varies <- moments$max > moments$min
   # Learners need at least one column. This one is all zeros, for new bags too.
   if (!any(varies)) recipe$spread[1L] <- Inf
   recipe <- lapply(recipe, `[`, if (any(varies)) varies else 1L)
   if (scale == "robust") recipe$squash <- TRUE
   recipe
+}
+
+# The shares of `width` columns and then of the covariates, or NULL if each is a whole feature.
+join_shares <- function(shares, width, covariates) {
+  if (is.null(covariates) || (is.null(shares) && is.null(covariates$shares))) return(shares)
+  c(shares %||% rep(1, width), covariates$shares %||% rep(1, length(stack_features(covariates))))
 }
 
 # A bag learner's `scale` argument, and the recipe that it asks for.
@@ -34,12 +94,13 @@ check_feature_scale <- function(scale) {
 }
 
 feature_scale <- function(params) {
-  if (is.character(params$scale)) params$scale else if (params$scale) "sd" else "none"
+  scale <- params[["scale"]]
+  if (is.character(scale)) scale else if (isTRUE(scale)) "sd" else "none"
 }
 
 # A factor becomes an indicator for each level seen, or one for the second of two. Its fill is the
-# commonest level.
-expand_factors <- function(recipe, x) {
+# commonest level. A robust recipe has indicators for the 100 commonest only.
+expand_factors <- function(recipe, x, robust) {
   rows <- stack_rows(x)
   level <- as.list(recipe$level)
   names <- as.list(recipe$names)
@@ -49,16 +110,20 @@ expand_factors <- function(recipe, x) {
     counts <- tabulate(x$values[rows, j], max(1L, length(levels)))
     recipe$fill[j] <- which.max(counts)
     seen <- union(which(counts > 0L), recipe$fill[j])
+    if (robust) seen <- sort(utils::head(seen[order(-counts[seen])], 100L))
     level[[j]] <- as.integer(if (length(seen) == 2L) seen[2L] else seen)
     names[[j]] <- paste0(feature, "=", levels[level[[j]]])
   }
-  source <- rep(recipe$source, lengths(level))
-  list(source = source, level = unlist(level), names = unlist(names), fill = recipe$fill[source])
+  widths <- lengths(level)
+  recipe <- lapply(recipe, rep, widths)
+  recipe[c("level", "names")] <- list(unlist(level), unlist(names))
+  if (robust && any(widths > 1L)) recipe$shares <- rep(1 / widths, widths)
+  recipe
 }
 
 changes_nothing <- function(recipe, x) {
-  x$complete && length(x$levels) == 0L && length(recipe$source) == ncol(x$values) &&
-    all(recipe$centre == 0, recipe$spread == 1, is.null(recipe$squash))
+  is_plain_stack(x) && length(recipe$source) == ncol(x$values) &&
+    all(recipe$centre == 0, recipe$spread == 1, is.null(recipe$squash), is.null(recipe$lower))
 }
 
 apply_recipe <- function(recipe, x) {
@@ -69,6 +134,16 @@ apply_recipe <- function(recipe, x) {
   values <- cpp_apply_recipe(x, recipe, runtime())
   prepared <- new_stack(values, x$sizes)
   x[names(prepared)] <- prepared
+  x$shares <- recipe$shares
   x$cache <- NULL
   x
+}
+
+# The features whose wild values a trained learner, or one inside it, pulls in.
+limited_features <- function(trained) {
+  own <- lapply(trained$recipes, function(recipe) {
+    recipe$names[is.finite(recipe$lower) | is.finite(recipe$upper)]
+  })
+  inner <- lapply(inner_trained(trained), limited_features)
+  unique(unlist(c(own, inner), use.names = FALSE))
 }

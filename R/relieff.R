@@ -94,7 +94,7 @@ rank_features <- function(params, x) {
   sampled <- if (samples < count) sort(sample.int(count, samples)) else seq_len(count)
   recipe <- metric_recipe(x, "relief")
   by_column <- cpp_relieff(
-    apply_recipe(recipe, x), bag_sample(x), sampled, distance, params$neighbors, runtime()
+    apply_recipe(recipe, x), bag_targets(x), sampled, distance, params$neighbors, runtime()
   )
   features <- stack_features(x)
   weights <- stats::setNames(numeric(length(features)), features)

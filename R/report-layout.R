@@ -33,12 +33,10 @@ decimals <- function(x) {
   if (largest == 0) 1L else as.integer(max(0, 2 - floor(log10(largest))))
 }
 
-is_percentage <- function(metric) metric %in% c("accuracy", "balanced_accuracy")
-
 metric_title <- function(metric) {
   titles <- c(
-    auc = "AUC", pr_auc = "PR-AUC", mcc = "MCC", rmse = "RMSE", mae = "MAE",
-    r_squared = "R-squared", elapsed = "Seconds per fold", cpu = "CPU seconds per fold",
+    vapply(metric_registry, `[[`, "", "title"),
+    elapsed = "Seconds per fold", cpu = "CPU seconds per fold",
     train_elapsed = "Seconds to train", train_cpu = "CPU seconds to train",
     predict_elapsed = "Seconds to predict"
   )
@@ -53,7 +51,7 @@ metric_heading <- function(metric) {
 # "83.2 +/- 12.3" for values that share a metric and its units.
 mean_sd_text <- function(mean, sd, metric, digits = NULL) {
   scale <- if (is_percentage(metric)) 100 else 1
-  has_units <- metric %in% c("rmse", "mae") || is_time(metric)
+  has_units <- metric %in% metrics_with("unit", "label") || is_time(metric)
   digits <- digits %||% if (is_percentage(metric)) 1L else if (has_units) decimals(mean) else 3L
   spread <- ifelse(is.na(sd), "", paste0(" ", symbols[["pm"]], " ", fixed(scale * sd, digits)))
   ifelse(is.na(mean), "NA", paste0(fixed(scale * mean, digits), spread))

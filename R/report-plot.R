@@ -5,8 +5,10 @@
 #'
 #' * `"scores"`: a box of the folds' scores, with the mean as a diamond. A benchmark has a panel per
 #'   data set; one learner has a panel per metric.
-#' * `"roc"`: ROC curves of the predictions pooled over the folds. With many classes, one learner
-#'   gets a curve for each class against the rest, and a benchmark the average of those curves.
+#' * `"roc"`: the average of the folds' ROC curves, whose area is the AUC of `$results`. Scores of
+#'   different folds' models are not comparable, so they are pooled only for leave-one-out. With many
+#'   classes, one learner gets a curve for each class against the rest, and a benchmark the average
+#'   of those curves.
 #' * `"confusion"`: the share of each true class that went to each predicted class.
 #' * `"predicted"`, for numeric labels: each bag's mean prediction against its label.
 #'
@@ -35,7 +37,7 @@ plot.bag_resample <- function(x, type = "scores", metric = NULL, ...) {
   check_plot_type(type, x$pred)
   if (type == "scores") return(plot_metrics(x, metric))
   switch(type,
-    roc = plot_class_curves(x$pred, x$positive),
+    roc = plot_class_curves(class_curves(x$pred, x$positive, x$control)),
     confusion = plot_confusion(confusion_shares(x$pred)),
     predicted = plot_predicted(mean_predictions(x$pred))
   )
@@ -66,10 +68,12 @@ autoplot_result <- function(object, ...) plot(object, ...)
 check_plot_type <- function(type, pred) {
   if (check_choice(type, plot_types) == "scores") return(type)
   if (is.null(pred)) abort("data", "These results hold scores but no predictions.")
-  if (is.factor(pred$label) == (type == "predicted")) {
-    fitting <- if (type == "predicted") "'roc' or 'confusion'" else "'predicted'"
-    kind <- if (type == "predicted") "numeric labels" else "classes"
-    abort("argument", "The plot '", type, "' is for ", kind, ". Try ", fitting, ".")
+  traits <- outcome_traits(outcome_of(pred$label))
+  if (!type %in% traits$plots) {
+    abort(
+      "argument", "The plot '", type, "' is not for ", traits$noun, ". Try ",
+      enumerate(traits$plots, last = "or"), "."
+    )
   }
   type
 }
@@ -124,14 +128,14 @@ plot_metrics <- function(x, metrics) {
 # One of the plots of predictions, for the cells of a benchmark.
 plot_cells <- function(x, pred, type) {
   summarise <- switch(type,
-    roc = function(cell, name) mean_curve(class_curves(cell, x$positive[[name]])),
+    roc = function(cell, name) mean_curve(class_curves(cell, x$positive[[name]], x$control)),
     confusion = function(cell, name) confusion_shares(cell),
     predicted = function(cell, name) mean_predictions(cell)
   )
   points <- do.call(rbind, lapply(split_cells(pred), function(cell) {
     name <- as.character(cell$data_set[1L])
     for (column in intersect(c("label", ".pred_class"), names(cell))) {
-      if (is.factor(cell[[column]])) cell[[column]] <- factor(cell[[column]], x$classes[[name]])
+      cell[[column]] <- with_levels(cell[[column]], x$classes[[name]])
     }
     cbind(summarise(cell, name), data_set = cell$data_set[1L], learner = cell$learner[1L])
   }))
@@ -152,15 +156,16 @@ roc_points <- function(score, is_positive) {
 }
 
 # A named list of curves: one for the positive class of two, or else one for each class.
-class_curves <- function(pred, positive) {
+class_curves <- function(pred, positive, control) {
   counts <- table(pred$label)
   if (sum(counts > 0L) < 2L) abort("data", "A ROC curve needs held-out bags of two classes.")
-  if (length(counts) == 2L) {
-    return(stats::setNames(list(roc_points(pred$.score, pred$label == positive)), positive))
-  }
-  classes <- names(counts)[counts > 0L]
-  lapply(stats::setNames(nm = classes), function(class) {
-    roc_points(pred[[paste0(".pred_", class)]], pred$label == class)
+  folds <- split(seq_len(nrow(pred)), pred[c("repetition", "fold")], drop = TRUE)
+  lapply(stats::setNames(nm = positive %||% names(counts)[counts > 0L]), function(class) {
+    score <- if (is.null(positive)) pred[[paste0(".pred_", class)]] else pred$.score
+    is_class <- pred$label == class
+    mixed <- Filter(function(rows) any(is_class[rows]) && !all(is_class[rows]), folds)
+    if (control$method == "LOOCV" || length(mixed) == 0L) mixed <- list(seq_along(score))
+    mean_curve(lapply(mixed, function(rows) roc_points(score[rows], is_class[rows])))
   })
 }
 
@@ -184,8 +189,7 @@ plot_curves <- function(points, by) {
     theme_results()
 }
 
-plot_class_curves <- function(pred, positive) {
-  curves <- class_curves(pred, positive)
+plot_class_curves <- function(curves) {
   points <- do.call(rbind, unname(curves))
   points$class <- factor(rep(names(curves), vapply(curves, nrow, 0L)), names(curves))
   plot_curves(points, "class")

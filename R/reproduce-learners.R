@@ -23,6 +23,9 @@ published_learners <- function(study) {
   )
 }
 
+# The learners, without this package's calibration and robust preprocessing.
+as_published <- function(...) lapply(list(...), set_params, list(calibrate = FALSE, robust = FALSE))
+
 # base_svm(), mi_smo() or mi_svm() with the defaults of WEKA's SMO.
 weka_svm <- function(learner, kernel, calibrate = FALSE, ...) {
   learner(
@@ -45,7 +48,9 @@ foulds_bases <- function() {
   )
 }
 
-foulds_miles <- function(base) mi_miles(base, sigma = sqrt(8e5), scale = FALSE, prototypes = Inf)
+foulds_miles <- function(base) {
+  mi_miles(base, sigma = sqrt(8e5), scale = FALSE, prototypes = Inf, calibrate = FALSE)
+}
 
 # The last candidate wins a tie, so each grid ascends.
 foulds_tuned <- function(learner) {
@@ -60,8 +65,8 @@ foulds_tuned <- function(learner) {
 foulds_wrapped_learners <- function() {
   wrappers <- list(
     miles = foulds_miles,
-    miwrapper = function(base) mi_wrapper(base, pool = "mean"),
-    simplemi = function(base) mi_simple(base, summary = "mean")
+    miwrapper = function(base) mi_wrapper(base, pool = "mean", calibrate = FALSE),
+    simplemi = function(base) mi_simple(base, summary = "mean", calibrate = FALSE)
   )
   bases <- foulds_bases()
   learners <- lapply(wrappers, function(wrap) lapply(lapply(bases, wrap), foulds_tuned))
@@ -71,7 +76,7 @@ foulds_wrapped_learners <- function() {
 
 # WEKA's ball ignores AdaBoost's weights, so the paper's boosted ball was in effect a single one.
 foulds_other_learners <- function() {
-  list(
+  as_published(
     other_citation_knn = mi_citation_knn(references = 1, citers = 1, scale = "weka"),
     other_emdd = mi_emdd(penalty = 0),
     other_milr = mi_logistic("noisy_or", penalty = 1e-6),
@@ -82,14 +87,14 @@ foulds_other_learners <- function() {
   )
 }
 
-# The methods that Foulds and Frank leave for future work, and MInD, at this package's defaults.
+# The methods that Foulds and Frank leave for future work, and MInD, at this package's settings.
 foulds_future_learners <- function() {
-  list(tlc = mi_tlc(), cce = mi_cce(), bartmip = mi_bartmip(), mind = mi_dissimilarity())
+  as_published(tlc = mi_tlc(), cce = mi_cce(), bartmip = mi_bartmip(), mind = mi_dissimilarity())
 }
 
 zafra_learners <- function() {
   part <- base_part(min_gap = 1e-5)
-  list(
+  as_published(
     citation_knn = mi_citation_knn(references = 1, citers = 1, scale = "weka"),
     mdd = mi_mdd(penalty = 0),
     miboost_reptree = mi_boost(base_reptree(prune = TRUE, by_group = FALSE), rounds = 10),

@@ -13,6 +13,13 @@
 #' | `"boot"` | `number` bootstrap samples of the bags (or groups), tested on those left out |
 #' | `"weka"` | the `number` folds of WEKA's Experimenter for the seeds 1 to `repeats` |
 #'
+#' Leaving one bag out tilts the rest towards the other classes, so that a model leans against the
+#' very bag that it is tested on; noise would score far below chance. Each training set of
+#' `"LOOCV"` (or of as many folds as bags) therefore also loses a random bag of every other class,
+#' and all then have the same shares. With groups it loses as many bags as that takes, up to a
+#' quarter of a class. With numeric labels it loses the bags, usually one, that bring its mean back
+#' to the overall one. For plain leave-one-out, give your own `index`.
+#'
 #' [set.seed()] fixes the splits, except for `"weka"`, where they depend only on the order of the
 #' bags. WEKA's folds know nothing of groups, so `"weka"` with `group` is an error.
 #'

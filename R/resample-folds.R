@@ -13,21 +13,27 @@ make_splits <- function(task, control, inner = FALSE) {
       boot = replicate(control$number, bootstrap_split(units), simplify = FALSE),
       cross_validation_splits(task, units, control, repetition, inner)
     )
+    if (leaves_one_out(control, units)) {
+      splits <- outcome_even_splits(task$outcome, task$label, splits)
+    }
     Map(c, splits, repetition = repetition, fold = seq_along(splits))
   })
   splits <- unlist(repetitions, recursive = FALSE)
   Map(c, splits, seed = draw_seed(length(splits)))
 }
 
+# Taking out one bag tilts the training labels away from its own, and a model's intercept follows.
+# Scored together, the predictions would then be worse than chance on noise.
+leaves_one_out <- function(control, units) {
+  control$method == "LOOCV" ||
+    (control$method %in% c("cv", "repeatedcv") && control$number >= length(units$members))
+}
+
 # What a split may not divide: groups, which by default are single bags. A unit's stratum is the
 # commonest one of its bags.
 split_units <- function(task) {
   unit <- match(task$group, unique(task$group))
-  strata <- task$label
-  if (!is.factor(strata)) {
-    strata <- ceiling(4 * rank(strata, ties.method = "first") / length(strata))
-  }
-  strata <- as.integer(strata)
+  strata <- outcome_strata(task$outcome, task$label)
   count <- max(unit)
   counts <- matrix(tabulate(unit + count * (strata - 1L), count * max(strata)), count)
   list(

@@ -46,7 +46,7 @@
 #' @export
 resample_bags <- function(formula, data, learner = mi_auto(), control = resample_control(),
                           weights = NULL, positive = NULL, group = NULL) {
-  check_learner(learner)
+  learner <- check_learner(learner)
   control <- as_control(control)
   task <- new_task(formula, data, weights, positive, group)
   check_suited(learner, task)
@@ -68,8 +68,7 @@ collect_folds <- function(folds, task, learner, control) {
   sizes <- list(train_size = lengths(field("train")), test_size = lengths(tests))
   rows <- unlist(tests)
   label <- task$label[rows]
-  classes <- levels(label)
-  pooled <- bind_predictions(field("prediction"), classes)
+  pooled <- bind_predictions(field("prediction"), task$outcome)
   metrics <- matrix_columns(metrics_by_fold(label, pooled, sizes$test_size))
   results <- summarise_metrics(metrics)
   if (control$method == "LOOCV") {
@@ -82,7 +81,7 @@ collect_folds <- function(folds, task, learner, control) {
     pred = new_frame(c(
       lapply(place, rep, sizes$test_size),
       list(row = rows, id = task$id[rows], label = with_levels(label, task$classes)),
-      prediction_columns(pooled, classes, task$classes, prediction_types(classes))
+      outcome_columns(task$outcome, pooled, task$classes)
     )),
     positive = positive_class(task), warnings = unique(unlist(field("warnings"))),
     learner = learner, control = control, data = describe_task(task)
@@ -110,7 +109,7 @@ summarise_metrics <- function(metrics) {
 
 #' @export
 print.bag_resample <- function(x, ...) {
-  cat(learner_method(x$learner)$title, "by", paste0(format(x$control), "\n"))
+  cat(learner_title(x$learner), "by", paste0(format(x$control), "\n"))
   cat_fields(
     Learner = format(x$learner), Data = format_data(x$data),
     Labels = format_labels(x$data, x$positive),

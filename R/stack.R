@@ -29,9 +29,51 @@ stack_instances <- function(x, features = NULL) {
   values
 }
 
+# Some instances, by their places among those of all the bags in turn.
+take_instances <- function(x, instances) x$values[stack_rows(x)[instances], , drop = FALSE]
+
+# Each instance as a bag of its own.
+instances_as_bags <- function(x) {
+  list(values = x$values, starts = stack_rows(x) - 1L, sizes = rep(1L, sum(x$sizes)))
+}
+
+# A function of the places of some instances, which gives for each its bag without it.
+instance_remover <- function(x) {
+  owners <- stack_owners(x)
+  # With each bag written twice in a row, the bag without an instance is the rows that follow it.
+  ring <- stack_instances(subset_bags(x, rep(seq_along(x$sizes), each = 2L)))
+  starts <- 2L * (cumsum(x$sizes) - x$sizes)[owners] + sequence(x$sizes)
+  function(instances) {
+    reduced <- subset_bags(x, owners[instances])
+    reduced[c("values", "starts", "sizes")] <- list(ring, starts[instances], reduced$sizes - 1L)
+    reduced
+  }
+}
+
+bare_stack <- function(x) x[c("values", "starts", "sizes")]
+
+# Whether the features are complete numbers as they stand.
+is_plain_stack <- function(x) x$complete && length(x$levels) == 0L
+
+# Whether nine values in ten are zero, judged on evenly spaced instances.
+is_mostly_zero <- function(x) {
+  instances <- unique(round(seq(1, sum(x$sizes), length.out = 500L)))
+  isTRUE(mean(take_instances(x, instances) == 0, na.rm = TRUE) >= 0.9)
+}
+
+# The task with its covariates, which must be complete numbers, as features of every instance.
+covariates_as_features <- function(x) {
+  x$shares <- join_shares(x$shares, ncol(x$values), x$covariates)
+  repeated <- stack_instances(x$covariates)[stack_owners(x), , drop = FALSE]
+  joined <- new_stack(cbind(stack_instances(x), repeated), x$sizes)
+  x[names(joined)] <- joined
+  x[c("covariates", "cache")] <- NULL
+  x
+}
+
 # Some bags of a stack or task.
 subset_bags <- function(x, rows) {
-  for (field in c("starts", "sizes", "id", "label", "weights", "group", "origin")) {
+  for (field in c("starts", "sizes", "id", "label", "weights", "group", "origin", "rows")) {
     if (!is.null(x[[field]])) x[[field]] <- x[[field]][rows]
   }
   if (!is.null(x$covariates)) x$covariates <- subset_bags(x$covariates, rows)

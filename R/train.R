@@ -1,180 +1,142 @@
 # The one route from a learner and a task to a model, and from there to predictions.
+#
+# A trained learner is a list of the `learner`, the task's `outcome`, the outcome `seen` in the
+# training bags (which may lack a class), the `neutral` result, the `recipes`, the `model` or the
+# members `against_rest`, and any `calibration`.
 
-train_learner <- function(learner, task) {
-  classes <- levels(task$label)
-  task <- settle_task(task)
-  trained <- list(learner = learner, classes = classes, present = levels(task$label))
-  if (is.null(classes)) trained$mean_label <- mean(task$label)
-  if (length(trained$present) == 1L) return(trained)
-  if (length(trained$present) > 2L && !"many_classes" %in% learner$can) {
-    trained$against_rest <- train_against_rest(learner, task)
-    return(trained)
+# With `hold_out`, the result also has the uncalibrated `held_out` predictions.
+train_learner <- function(learner, task, hold_out = FALSE) {
+  load_learner_package(learner)
+  outcome <- task$outcome
+  task <- drop_unused(task)
+  trained <- list(
+    learner = learner, outcome = outcome, seen = task$outcome,
+    neutral = outcome_neutral(outcome, task$label)
+  )
+  if (task$outcome$kind == "one_class") return(trained)
+  traits <- traits_of(learner)
+  trained$recipes <- learn_recipes(learner, traits, task)
+  x <- learner_input(traits, trained$recipes, task)
+  calibrate <- wants_calibration(learner, task)
+  # The learners inside this one are calibrated only if it leaves that to them.
+  x$calibrate <- calibrate && traits$calibrates
+  x$hold_out_all <- hold_out
+  calibrate <- calibrate && !traits$calibrates
+
+  fitted <- if (fits_against_rest(learner, x$outcome)) {
+    fit_against_rest(trained, x, hold_out || calibrate)
+  } else {
+    fit_directly(learner, x, hold_out || calibrate)
   }
-  method <- learner_method(learner)
-  trained$recipes <- learn_recipes(method, learner$params, task)
-  trained$model <- method$fit(learner$params, training_input(method, trained$recipes, task))
-  trained
+  if (calibrate) trained$calibration <- learn_calibration(fitted$held_out, x)
+  if (!hold_out) fitted$held_out <- NULL
+  c(trained, fitted)
+}
+
+fit_directly <- function(learner, x, hold_out) {
+  if (!hold_out) return(list(model = learner_fit(learner, x)))
+  learner_hold_out(learner, x)[c("model", "held_out")]
 }
 
 predict_learner <- function(trained, x) {
-  prediction <- if (length(trained$present) == 1L) {
-    list(values = matrix(1, length(x$sizes), 1L))
+  prediction <- if (trained$seen$kind == "one_class") {
+    new_prediction(matrix(1, length(x$sizes), 1L))
   } else if (!is.null(trained$against_rest)) {
-    predict_against_rest(trained$against_rest, x)
+    predict_against_rest(trained$against_rest, trained_input(trained, x))
   } else {
-    method <- learner_method(trained$learner)
-    method$predict(trained$model, learner_input(method, trained$recipes, x))
+    predict_model(trained$learner, trained$model, trained_input(trained, x))
   }
-  with_all_classes(prediction, trained$present, trained$classes)
+  prediction <- apply_calibration(trained$calibration, prediction, trained$seen)
+  widen_prediction(prediction, trained$seen, trained$outcome)
+}
+
+predict_model <- function(learner, model, x) {
+  prediction <- learner_predict(learner, model, x)
+  shape <- c(length(x$sizes), max(1L, length(x$outcome$classes)))
+  if (!is.list(prediction) || !identical(dim(prediction$values), shape)) {
+    abort(
+      "fit", learner$name, "() must predict a matrix of ", count_of(shape[1L], "row"), " and ",
+      count_of(shape[2L], "column"), ", in new_prediction()."
+    )
+  }
+  prediction
 }
 
 # What each of `learners`, which are settings of one method, predicts for `test` after training on
-# `train`. All draw the same random numbers, so that only their settings tell them apart.
+# `train`, without calibration. All draw the same random numbers, so that only their settings tell
+# them apart.
 try_learners <- function(learners, train, test) {
   seed <- draw_seed()
-  method <- learner_method(learners[[1L]])
-  task <- settle_task(train)
-  native <- vapply(learners, function(learner) "many_classes" %in% learner$can, NA)
-  direct <- nlevels(task$label) %in% c(0L, 2L) || (nlevels(task$label) > 2L && all(native))
-  if (is.null(method$fit_many) || !direct) {
-    return(lapply(learners, function(learner) {
-      with_seed(seed, predict_learner(train_learner(learner, train), test))
-    }))
+  train$calibrate <- FALSE
+  task <- drop_unused(train)
+  alone <- function(learner) with_seed(seed, predict_learner(train_learner(learner, train), test))
+  if (!all(vapply(learners, function(learner) task$outcome$kind %in% learner$can, NA))) {
+    return(lapply(learners, alone))
   }
-  grid <- lapply(learners, `[[`, "params")
-  map_alike(lapply(grid, wanted_scale, method = method), function(members) {
-    recipes <- learn_recipes(method, grid[[members[1L]]], task)
-    predictions <- with_seed(seed, method$fit_many(
-      grid[members], training_input(method, recipes, task), learner_input(method, recipes, test)
+  test$outcome <- task$outcome
+  preparations <- lapply(learners, function(learner) {
+    list(traits_of(learner)$scale, learner$params[["robust"]])
+  })
+  map_by_key(preparations, function(members) {
+    first <- learners[[members[1L]]]
+    traits <- traits_of(first)
+    # Without a method of learner_fit_grid() these are never needed.
+    delayedAssign("recipes", learn_recipes(first, traits, task))
+    predictions <- with_seed(seed, learner_fit_grid(
+      first, learners[members], learner_input(traits, recipes, task),
+      learner_input(traits, recipes, test)
     ))
-    lapply(predictions, with_all_classes, levels(task$label), levels(train$label))
+    if (is.null(predictions)) return(lapply(learners[members], alone))
+    lapply(predictions, widen_prediction, task$outcome, train$outcome)
   })
 }
 
+# Calls f(indices) for each set of identical keys, and returns its results in the order of the keys.
+map_by_key <- function(keys, f) {
+  first <- vapply(keys, function(key) Position(function(other) identical(key, other), keys), 1L)
+  results <- vector("list", length(keys))
+  for (members in split(seq_along(keys), first)) results[members] <- f(members)
+  results
+}
+
 # Leaves out weightless bags and absent classes, and brings the weights to a mean of 1.
-settle_task <- function(task) {
+drop_unused <- function(task) {
   if (any(task$weights == 0)) task <- subset_bags(task, task$weights > 0)
   if (length(task$sizes) == 0L) abort("data", "No training bag has a weight above 0.")
-  if (is.factor(task$label) && any(tabulate(task$label, nlevels(task$label)) == 0L)) {
-    task$label <- droplevels(task$label)
-  }
-  if (isTRUE(task$balanced)) task$weights <- 1 / tabulate(task$label)[task$label]
+  task <- with_label(task, outcome_drop_absent(task$outcome, task$label))
+  if (isTRUE(task$balanced)) task$weights <- balanced_weights(task$label)
   task$weights <- task$weights / mean(task$weights)
   task
 }
 
-# Gives probability 0 to the classes that the training bags lacked.
-with_all_classes <- function(prediction, present, classes) {
-  if (length(present) == length(classes)) return(prediction)
-  values <- matrix(0, nrow(prediction$values), length(classes))
-  values[, match(present, classes)] <- prediction$values
-  list(values = values)
+# A saved fit or a worker may meet a package's learner before that package's methods are loaded.
+load_learner_package <- function(learner) {
+  package <- learner[["package"]]
+  if (!is.null(package)) check_installed(package, paste0("for ", learner$name, "()"))
 }
 
-wanted_scale <- function(params, method) if (is.null(method$scale)) "none" else method$scale(params)
-
-learn_recipes <- function(method, params, task) {
-  if (isTRUE(method$raw)) return(NULL)
-  scale <- wanted_scale(params, method)
-  list(
-    instances = learn_recipe(task, scale),
-    covariates = if (!is.null(task$covariates)) learn_recipe(task$covariates, scale)
-  )
+learn_recipes <- function(learner, traits, task) {
+  if (!traits$prepared) return(NULL)
+  learn <- function(x) {
+    learn_recipe(x, traits$scale, if (isTRUE(learner$params[["robust"]])) task_targets(task))
+  }
+  list(instances = learn(task), covariates = if (!is.null(task$covariates)) learn(task$covariates))
 }
 
-# A method that cannot take bag-level covariates as such gets them as features of every instance.
-learner_input <- function(method, recipes, x) {
+task_targets <- function(task) outcome_targets(task$outcome, task$label)
+
+# A learner that cannot take bag-level covariates as such gets them as features of every instance.
+learner_input <- function(traits, recipes, x) {
   if (is.null(recipes)) return(x)
   x <- apply_recipe(recipes$instances, x)
   if (is.null(recipes$covariates)) return(x)
   x$covariates <- apply_recipe(recipes$covariates, x$covariates)
-  if (isTRUE(method$takes_covariates)) return(x)
-  repeated <- stack_instances(x$covariates)[stack_owners(x), , drop = FALSE]
-  joined <- new_stack(cbind(stack_instances(x), repeated), x$sizes)
-  x[names(joined)] <- joined
-  x[c("covariates", "cache")] <- NULL
-  x
+  if (traits$covariates) x else covariates_as_features(x)
 }
 
-training_input <- function(method, recipes, task) {
-  x <- learner_input(method, recipes, task)
-  x$shared <- fetch_shared(x$cache, method$precompute)
-  x
+# New bags as a trained learner's model takes them.
+trained_input <- function(trained, x) {
+  load_learner_package(trained$learner)
+  x$outcome <- trained$seen
+  learner_input(traits_of(trained$learner), trained$recipes, x)
 }
-
-# The names by which a method's describe() and coef() call things.
-trained_labels <- function(trained) {
-  features <- trained$recipes$instances$names
-  if (!isTRUE(learner_method(trained$learner)$takes_covariates)) {
-    features <- c(features, trained$recipes$covariates$names)
-  }
-  list(features = features, classes = trained$present)
-}
-
-# Calls the method's describe() or coef() if it has one.
-inspect_trained <- function(trained, hook) {
-  inspect <- learner_method(trained$learner)[[hook]]
-  if (!is.null(inspect) && !is.null(trained$model)) {
-    inspect(trained$model, trained$learner$params, trained_labels(trained))
-  }
-}
-
-describe_trained <- function(trained) {
-  if (is.null(trained$against_rest)) return(inspect_trained(trained, "describe"))
-  members <- Map(function(member, class) {
-    c(paste0("'", class, "' against the rest:"), sprintf("  %s", describe_trained(member)))
-  }, trained$against_rest, trained$present)
-  c(paste(length(members), "models, each of one class against the rest"), unlist(members))
-}
-
-coef_trained <- function(trained) {
-  weights <- if (is.null(trained$against_rest)) {
-    inspect_trained(trained, "coef")
-  } else {
-    bind_weights(lapply(trained$against_rest, coef_trained))
-  }
-  if (!is.matrix(weights) || !is.null(colnames(weights))) return(weights)
-  classes <- trained$present
-  pairs <- attr(weights, "pairs")
-  if (!is.null(pairs)) classes <- paste(classes[pairs[2L, ]], "against", classes[pairs[1L, ]])
-  matrix(weights, nrow(weights), dimnames = list(rownames(weights), classes))
-}
-
-# A column for each member. Each may have chosen its own inputs, and gives the others weight 0.
-bind_weights <- function(members) {
-  if (any(lengths(members) == 0L)) return(NULL)
-  keys <- lapply(members, function(weights) make.unique(names(weights)))
-  inputs <- unique(unlist(keys))
-  weights <- matrix(0, length(inputs), length(members), dimnames = list(inputs, NULL))
-  for (k in seq_along(members)) weights[match(keys[[k]], inputs), k] <- members[[k]]
-  weights
-}
-
-train_against_rest <- function(learner, task) {
-  label <- task$label
-  lapply(levels(label), function(class) {
-    task$label <- factor(label == class, c(FALSE, TRUE), c(paste("not", class), class))
-    task$knows_positive <- TRUE
-    train_learner(learner, task)
-  })
-}
-
-# The classes' own probabilities, rescaled to add up to 1. Members that answer only 0 or 1 may all
-# say no, or several yes; the margins then decide, as a term too small to matter otherwise.
-predict_against_rest <- function(members, x) {
-  # The members differ only in their labels, on which no recipe depends.
-  method <- learner_method(members[[1L]]$learner)
-  x <- learner_input(method, members[[1L]]$recipes, x)
-  values <- do.call(cbind, lapply(members, function(member) {
-    prediction <- method$predict(member$model, x)
-    prediction$values[, 2L] + 1e-9 * stats::plogis(prediction_score(prediction)) + 1e-300
-  }))
-  list(values = values / rowSums(values))
-}
-
-# For two classes: the model's margin, or else the difference of the probabilities.
-prediction_score <- function(prediction) {
-  prediction$margin %||% (prediction$values[, 2L] - prediction$values[, 1L])
-}
-
-best_class <- function(prediction) max.col(prediction$values, "first")

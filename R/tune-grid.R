@@ -14,7 +14,7 @@ set_param <- function(learner, path, value) {
   params <- learner$params
   if (length(path) > 1L) value <- set_param(params[[path[1L]]], path[-1L], value)
   params[path[1L]] <- list(value)
-  do.call(get(learner$name, mode = "function"), params)
+  rebuild_learner(learner, params)
 }
 
 # Every parameter as its path from `learner`, outer ones first.

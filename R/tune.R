@@ -31,6 +31,9 @@
 #' @param rule String: `"best"`, or `"one_se"` for the first candidate in the grid whose mean is
 #'   within one standard error of the best.
 #' @param candidates Whole number: how many candidates `search = "random"` tries.
+#' @param calibrate Logical. `FALSE` leaves the candidates and the winner uncalibrated. Otherwise
+#'   each follows its own `calibrate`; a candidate is then scored after a calibration to its inner
+#'   predictions.
 #' @return A bag learner. [tuning_results()] and `plot()` show what a fit of it found.
 #' @references `r reference("foulds2008")`
 #' @family bag learners
@@ -42,7 +45,7 @@
 #' plot(fit)
 #' @export
 mi_tuned <- function(learner, grid, control = NULL, search = "grid", metric = NULL, rule = "best",
-                     candidates = 10) {
+                     candidates = 10, calibrate = NULL) {
   check_choice(search, c("grid", "random", "paper", "paper_first_stage"))
   params <- list(
     learner = check_learner(learner), grid = check_grid(grid, search),
@@ -50,7 +53,7 @@ mi_tuned <- function(learner, grid, control = NULL, search = "grid", metric = NU
     rule = check_choice(rule, c("best", "one_se")), candidates = check_count(candidates)
   )
   if (!is.null(metric) && !is.function(metric)) {
-    check_choice(metric, c(metric_names(factor(1L)), metric_names(1)))
+    check_choice(metric, names(metric_registry))
   }
   if (startsWith(search, "paper") && (!is.null(control) || rule != "best")) {
     abort(
@@ -61,31 +64,37 @@ mi_tuned <- function(learner, grid, control = NULL, search = "grid", metric = NU
     abort("argument", "`control` cannot have an `index` here, as the training bags vary by fold.")
   }
   # Building the candidates checks every name and value now rather than in the middle of a run.
-  examples <- with_seed(1L, candidate_learners(learner, draw_candidates(params)))
+  examples <- with_seed(1L, candidate_learners(params$learner, draw_candidates(params)))
+  calibrate <- calibrate %||% any(vapply(examples, asks_for_calibration, NA))
+  params$calibrate <- check_flag(calibrate)
   new_learner(
     "mi_tuned", params, union(Reduce(intersect, lapply(examples, `[[`, "can")), "many_classes"),
     needs_positive = any(vapply(examples, `[[`, NA, "needs_positive"))
   )
 }
 
-mi_tuned_method <- function() {
-  list(
-    title = "Tuned learner",
-    raw = TRUE,
-    fit = fit_tuned,
-    predict = function(model, x) predict_learner(model$trained, x),
-    describe = describe_tuned,
-    coef = function(model, params, labels) coef_trained(model$trained),
-    explain = function(model, params, x) explain_exactly(model$trained, x)
-  )
+#' @export
+learner_traits.mi_tuned <- function(learner) {
+  list(title = "Tuned learner", prepared = FALSE, calibrates = TRUE)
 }
+
+#' @export
+learner_predict.mi_tuned <- function(learner, model, x) predict_learner(model$trained, x)
+
+#' @export
+learner_coef.mi_tuned <- function(learner, model, labels) coef_trained(model$trained)
+
+#' @export
+learner_explain.mi_tuned <- function(learner, model, x) explain_exactly(model$trained, x)
 
 draw_candidates <- function(params) {
   if (params$search != "random") return(all_candidates(params$grid))
   random_candidates(params$grid, params$candidates)
 }
 
-fit_tuned <- function(params, x) {
+#' @export
+learner_fit.mi_tuned <- function(learner, x) {
+  params <- learner$params
   metric <- tuning_metric(params$metric, x)
   candidates <- draw_candidates(params)
   learners <- candidate_learners(params$learner, candidates)
@@ -103,10 +112,8 @@ fit_tuned <- function(params, x) {
 # list(name, score(label, prediction), sign), where sign * score is to be maximised.
 tuning_metric <- function(metric, x) {
   if (is.function(metric)) {
-    classes <- levels(x$label)
     score <- function(label, prediction) {
-      columns <- prediction_columns(prediction, classes, classes, prediction_types(classes))
-      value <- metric(label, new_frame(columns))
+      value <- metric(label, new_frame(outcome_columns(x$outcome, prediction)))
       if (length(value) != 1L || !(is.numeric(value) || is.logical(value))) {
         abort_argument("metric()", "one number", value)
       }
@@ -114,7 +121,8 @@ tuning_metric <- function(metric, x) {
     }
     return(list(name = "score", score = score, sign = 1))
   }
-  metric <- check_choice(metric %||% metric_names(x$label)[1L], metric_names(x$label), "metric")
+  metrics <- outcome_traits(x$outcome)$metrics
+  metric <- check_choice(metric %||% metrics[1L], metrics, "metric")
   list(
     name = metric, score = function(label, prediction) compute_metrics(label, prediction)[[metric]],
     sign = if (lower_is_better(metric)) -1 else 1
@@ -125,21 +133,22 @@ tuning_metric <- function(metric, x) {
 score_candidates <- function(learners, x, control, metric, pooled) {
   splits <- make_splits(x, control, inner = TRUE)
   predictions <- lapply(splits, function(split) {
-    with_seed(
-      split$seed, try_learners(learners, subset_bags(x, split$train), subset_bags(x, split$test))
-    )
+    fold <- fold_tasks(x, split)
+    with_seed(split$seed, try_learners(learners, fold$train, fold$test))
   })
+  tests <- lapply(splits, `[[`, "test")
   batches <- if (pooled) list(seq_along(splits)) else as.list(seq_along(splits))
-  scores <- vapply(batches, function(batch) {
-    label <- x$label[unlist(lapply(splits[batch], `[[`, "test"))]
-    vapply(seq_along(learners), function(i) {
-      metric$score(label, bind_predictions(lapply(predictions[batch], `[[`, i), levels(label)))
+  scores <- vapply(seq_along(learners), function(i) {
+    own <- lapply(predictions, `[[`, i)
+    if (wants_calibration(learners[[i]], x)) own <- calibrate_together(own, tests, x)
+    vapply(batches, function(batch) {
+      metric$score(x$label[unlist(tests[batch])], bind_predictions(own[batch], x$outcome))
     }, 0)
-  }, numeric(length(learners)))
+  }, numeric(length(batches)))
   if (all(is.na(scores))) {
     abort("fit", "No inner fold defines the ", metric$name, ". Use fewer folds or another metric.")
   }
-  matrix(scores, length(learners))
+  matrix(scores, length(learners), byrow = TRUE)
 }
 
 # The candidates whose gain is within `slack` of the best, allowing for rounding.
@@ -188,7 +197,8 @@ search_as_paper <- function(learners, x, metric, params) {
   list(best = best, scores = scores)
 }
 
-describe_tuned <- function(model, params, labels) {
+#' @export
+learner_describe.mi_tuned <- function(learner, model, labels) {
   winner <- model$results[model$best, , drop = FALSE]
   settings <- paste(model$tuned, "=", vapply(winner[model$tuned], format, "", digits = 4L))
   table <- utils::capture.output(print(model$results, digits = 3L, row.names = FALSE))

@@ -22,8 +22,8 @@ needs no tuning, which suits \code{\link[=mi_miles]{mi_miles()}}.
 \details{
 This is AdaBoost.M1 by reweighting. A model with weighted error \eqn{e} gets the vote
 \eqn{\log((1 - e) / e)}, and its wrong rows then get half of the total weight. The probabilities
-are the softmax of the classes' summed votes, and the score is their difference. Such
-probabilities rank well but lie too near 0 and 1.
+are the softmax of the classes' summed votes, and the score is their difference. These
+lie too near 0 and 1 until the bag learner calibrates them.
 
 Boosting stops early at a model whose error is 0, or a half or more. That model is dropped unless
 it is the first, and a lone model gives its own probabilities and score. More than two classes

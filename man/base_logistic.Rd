@@ -4,11 +4,11 @@
 \alias{base_logistic}
 \title{Logistic regression}
 \usage{
-base_logistic(penalty = 1e-08, iterations = 2000)
+base_logistic(penalty = NULL, iterations = 2000)
 }
 \arguments{
-\item{penalty}{Positive number: the ridge penalty \eqn{\lambda}. The default is just enough to
-keep the weights finite when the classes can be separated.}
+\item{penalty}{Positive number: the ridge penalty \eqn{\lambda}; or \code{NULL} to choose it. WEKA's
+\code{1e-8} is just enough to keep the weights finite when the classes can be separated.}
 
 \item{iterations}{Whole number: the cap on the optimiser's steps. Reaching it is a warning.}
 }
@@ -17,14 +17,19 @@ A base learner.
 }
 \description{
 Fits class probabilities whose log-odds are linear in the inputs. Choose it for a model that you
-can read with \code{\link[=coef]{coef()}}. When the inputs are many for the number of rows, as they are under
-\code{\link[=mi_miles]{mi_miles()}}, a \code{penalty} near 1 gives far less overconfident probabilities than the default.
+can read with \code{\link[=coef]{coef()}}. It chooses its own penalty, so it also copes with far more inputs than
+rows, as under \code{\link[=mi_miles]{mi_miles()}}.
 }
 \details{
 It minimises \eqn{-\sum_i w_i \log P(y_i) + \lambda \|\beta\|^2}, where \eqn{\beta} holds the
 weights of the standardised columns, so the fit does not depend on their units. Intercepts are
 not penalised, and constant columns get weight 0. With two classes the score is the log-odds of
 the positive one. With more, each class has a score, and \code{coef()} has a column for each.
+
+Unless \code{penalty} is given, \eqn{\lambda} is the value with the least log loss in a five-fold
+cross-validation that keeps groups together. The search starts from a value that flattens every
+weight, divides it by 4 at each step, and ends when the loss has clearly risen or \eqn{\lambda}
+is below 0.01. Nothing is random, and \code{summary()} shows the choice.
 
 For \eqn{n} rows and \eqn{p} columns, time grows as \eqn{n p \min(n, p)}: when columns outnumber
 rows, the problem is solved exactly in the space that the rows span. If both exceed 8,000, each

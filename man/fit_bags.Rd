@@ -42,7 +42,8 @@ package open it. \verb{$warnings} records any iteration cap that was reached.
 }
 \description{
 Learns to predict a label for each bag. Whatever the learner needs is learned here from \code{data}
-and kept in the fit: indicators for factors, fills for missing values, and scaling.
+and kept in the fit: the \link{preprocessing} of the features, the model, and the \link{calibration} of its
+probabilities.
 }
 \section{Formulas}{
 

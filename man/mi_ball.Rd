@@ -4,10 +4,18 @@
 \alias{mi_ball}
 \title{The optimal ball, alone or boosted}
 \usage{
-mi_ball(rounds = 1)
+mi_ball(rounds = 1, calibrate = NULL, robust = NULL)
 }
 \arguments{
 \item{rounds}{Whole number: the most balls.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -46,6 +54,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

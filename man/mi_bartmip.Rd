@@ -8,7 +8,9 @@ mi_bartmip(
   base = base_svm("rbf", cost = 10),
   clusters = 0.4,
   distance = "average",
-  scale = TRUE
+  scale = TRUE,
+  calibrate = NULL,
+  robust = NULL
 )
 }
 \arguments{
@@ -23,6 +25,14 @@ over the Euclidean metric.}
 \item{scale}{Logical: whether to bring each feature to a standard deviation of 1 over the
 training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
   4}}, so that a few far values cannot rule the distances.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -61,6 +71,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

@@ -4,12 +4,25 @@
 \alias{mi_boost}
 \title{MIBoost: boosting with a weight for each bag}
 \usage{
-mi_boost(base = base_reptree(depth = 3, prune = FALSE), rounds = 10)
+mi_boost(
+  base = base_reptree(depth = 3, prune = FALSE),
+  rounds = 10,
+  calibrate = NULL,
+  robust = NULL
+)
 }
 \arguments{
 \item{base}{A base learner for classes.}
 
 \item{rounds}{Whole number: the most models to fit.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -46,6 +59,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

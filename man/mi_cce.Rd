@@ -7,7 +7,9 @@
 mi_cce(
   base = base_svm("rbf", calibrate = FALSE),
   clusters = c(20, 40, 60, 80, 100),
-  scale = TRUE
+  scale = TRUE,
+  calibrate = NULL,
+  robust = NULL
 )
 }
 \arguments{
@@ -19,6 +21,14 @@ distinct training instances.}
 \item{scale}{Logical: whether to bring each feature to a standard deviation of 1 over the
 training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
   4}}, so that a few far values cannot rule the distances.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -35,10 +45,10 @@ fixes. It ends when a round lowers the sum of squares by less than 0.01\%, or af
 new instance belongs to its nearest centre. Time grows linearly with instances, features and
 clusters.
 
-A class's probability is its share of the votes, so with five models it moves in steps of 0.2.
-The default base learner is not calibrated because only its vote counts. For numeric labels, with
-a base learner that takes them, the predictions are averaged. The default numbers of clusters are
-ours.
+Before calibration a class's probability is its share of the votes, so with five models it has
+six values. The default base learner is not calibrated because only its vote counts. For numeric
+labels, with a base learner that takes them, the predictions are averaged. The default numbers of
+clusters are ours.
 }
 \examples{
 set.seed(1)
@@ -58,6 +68,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

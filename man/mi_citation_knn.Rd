@@ -7,9 +7,11 @@
 mi_citation_knn(
   references = 1,
   citers = 1,
-  distance = "minimal",
+  distance = NULL,
   rank = 1,
-  scale = "range"
+  scale = "range",
+  calibrate = NULL,
+  robust = NULL
 )
 }
 \arguments{
@@ -18,13 +20,23 @@ mi_citation_knn(
 \item{citers}{Whole number \eqn{C}, the neighbours that each training bag cites; 0 gives ordinary
 nearest neighbours. Both numbers are limited to the training bags that there are.}
 
-\item{distance}{String: the \code{"minimal"}, \code{"average"} or \code{"maximal"} distance of \code{\link[=bag_dist]{bag_dist()}}.}
+\item{distance}{String: the \code{"minimal"}, \code{"average"} or \code{"maximal"} distance of \code{\link[=bag_dist]{bag_dist()}}.
+\code{NULL} takes the one with the highest AUC when each training bag (or group) is left out in
+turn; or the paper's minimal distance, if \code{rank} is above 1 or \code{scale} is \code{"weka"}.}
 
 \item{rank}{Whole number \eqn{H}, for the minimal distance: measure from a bag's \eqn{H}-th
 closest instance, so that one stray instance cannot make two bags neighbours.}
 
 \item{scale}{String: divide each feature by its \code{"range"} or \code{"sd"} over the training instances,
 by 1.05 max - 0.95 min (\code{"weka"}), or by nothing (\code{"none"}).}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -41,7 +53,7 @@ last. A training bag cites \eqn{Q} if it is no farther from \eqn{Q} than from th
 \code{citers} nearest training bags. With \eqn{B} training bags, a class's probability is proportional
 to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight.
 A tied vote goes to the negative class, or the first. Instances are compared by Euclidean
-distance.
+distance. The paper's best setting is \verb{references = 2, citers = 4, distance = "minimal"}.
 
 Training time grows with the square of the number of instances, and memory with the square of the
 number of bags. The fit keeps the training bags, and prediction time grows with their instances.
@@ -71,6 +83,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

@@ -6,11 +6,29 @@
 \alias{mi_emdd}
 \title{Diverse density: one concept that positive bags come near}
 \usage{
-mi_dd(starts = 16, penalty = 0, iterations = 2000)
+mi_dd(
+  starts = 16,
+  penalty = 0,
+  iterations = 2000,
+  calibrate = NULL,
+  robust = NULL
+)
 
-mi_mdd(starts = 16, penalty = 0, iterations = 2000)
+mi_mdd(
+  starts = 16,
+  penalty = 0,
+  iterations = 2000,
+  calibrate = NULL,
+  robust = NULL
+)
 
-mi_emdd(starts = 16, penalty = 0, iterations = 2000)
+mi_emdd(
+  starts = 16,
+  penalty = 0,
+  iterations = 2000,
+  calibrate = NULL,
+  robust = NULL
+)
 }
 \arguments{
 \item{starts}{Whole number of starting points.}
@@ -20,6 +38,14 @@ features out of the concept, but also works against a very narrow one.}
 
 \item{iterations}{Whole number: the cap on the optimiser's steps or, for \code{mi_emdd()}, on the
 alternations. Reaching it is a warning.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner, which needs to know the positive class.
@@ -74,6 +100,7 @@ Other bag learners:
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

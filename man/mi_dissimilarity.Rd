@@ -8,7 +8,9 @@ mi_dissimilarity(
   base = base_ridge(),
   scale = TRUE,
   prototypes = NULL,
-  symmetric = FALSE
+  symmetric = FALSE,
+  calibrate = NULL,
+  robust = NULL
 )
 }
 \arguments{
@@ -23,6 +25,14 @@ training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z 
 
 \item{symmetric}{Logical. \code{TRUE} averages over the instances of both bags, which is the average
 Hausdorff distance of \code{\link[=bag_dist]{bag_dist()}}.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -65,6 +75,7 @@ Other bag learners:
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

@@ -9,7 +9,9 @@ mi_forest(
   features = NULL,
   tries = 4,
   min_node = NULL,
-  out_of_bag = FALSE
+  out_of_bag = FALSE,
+  calibrate = NULL,
+  robust = NULL
 )
 }
 \arguments{
@@ -25,6 +27,14 @@ their number, rounded up.}
 
 \item{out_of_bag}{Logical. By default every tree sees every bag. \code{TRUE} gives each a bootstrap
 sample of the groups (or bags), and keeps what the trees that lack a bag predict for it.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -58,6 +68,7 @@ Other bag learners:
 \code{\link{mi_citation_knn}()},
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

@@ -4,15 +4,30 @@
 \alias{mi_logistic}
 \title{MILR: logistic regression on the instances of bags}
 \usage{
-mi_logistic(pool = "noisy_or", penalty = 1e-06, iterations = 2000)
+mi_logistic(
+  pool = "noisy_or",
+  penalty = NULL,
+  iterations = 2000,
+  calibrate = NULL,
+  robust = NULL
+)
 }
 \arguments{
 \item{pool}{String: \code{"noisy_or"}, which needs to know the positive class, \code{"arithmetic"} or
 \code{"geometric"}.}
 
-\item{penalty}{Positive number: the ridge penalty \eqn{\lambda}.}
+\item{penalty}{Positive number: the ridge penalty \eqn{\lambda}; or \code{NULL} to choose it. WEKA's
+is \code{1e-6}.}
 
 \item{iterations}{Whole number: the cap on the optimiser's steps. Reaching it is a warning.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -35,8 +50,8 @@ with probability\tabular{lll}{
 The fit minimises the bags' negative log-likelihood plus \eqn{\lambda \|\beta\|^2}, on features
 that are standardised with equal weight for each bag. It starts from \eqn{\beta = 0}. Only
 \code{"geometric"} is convex; the others reach a local minimum, which need not be the one that WEKA's
-\code{MILR} reaches. The default penalty is WEKA's and all but nothing: with many features for the
-number of bags, a \code{penalty} near 1 gives steadier weights and less extreme probabilities.
+\code{MILR} reaches. Unless \code{penalty} is given, it is chosen from the training bags as in
+\code{\link[=base_logistic]{base_logistic()}}.
 
 The cost is that of \code{\link[=base_logistic]{base_logistic()}} on the distinct instances.
 }
@@ -61,6 +76,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},

@@ -9,7 +9,9 @@ mi_miles(
   sigma = NULL,
   scale = TRUE,
   prototypes = NULL,
-  similarity = "gaussian"
+  similarity = "gaussian",
+  calibrate = NULL,
+  robust = NULL
 )
 }
 \arguments{
@@ -29,6 +31,14 @@ training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z 
 \item{similarity}{String: \code{"gaussian"}, as above, or \code{"linear"}, which is \eqn{1 - d / \sigma}
 for the least distance \eqn{d}. The latter is not in the papers. It still tells far bags apart,
 which helps a kernel base learner.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -45,8 +55,8 @@ Feature \eqn{k} of a bag with instances \eqn{x_j} is
 The fit keeps only the prototypes that its model reads.
 
 Foulds and Frank use raw features and one width for every data set:
-\code{mi_miles(sigma = sqrt(8e5), scale = FALSE)}. That suits the musk data alone, so the defaults
-scale the features and take \eqn{\sigma} from the training bags.
+\code{mi_miles(sigma = sqrt(8e5), scale = FALSE, calibrate = FALSE)}. That suits the musk data alone,
+so the defaults scale the features and take \eqn{\sigma} from the training bags.
 }
 \section{Size}{
 
@@ -79,6 +89,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_selected}()},
 \code{\link{mi_simple}()},

@@ -9,7 +9,8 @@ mi_selected(
   features = 0.25,
   distance = NULL,
   neighbors = 10,
-  samples = NULL
+  samples = NULL,
+  calibrate = NULL
 )
 }
 \arguments{
@@ -26,6 +27,10 @@ fitted one against the rest, each with a selection of its own.}
 
 \item{samples}{Whole number \eqn{m}: how many bags to draw, without replacement. Neighbours are
 still sought among all bags. \code{NULL} takes each bag once, so that nothing is random.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
 }
 \value{
 A bag learner. \code{summary()} of its fit lists the features kept.
@@ -64,6 +69,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_simple}()},

@@ -4,7 +4,13 @@
 \alias{mi_simple}
 \title{SimpleMI: summarise each bag as one row}
 \usage{
-mi_simple(base = base_adaboost(), summary = "mean", probs = NULL)
+mi_simple(
+  base = base_adaboost(),
+  summary = "mean",
+  probs = NULL,
+  calibrate = NULL,
+  robust = NULL
+)
 }
 \arguments{
 \item{base}{A base learner, such as \code{\link[=base_adaboost]{base_adaboost()}}.}
@@ -15,6 +21,14 @@ each of which adds one column per feature and statistic; and \code{"size"}, the 
 
 \item{probs}{Numeric vector: the probabilities of \code{"quantiles"}, as in \code{\link[stats:quantile]{stats::quantile()}}.
 \code{NULL} means 0.1, 0.25, 0.5, 0.75 and 0.9.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -44,6 +58,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

@@ -13,7 +13,8 @@ mi_smo(
   gamma = NULL,
   degree = 2L,
   offset = 1,
-  tolerance = 0.001
+  tolerance = 0.001,
+  robust = NULL
 )
 }
 \arguments{
@@ -42,6 +43,10 @@ columns, or for the polynomial kernel 1 over the scaled rows' mean squared lengt
 
 \item{tolerance}{Positive number: the largest violation of optimality that is left, in units of
 the margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -81,6 +86,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

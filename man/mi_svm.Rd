@@ -14,7 +14,8 @@ mi_svm(
   degree = 2L,
   offset = 1,
   tolerance = 0.001,
-  rounds = 500L
+  rounds = 500L,
+  robust = NULL
 )
 }
 \arguments{
@@ -44,6 +45,10 @@ columns, or for the polynomial kernel 1 over the scaled rows' mean squared lengt
 the margin. It means what it does in LIBSVM and e1071; WEKA's \code{-L} is half of it.}
 
 \item{rounds}{Whole number: the most SVMs to fit. Reaching it is a warning.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner. It needs to know the positive class.
@@ -88,6 +93,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

@@ -4,13 +4,26 @@
 \alias{mi_tlc}
 \title{TLC: count a bag's instances in the regions of a tree}
 \usage{
-mi_tlc(base = base_adaboost(), partition = base_c45())
+mi_tlc(
+  base = base_adaboost(),
+  partition = base_c45(),
+  calibrate = NULL,
+  robust = NULL
+)
 }
 \arguments{
 \item{base}{A base learner for the counts.}
 
 \item{partition}{The base learner that grows the regions: \code{\link[=base_c45]{base_c45()}}, \code{\link[=base_reptree]{base_reptree()}},
 \code{\link[=base_stump]{base_stump()}} or \code{\link[=base_forest]{base_forest()}}.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -42,6 +55,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

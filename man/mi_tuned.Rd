@@ -11,7 +11,8 @@ mi_tuned(
   search = "grid",
   metric = NULL,
   rule = "best",
-  candidates = 10
+  candidates = 10,
+  calibrate = NULL
 )
 }
 \arguments{
@@ -35,6 +36,10 @@ capped at the number of bags or groups. The paper's searches have their own.}
 within one standard error of the best.}
 
 \item{candidates}{Whole number: how many candidates \code{search = "random"} tries.}
+
+\item{calibrate}{Logical. \code{FALSE} leaves the candidates and the winner uncalibrated. Otherwise
+each follows its own \code{calibrate}; a candidate is then scored after a calibration to its inner
+predictions.}
 }
 \value{
 A bag learner. \code{\link[=tuning_results]{tuning_results()}} and \code{plot()} show what a fit of it found.
@@ -83,6 +88,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

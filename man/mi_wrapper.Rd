@@ -4,7 +4,12 @@
 \alias{mi_wrapper}
 \title{MIWrapper: classify the instances and pool their probabilities}
 \usage{
-mi_wrapper(base = base_adaboost(), pool = "mean")
+mi_wrapper(
+  base = base_adaboost(),
+  pool = "mean",
+  calibrate = NULL,
+  robust = NULL
+)
 }
 \arguments{
 \item{base}{A base learner, such as \code{\link[=base_adaboost]{base_adaboost()}}.}
@@ -12,6 +17,14 @@ mi_wrapper(base = base_adaboost(), pool = "mean")
 \item{pool}{String: \code{"mean"} averages the probabilities (or the numeric predictions);
 \code{"geometric"} takes their geometric mean after clipping to [0.001, 0.999]; \code{"max"} takes the
 highest probability of the positive class, and so needs to know that class.}
+
+\item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
+\link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
+\code{TRUE}, unless a learner inside this one was given another \code{calibrate}.}
+
+\item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
+however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
+\code{calibrate = FALSE} alone gives the method as published.}
 }
 \value{
 A bag learner.
@@ -43,6 +56,7 @@ Other bag learners:
 \code{\link{mi_dd}()},
 \code{\link{mi_dissimilarity}()},
 \code{\link{mi_forest}()},
+\code{\link{mi_learner}()},
 \code{\link{mi_logistic}()},
 \code{\link{mi_miles}()},
 \code{\link{mi_selected}()},

@@ -22,8 +22,9 @@
 }
 \value{
 \code{print()} returns \code{x} invisibly. \code{summary()} returns a list with the \code{fit}, the features
-that scaling \code{dropped} as constant, and the \code{model} as lines of text. \code{coef()} returns a named
-vector: the intercept, then a weight for each input of the base learner (a feature, a summary
+that scaling \code{dropped} as constant, those whose wild values were \code{limited}, and the \code{model} as
+lines of text. \code{coef()} returns a named vector:
+the intercept, then a weight for each input of the base learner (a feature, a summary
 or a prototype's similarity), in that input's units. With two classes, a positive weight
 favours the class that scores refer to. With more it returns a matrix, with a column for each
 class or, for an SVM, each pair of classes.

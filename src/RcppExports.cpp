@@ -96,6 +96,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_recalibrate
+Rcpp::List cpp_recalibrate(SEXP scores, const Rcpp::List& targets, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_recalibrate(SEXP scoresSEXP, SEXP targetsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_recalibrate(scores, targets, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_unfinished_bags
 std::vector<int> cpp_unfinished_bags(const Rcpp::List& bags, SEXP features);
 RcppExport SEXP _multinst_cpp_unfinished_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
@@ -520,14 +532,31 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_column_moments
-Rcpp::List cpp_column_moments(const Rcpp::List& stack, bool with_sd, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_column_moments(SEXP stackSEXP, SEXP with_sdSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_column_moments(const Rcpp::List& stack, bool with_sd, const std::vector<double>& lower, const std::vector<double>& upper, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_column_moments(SEXP stackSEXP, SEXP with_sdSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
     Rcpp::traits::input_parameter< bool >::type with_sd(with_sdSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type upper(upperSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_column_moments(stack, with_sd, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_column_moments(stack, with_sd, lower, upper, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_limits
+Rcpp::List cpp_find_limits(const Rcpp::List& stack, SEXP features, const std::vector<double>& least, const std::vector<double>& most, SEXP targets, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_find_limits(SEXP stackSEXP, SEXP featuresSEXP, SEXP leastSEXP, SEXP mostSEXP, SEXP targetsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type least(leastSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type most(mostSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_limits(stack, features, least, most, targets, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -677,6 +706,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
     {"_multinst_cpp_predict_base", (DL_FUNC) &_multinst_cpp_predict_base, 3},
     {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},
+    {"_multinst_cpp_recalibrate", (DL_FUNC) &_multinst_cpp_recalibrate, 3},
     {"_multinst_cpp_unfinished_bags", (DL_FUNC) &_multinst_cpp_unfinished_bags, 2},
     {"_multinst_cpp_first_equal_bags", (DL_FUNC) &_multinst_cpp_first_equal_bags, 1},
     {"_multinst_cpp_find_infinite", (DL_FUNC) &_multinst_cpp_find_infinite, 1},
@@ -712,7 +742,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_symmetric_eigen", (DL_FUNC) &_multinst_cpp_symmetric_eigen, 2},
     {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},
     {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 3},
-    {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 3},
+    {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 5},
+    {"_multinst_cpp_find_limits", (DL_FUNC) &_multinst_cpp_find_limits, 6},
     {"_multinst_cpp_apply_recipe", (DL_FUNC) &_multinst_cpp_apply_recipe, 3},
     {"_multinst_cpp_gather_instances", (DL_FUNC) &_multinst_cpp_gather_instances, 3},
     {"_multinst_cpp_summarise_bags", (DL_FUNC) &_multinst_cpp_summarise_bags, 3},

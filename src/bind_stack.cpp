@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "bags/limits.h"
 #include "bags/recipe.h"
 #include "bags/stack.h"
 #include "bags/summary.h"
@@ -56,13 +57,25 @@ Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features, const Rcpp::List
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_column_moments(const Rcpp::List& stack, bool with_sd, const Rcpp::List& settings) {
-  const Moments moments = column_moments(as_bag_set(stack), with_sd, as_runtime(settings));
+Rcpp::List cpp_column_moments(const Rcpp::List& stack, bool with_sd,
+                              const std::vector<double>& lower, const std::vector<double>& upper,
+                              const Rcpp::List& settings) {
+  const Moments moments =
+      column_moments(as_bag_set(stack), with_sd, {lower, upper}, as_runtime(settings));
   return to_r(Record()
                   .set("mean", moments.mean)
                   .set("sd", moments.sd)
                   .set("min", moments.min)
                   .set("max", moments.max));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_find_limits(const Rcpp::List& stack, SEXP features, const std::vector<double>& least,
+                           const std::vector<double>& most, SEXP targets,
+                           const Rcpp::List& settings) {
+  const Limits limits = find_limits(as_bag_set(stack), as_places(features), least, most,
+                                    as_table(targets), as_runtime(settings));
+  return to_r(Record().set("lower", limits.lower).set("upper", limits.upper));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -72,7 +85,7 @@ Rcpp::NumericMatrix cpp_apply_recipe(const Rcpp::List& stack, const Rcpp::List& 
   SEXP names = recipe["names"];
   Rcpp::NumericMatrix values = allocate_matrix(bags.offsets().back(), Rf_xlength(names));
   values.attr("dimnames") = Rcpp::List::create(R_NilValue, names);
-  apply_recipe(bags, as_record(recipe), as_runtime(settings), values.begin());
+  apply_recipe(bags, as_record(recipe), values.ncol(), as_runtime(settings), values.begin());
   return values;
 }
 

@@ -43,7 +43,7 @@ run_peers <- function(jobs, data, splits) {
   keys <- lapply(jobs, function(job) {
     if (is.function(job$peer)) job else list(job$cap, job$change, attr(job$peer, "tables"))
   })
-  multinst:::map_alike(keys, function(alike) {
+  multinst:::map_by_key(keys, function(alike) {
     job <- jobs[[alike[1L]]]
     own <- job$change(data)
     if (is.function(job$peer)) return(list(run_in_r(job$peer, own, splits, job$cap)))

@@ -19,7 +19,7 @@ measure <- function(data, penalty, solver) {
   table <- multinst:::learn_miles(learner$params, task)$table
   model <- NULL
   solving <- time_call(at_least = 0.1, function() {
-    sample <- multinst:::bag_sample(task)
+    sample <- multinst:::bag_targets(task)
     model <<- suppressWarnings(multinst:::fit_base(learner$params$base, table, sample))
   })
   whole <- if (solver == "native") time_call(function() fit_bags(label ~ bag, data, learner), 0.1)

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <stdexcept>
 
 #include "core/rows.h"
 
@@ -85,6 +86,19 @@ struct PrepareColumn {
   }
 };
 
+// Returns the values within the limits of column `col`: `from` itself, or a copy in `to`.
+const double* within_limits(const double* from, std::size_t count, const Limits& limits,
+                            std::size_t col, double* to) {
+  if (limits.lower.empty()) return from;
+  const double lower = limits.lower.at(col);
+  const double upper = limits.upper.at(col);
+  if (lower == -kInfinity && upper == kInfinity) return from;
+  // A missing value fails both comparisons, and stays.
+  std::transform(from, from + count, to,
+                 [&](double x) { return x < lower ? lower : (x > upper ? upper : x); });
+  return to;
+}
+
 // Nearly the identity within one standard deviation, and never beyond two.
 double squashed(double z) {
   const double bounded = std::clamp(z, -1e100, 1e100);
@@ -93,7 +107,8 @@ double squashed(double z) {
 
 }  // namespace
 
-Moments column_moments(const BagSet& bags, bool with_sd, const Runtime& runtime) {
+Moments column_moments(const BagSet& bags, bool with_sd, const Limits& limits,
+                       const Runtime& runtime) {
   const std::vector<double> zeros(bags.features(), 0.0);
   Moments moments{zeros, zeros, zeros, zeros};
   // One flat loop: a loop for each small bag would mostly be mispredicted branches.
@@ -101,27 +116,37 @@ Moments column_moments(const BagSet& bags, bool with_sd, const Runtime& runtime)
   const auto add_features = [&](std::size_t begin, std::size_t end) {
     AlignedVector<double> spare(rows.size());
     for (std::size_t feature = begin; feature < end; ++feature) {
-      dispatch<AddMoments>(runtime.simd(), rows.read(bags.table.column(feature), spare.data()),
-                           rows.size(), with_sd, feature, moments);
+      const double* values = rows.read(bags.table.column(feature), spare.data());
+      values = within_limits(values, rows.size(), limits, feature, spare.data());
+      dispatch<AddMoments>(runtime.simd(), values, rows.size(), with_sd, feature, moments);
     }
   };
   runtime.parallel_ranges(bags.features(), 20 + 0.4 * rows.size(), add_features);
   return moments;
 }
 
-void apply_recipe(const BagSet& bags, const Record& recipe, const Runtime& runtime, double* out) {
+void apply_recipe(const BagSet& bags, const Record& recipe, std::size_t width,
+                  const Runtime& runtime, double* out) {
   const Record::Integers& sources = recipe.integers("source");
   const Record::Integers& levels = recipe.integers("level");
   const Record::Doubles& fills = recipe.doubles("fill");
   const Record::Doubles& centres = recipe.doubles("centre");
   const Record::Doubles& spreads = recipe.doubles("spread");
   const bool squash = recipe.has("squash");
+  const Limits limits =
+      recipe.has("lower") ? Limits{recipe.doubles("lower"), recipe.doubles("upper")} : Limits{};
+  for (const std::size_t size :
+       {sources.size(), levels.size(), fills.size(), centres.size(), spreads.size()}) {
+    if (size != width) throw std::invalid_argument("The parts of a recipe differ in size.");
+  }
+  for (const int source : sources) bags.table.require_column(static_cast<std::size_t>(source) - 1);
   const RowChoice rows(bags.rows());
   const auto fill_columns = [&](std::size_t begin, std::size_t end) {
     for (std::size_t col = begin; col < end; ++col) {
       const ColumnRecipe own{1.0 * levels[col], fills[col], centres[col], spreads[col]};
       double* to = out + col * rows.size();
       const double* from = rows.read(bags.table.column(sources[col] - 1), to);
+      from = within_limits(from, rows.size(), limits, col, to);
       dispatch<PrepareColumn>(runtime.simd(), from, rows.size(), own, to);
       if (squash) std::transform(to, to + rows.size(), to, squashed);
     }

@@ -1,6 +1,7 @@
 // The numbers behind the preprocessing that R/recipe.R learns and describes.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "core/record.h"
@@ -16,9 +17,18 @@ struct Moments {
   std::vector<double> sd;  // with missing values taken as the mean; zeros unless asked for
 };
 
-Moments column_moments(const BagSet& bags, bool with_sd, const Runtime& runtime);
+// The least and the greatest value that each feature may take, which are infinite where there is no
+// limit. Both are empty if no feature has one.
+struct Limits {
+  std::vector<double> lower, upper;
+};
 
-// Fills the column-major instances-by-columns table `out`.
-void apply_recipe(const BagSet& bags, const Record& recipe, const Runtime& runtime, double* out);
+// Of the values once they are brought within `limits`.
+Moments column_moments(const BagSet& bags, bool with_sd, const Limits& limits,
+                       const Runtime& runtime);
+
+// Fills the column-major table `out`, which has a row per instance and `width` columns.
+void apply_recipe(const BagSet& bags, const Record& recipe, std::size_t width,
+                  const Runtime& runtime, double* out);
 
 }  // namespace multinst

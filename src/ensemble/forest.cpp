@@ -106,7 +106,13 @@ class ForestTrainer : public Trainer {
 ForestSettings::ForestSettings(const Record& params, const Sample& sample, Resampling usual)
     : trees(params.integer("trees")),
       min_node(sample.is_regression() ? 5 : 1),
-      resampling(params.flag("out_of_bag") ? Resampling::groups : usual) {
+      resampling(params.flag("out_of_bag") ? Resampling::groups : usual),
+      keeps_out_of_bag(resampling == Resampling::groups) {
+  // Drawing rows is drawing groups, if no two rows share one.
+  if (params.has("held_out") && resampling == Resampling::rows) {
+    const int last_group = *std::max_element(sample.groups.begin(), sample.groups.end());
+    keeps_out_of_bag = static_cast<std::size_t>(last_group) + 1 == sample.groups.size();
+  }
   if (params.has("min_node")) min_node = params.integer("min_node");
 }
 

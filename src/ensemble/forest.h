@@ -20,11 +20,12 @@ struct ForestSettings {
   std::size_t trees;
   double min_node;  // a node of this weight or less is a leaf
   Resampling resampling;
+  bool keeps_out_of_bag;
 };
 
 struct Forest {
   Trees trees;
-  // When whole groups are drawn: each training row's mean over the trees that lack its group.
+  // If it was asked for: each training row's mean over the trees that lack its group.
   std::optional<Matrix> out_of_bag;
 };
 
@@ -75,7 +76,7 @@ template <class NewChooser, class Value>
 Forest grow_forest(const Sample& sample, const Twins& twins, const ForestSettings& settings,
                    Random random, NewChooser new_chooser, Value value, const Runtime& runtime) {
   const Bootstrap bootstrap(sample, settings.resampling);
-  const bool keeps_out_of_bag = settings.resampling == Resampling::groups;
+  const bool keeps_out_of_bag = settings.keeps_out_of_bag;
   std::vector<Trees> grown(settings.trees);
   std::vector<std::vector<bool>> unseen(settings.trees);
   runtime.parallel_for(settings.trees, [&](std::size_t tree) {

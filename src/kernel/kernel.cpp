@@ -77,6 +77,13 @@ Kernel Kernel::learn(const Record& params, const Table& x, const std::vector<dou
   Kernel kernel;
   kernel.type = type_named(params.text("kernel"));
   kernel.scaling = Scaling::learn(x, weights, params.text("scale"), runtime);
+  if (params.has("shares") && params.text("scale") != "none") {
+    // The indicators of a factor together count as one feature.
+    const Record::Doubles& shares = params.doubles("shares");
+    for (std::size_t j = 0; j < kernel.scaling.size(); ++j) {
+      kernel.scaling.factor[j] *= std::sqrt(shares.at(kernel.scaling.columns[j]));
+    }
+  }
   if (kernel.type == Type::polynomial) {
     kernel.degree = params.integer("degree");
     kernel.offset = params.number("offset");

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "linear/scaling.h"
@@ -15,23 +16,31 @@ namespace {
 constexpr double kRidge = 1e-8;
 constexpr double kLeastSlope = 1e-3;
 constexpr int kMostSteps = 200;
+// Offsets count once they gain more than this each in twice the log-likelihood.
+constexpr double kLeastGain = 3;
+
+enum class Offsets { free, none };
 
 // A softmax over standardised scores. Parameter 0 is the slope and parameter k the offset of class
 // k; class 0 has none. A single score belongs to class 1, and class 0 then scores 0.
+// The targets are drawn in from 0 and 1 as by `imaginary` rows of each class.
 class Problem {
  public:
   Problem(const Matrix& scores, const std::vector<int>& classes, const std::vector<double>& weights,
-          bool smooth)
+          double imaginary, Offsets offsets = Offsets::free)
       : scores_(scores),
         classes_(classes),
         weights_(weights),
         rows_(weighted_rows(weights)),
         count_(std::max<int>(2, static_cast<int>(scores.cols))),
         means_(count_, 0.0),
-        doubts_(count_, 0.0) {
+        doubts_(count_, 0.0),
+        offsets_(offsets) {
     std::vector<double> sizes(count_, 0.0);
     for (const std::size_t row : rows_) sizes[classes[row]] += 1;
-    for (int k = 0; smooth && k < count_; ++k) doubts_[k] = 1 / (sizes[k] + 2);
+    for (int k = 0; imaginary > 0 && k < count_; ++k) {
+      doubts_[k] = imaginary / (sizes[k] + 2 * imaginary);
+    }
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (int k = 0; k < count_; ++k) {
       for (const std::size_t row : rows_) means_[k] += weights[row] / total * score(row, k);
@@ -40,12 +49,14 @@ class Problem {
       }
     }
     spread_ = std::sqrt(spread_);
+    if (offsets == Offsets::none) std::fill(means_.begin(), means_.end(), 0.0);
   }
 
   double spread() const { return spread_; }
 
   // The best offsets for a slope of 0.
   Eigen::VectorXd prior() const {
+    if (offsets_ == Offsets::none) return Eigen::VectorXd::Zero(count_);
     std::vector<double> shares(count_, 0.0);
     for (const std::size_t row : rows_) {
       for (int k = 0; k < count_; ++k) shares[k] += weights_[row] * target(row, k);
@@ -73,6 +84,19 @@ class Problem {
     runtime.warn("The calibration of the probabilities reached its limit of iterations.");
     return point.parameters;
   }
+
+  // The best parameters with a positive slope. Scores that spread no wider than `noise` get the
+  // least.
+  Eigen::VectorXd solve_rising(double noise, const Runtime& runtime) const {
+    Eigen::VectorXd parameters = spread_ > noise ? solve(runtime) : prior();
+    if (parameters[0] < kLeastSlope) {
+      parameters = prior();
+      parameters[0] = kLeastSlope;
+    }
+    return parameters;
+  }
+
+  double loss(const Eigen::VectorXd& parameters) const { return evaluate(parameters).loss; }
 
   // `unit` is the difference in scores to which the slope refers.
   Calibration in_raw_units(const Eigen::VectorXd& parameters, double unit) const {
@@ -129,7 +153,7 @@ class Problem {
         const double mass = weight * p[k];
         point.gradient[0] += error * x[k];
         point.hessian(0, 0) += mass * (x[k] - expected) * (x[k] - expected);
-        if (k == 0) continue;
+        if (k == 0 || offsets_ == Offsets::none) continue;
         point.gradient[k] += error;
         point.hessian(k, 0) += mass * (x[k] - expected);
         point.hessian(k, k) += mass * (1 - p[k]);
@@ -146,6 +170,7 @@ class Problem {
   int count_;
   std::vector<double> means_;
   std::vector<double> doubts_;  // by class: the part of a row's target that goes to other classes
+  Offsets offsets_;
   double spread_ = 0;
 };
 
@@ -162,19 +187,36 @@ Matrix Calibration::apply(Matrix scores) const {
 
 Calibration calibrate(const Matrix& scores, const std::vector<int>& classes,
                       const std::vector<double>& weights, double noise, const Runtime& runtime) {
-  const Problem problem(scores, classes, weights, true);
-  const bool varies = problem.spread() > noise;
-  Eigen::VectorXd parameters = varies ? problem.solve(runtime) : problem.prior();
-  if (parameters[0] < kLeastSlope) {
-    parameters = problem.prior();
-    parameters[0] = kLeastSlope;
-  }
-  return problem.in_raw_units(parameters, varies ? problem.spread() : 1.0);
+  const Problem problem(scores, classes, weights, 1);
+  return problem.in_raw_units(problem.solve_rising(noise, runtime),
+                              problem.spread() > noise ? problem.spread() : 1.0);
+}
+
+Calibration recalibrate(const Matrix& scores, const std::vector<int>& classes,
+                        const std::vector<double>& weights, const Runtime& runtime) {
+  constexpr double kImaginary = 0.25, kNoise = 1e-12;
+  const Problem shifted(scores, classes, weights, kImaginary);
+  const Eigen::VectorXd best = shifted.solve_rising(kNoise, runtime);
+  if (!(shifted.spread() > kNoise)) return shifted.in_raw_units(best, 1.0);
+  const Problem fixed(scores, classes, weights, kImaginary, Offsets::none);
+  const Eigen::VectorXd plain = fixed.solve_rising(kNoise, runtime);
+  Calibration result = fixed.in_raw_units(plain, fixed.spread());
+  const double gain = 2 * (fixed.loss(plain) - shifted.loss(best));
+  const double least_gain = kLeastGain * static_cast<double>(best.size() - 1);
+  const std::set<int> present(classes.begin(), classes.end());
+  if (gain <= least_gain || present.size() < static_cast<std::size_t>(best.size())) return result;
+
+  const Calibration other = shifted.in_raw_units(best, shifted.spread());
+  const double trust = 1 - least_gain / gain;
+  result.slope += trust * (other.slope - result.slope);
+  for (std::size_t k = 0; k < result.offsets.size(); ++k)
+    result.offsets[k] = trust * other.offsets[k];
+  return result;
 }
 
 Calibration calibrate_exactly(const Matrix& scores, const std::vector<int>& classes,
                               const std::vector<double>& weights, const Runtime& runtime) {
-  const Problem problem(scores, classes, weights, false);
+  const Problem problem(scores, classes, weights, 0);
   // Margins are of the order of 1, so a spread this small is rounding.
   if (problem.spread() < 1e-13) return problem.in_raw_units(problem.prior(), 1.0);
   return problem.in_raw_units(problem.solve(runtime), problem.spread());

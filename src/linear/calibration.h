@@ -17,7 +17,7 @@ struct Calibration {
   std::vector<double> offsets;
 };
 
-// Both functions take rows-by-scores `scores`, with one column for two classes and otherwise one
+// These functions take rows-by-scores `scores`, with one column for two classes and otherwise one
 // per class. Every class needs a row of weight above 0.
 
 // Platt's method: the targets are drawn in from 0 and 1 by one imaginary row of each class, so
@@ -25,6 +25,13 @@ struct Calibration {
 // way, or spread no wider than `noise`, it is so small that they only break ties between classes.
 Calibration calibrate(const Matrix& scores, const std::vector<int>& classes,
                       const std::vector<double>& weights, double noise, const Runtime& runtime);
+
+// For a learner whose own decision is already the highest score, or a single score above 0. It is
+// Platt's method with a quarter of an imaginary row, but the offsets move that decision only as far as the
+// rows give clear reason to: on a hundred rows their noise would cost more than they gain. A class
+// may lack rows, and the decision then stays as it is.
+Calibration recalibrate(const Matrix& scores, const std::vector<int>& classes,
+                        const std::vector<double>& weights, const Runtime& runtime);
 
 // Maximum likelihood with a vanishing ridge, which is what WEKA's SMO -M fits.
 Calibration calibrate_exactly(const Matrix& scores, const std::vector<int>& classes,

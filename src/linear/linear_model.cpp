@@ -158,6 +158,7 @@ Record LinearModel::save() const {
       .set("columns", columns_)
       .set("centres", centres_)
       .set("weights", weights_);
+  if (chosen_penalty) saved.set("penalty", *chosen_penalty);
   return saved;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "core/learner.h"
@@ -36,6 +37,8 @@ class LinearModel : public Model {
   Prediction predict(const Table& x, const Runtime& runtime) const override;
   void mark_columns(std::vector<bool>& used) const override;
   Record save() const override;  // of kind "linear"; linear_coef() in R reads it
+
+  std::optional<double> chosen_penalty;  // saved for the user, if the learner chose one
 
  private:
   void keep_used(const std::vector<double>& centres, const Table& weights);

@@ -21,27 +21,27 @@ struct Observed {
     const PresentClasses found = PresentClasses::find(sample);
     const std::vector<int> renumbered = found.renumber(sample);
     present = found.present;
+    labels.class_count = static_cast<int>(present.size());
     log_totals.resize(present.size());
     for (const std::size_t row : rows) {
-      classes.push_back(renumbered[row]);
-      weights.push_back(sample.weights[row]);
+      labels.classes.push_back(renumbered[row]);
+      labels.weights.push_back(sample.weights[row]);
+      labels.groups.push_back(sample.groups[row]);
       log_totals[renumbered[row]] += sample.weights[row];
     }
     for (double& total : log_totals) total = std::log(total);
   }
 
   std::vector<std::size_t> rows;
-  std::vector<int> classes;
-  std::vector<double> weights;
+  Sample labels;
   std::vector<int> present;
   std::vector<double> log_totals;
 };
 
 class LogisticTrainer : public Trainer {
  public:
-  LogisticTrainer(const Record& params, const Table& x)
-      : penalty_(params.number("penalty")),
-        iterations_(params.integer("iterations")),
+  LogisticTrainer(Record params, const Table& x)
+      : params_(std::move(params)),
         columns_(x),
         distinct_(x.select(columns_.firsts)),
         copies_(columns_.count(), 0.0) {
@@ -70,7 +70,9 @@ class LogisticTrainer : public Trainer {
         weights(col, score) = fit.weights(columns_.index[col], k) / copies_[columns_.index[col]];
       }
     }
-    return std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
+    auto model = std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
+    model->chosen_penalty = fit.chosen_penalty;
+    return model;
   }
 
  private:
@@ -84,15 +86,15 @@ class LogisticTrainer : public Trainer {
     }
     std::vector<double> start = observed.log_totals;
     if (start.size() == 2) start = {start[1] - start[0]};
-    const auto loss = class_loss(static_cast<int>(observed.present.size()), observed.classes,
-                                 observed.weights, runtime);
-    return fit_penalised(
-        {distinct_, observed.rows, scaling, *loss, start, penalty_, iterations_, "base_logistic()"},
-        runtime);
+    const auto make_loss = [&](const Sample& labels) {
+      return class_loss(labels.class_count, labels.classes, labels.weights, runtime);
+    };
+    return fit_penalised({distinct_, observed.rows, scaling, observed.labels, make_loss, start,
+                          params_, "base_logistic()"},
+                         runtime);
   }
 
-  double penalty_;
-  int iterations_;
+  Record params_;
   DistinctColumns columns_;
   Table distinct_;
   std::vector<double> copies_;

@@ -4,11 +4,13 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "algebra/cholesky.h"
 #include "algebra/products.h"
 #include "algebra/vector_ops.h"
+#include "core/folds.h"
 #include "optimise/minimiser.h"
 
 namespace multinst {
@@ -33,15 +35,16 @@ struct Inputs {
 // The variables are, for each score, its intercept and then its weights.
 class PenalisedObjective : public Objective {
  public:
-  PenalisedObjective(const Inputs& inputs, const PenalisedProblem& problem, bool with_curvature,
-                     const Runtime& runtime)
-      : problem_(problem),
+  PenalisedObjective(const Inputs& inputs, std::size_t score_count, ScoreLoss& loss, double penalty,
+                     bool with_curvature, const Runtime& runtime)
+      : loss_(loss),
+        penalty_(penalty),
         order_(inputs.order),
         with_curvature_(with_curvature && inputs.table.cols() < kLargestSquare),
         runtime_(runtime),
         ones_(inputs.table.rows(), 1.0),
         design_(with_ones(inputs.table)),
-        scores_(design_.rows(), problem.intercepts.size()),
+        scores_(design_.rows(), score_count),
         slopes_(scores_) {
     const std::size_t rows = design_.rows();
     for (std::size_t row = 0; row < rows; row += kBlock) {
@@ -57,14 +60,13 @@ class PenalisedObjective : public Objective {
     const std::size_t width = design_.cols();
     compute_scores(x);
     reorder(scores_, true);
-    double value = problem_.loss.evaluate(scores_, slopes_);
+    double value = loss_.evaluate(scores_, slopes_);
     reorder(slopes_, false);
     compute_gradient(gradient);
     for (std::size_t k = 0; k < scores_.cols; ++k) {
       const double* weights = x.data() + k * width + 1;
-      value += problem_.penalty * dot(weights, weights, width - 1, runtime_.simd());
-      axpy(2 * problem_.penalty, weights, gradient.data() + k * width + 1, width - 1,
-           runtime_.simd());
+      value += penalty_ * dot(weights, weights, width - 1, runtime_.simd());
+      axpy(2 * penalty_, weights, gradient.data() + k * width + 1, width - 1, runtime_.simd());
     }
     return value;
   }
@@ -83,7 +85,7 @@ class PenalisedObjective : public Objective {
 
   void update_curvature() override {
     Matrix curvature(scores_.rows, scores_.cols);
-    problem_.loss.curvature(curvature);
+    loss_.curvature(curvature);
     reorder(curvature, false);
     double share = 1;
     if (hessian_count() < curvature.cols) {
@@ -196,11 +198,12 @@ class PenalisedObjective : public Objective {
     }
     // The slight swelling keeps collinear columns clear of rounding when the penalty is tiny.
     for (std::size_t j = 0; j < width; ++j) {
-      result(j, j) = result(j, j) * (1 + 1e-13) + (j == 0 ? 0 : 2 * problem_.penalty);
+      result(j, j) = result(j, j) * (1 + 1e-13) + (j == 0 ? 0 : 2 * penalty_);
     }
   }
 
-  const PenalisedProblem& problem_;
+  ScoreLoss& loss_;
+  double penalty_;
   const std::vector<std::size_t>& order_;
   bool with_curvature_;
   const Runtime& runtime_;
@@ -211,28 +214,106 @@ class PenalisedObjective : public Objective {
   std::vector<Cholesky> hessians_;
 };
 
-// The weights of the columns of `inputs`, by score. Fills `intercepts`.
-Matrix minimise(const Inputs& inputs, const PenalisedProblem& problem,
-                std::vector<double>& intercepts, const Runtime& runtime) {
+// A minimiser for one loss and penalty, ready to go on from `start`.
+Minimiser descend(const Inputs& inputs, ScoreLoss& loss, double penalty, std::vector<double> start,
+                  double tolerance, const Runtime& runtime) {
+  const std::size_t scores = start.size() / (inputs.table.cols() + 1);
+  const auto objective = [&](bool with_curvature) {
+    return std::make_unique<PenalisedObjective>(inputs, scores, loss, penalty, with_curvature,
+                                                runtime);
+  };
+  if (!loss.is_convex()) {
+    // Newton's first steps are long, and land in whichever valley they happen to. Steps down the
+    // gradient follow the strongest features first.
+    constexpr int kPlainSteps = 10;
+    Minimiser approach(objective(false), std::move(start), tolerance, runtime);
+    approach.advance(kPlainSteps);
+    start = approach.point();
+  }
+  return {objective(true), std::move(start), tolerance, runtime};
+}
+
+// The labels on either side of an inner split, each with weight 0 for those of the other side.
+struct InnerFold {
+  Sample train, test;
+  std::vector<double> point;
+  double test_loss = 0;
+};
+
+// A fold that holds all of a class is left out.
+std::vector<InnerFold> inner_folds(const Sample& labels, const std::vector<double>& start) {
+  constexpr int kFolds = 5;
+  const std::vector<int> dealt = deal_folds(labels, kFolds);
+  std::vector<InnerFold> folds;
+  for (int k = 0; k < kFolds; ++k) {
+    InnerFold fold{labels, labels, start};
+    std::vector<double> totals(labels.class_count, 0.0);
+    for (std::size_t row = 0; row < dealt.size(); ++row) {
+      (dealt[row] == k ? fold.train : fold.test).weights[row] = 0;
+      totals[labels.classes[row]] += fold.train.weights[row];
+    }
+    const bool has_every_class = std::count(totals.begin(), totals.end(), 0.0) == 0;
+    if (has_every_class && fold.train.weights != labels.weights) folds.push_back(std::move(fold));
+  }
+  return folds;
+}
+
+// Walks down from a penalty that flattens every weight, each fold starting where it last ended.
+double choose_penalty(const Inputs& inputs, const PenalisedProblem& problem,
+                      const std::vector<double>& start, const Runtime& runtime) {
+  constexpr double kStep = 4, kLeastPenalty = 0.01, kRoughTolerance = 1e-4;
+  constexpr int kMostSteps = 50;
+  std::vector<InnerFold> folds = inner_folds(problem.labels, start);
+  const std::vector<double>& weights = problem.labels.weights;
+  const double size = std::accumulate(weights.begin(), weights.end(), 0.0) *
+                      static_cast<double>(problem.scaling.size());
+  double best = 1;
+  double least_loss = std::numeric_limits<double>::infinity();
+  double penalty = std::max(size / 16, 1.0);
+  while (!folds.empty() && penalty >= kLeastPenalty) {
+    runtime.parallel_for(folds.size(), [&](std::size_t k) {
+      InnerFold& fold = folds[k];
+      const std::unique_ptr<ScoreLoss> train = problem.make_loss(fold.train);
+      Minimiser minimiser = descend(inputs, *train, penalty, fold.point, kRoughTolerance, runtime);
+      minimiser.advance(kMostSteps);
+      fold.point = minimiser.point();
+      const std::unique_ptr<ScoreLoss> test = problem.make_loss(fold.test);
+      std::vector<double> gradient(start.size());
+      fold.test_loss =
+          PenalisedObjective(inputs, problem.intercepts.size(), *test, 0, false, runtime)
+              .evaluate(fold.point, gradient);
+    });
+    double loss = 0;
+    for (const InnerFold& fold : folds) loss += fold.test_loss;
+    if (loss < least_loss * (1 - 1e-6)) {
+      least_loss = loss;
+      best = penalty;
+    } else if (!(loss < 1.05 * least_loss)) {
+      break;
+    }
+    penalty /= kStep;
+  }
+  return best;
+}
+
+// The weights of the columns of `inputs`, by score. Fills the intercepts and the penalty of `fit`.
+Matrix minimise(const Inputs& inputs, const PenalisedProblem& problem, LinearFit& fit,
+                const Runtime& runtime) {
   Matrix weights(inputs.table.cols(), problem.intercepts.size());
   const std::size_t width = weights.rows + 1;
   std::vector<double> start(width * weights.cols, 0.0);
   for (std::size_t k = 0; k < weights.cols; ++k) start[k * width] = problem.intercepts[k];
-  if (!problem.loss.is_convex()) {
-    // Newton's first steps are long, and land in whichever valley they happen to. Steps down the
-    // gradient follow the strongest features first.
-    constexpr int kPlainSteps = 10;
-    Minimiser approach(std::make_unique<PenalisedObjective>(inputs, problem, false, runtime),
-                       std::move(start), kTolerance, runtime);
-    approach.advance(kPlainSteps);
-    start = approach.point();
+  if (!problem.params.has("penalty")) {
+    fit.chosen_penalty = choose_penalty(inputs, problem, start, runtime);
   }
-  Minimiser minimiser(std::make_unique<PenalisedObjective>(inputs, problem, true, runtime),
-                      std::move(start), kTolerance, runtime);
-  minimiser.finish(problem.iterations, problem.learner);
+  const double penalty =
+      fit.chosen_penalty ? *fit.chosen_penalty : problem.params.number("penalty");
+  const std::unique_ptr<ScoreLoss> loss = problem.make_loss(problem.labels);
+  Minimiser minimiser = descend(inputs, *loss, penalty, std::move(start), kTolerance, runtime);
+  minimiser.finish(problem.params.integer("iterations"), problem.learner);
   for (std::size_t k = 0; k < weights.cols; ++k) {
     const double* solution = minimiser.point().data() + k * width;
-    intercepts.push_back(solution[0]);
+    fit.intercepts.push_back(solution[0]);
     std::copy_n(solution + 1, weights.rows, weights.column(k));
   }
   return weights;
@@ -240,14 +321,14 @@ Matrix minimise(const Inputs& inputs, const PenalisedProblem& problem,
 
 // The best weights are a combination of the rows of the scaled table Z. Any R with
 // R t(R) = Z t(Z) gives the same scores at the same penalty, and has no more columns than rows.
-Matrix minimise_in_row_space(const PenalisedProblem& problem, std::vector<double>& intercepts,
+Matrix minimise_in_row_space(const PenalisedProblem& problem, LinearFit& fit,
                              const Runtime& runtime) {
   const std::size_t rows = problem.rows.size(), cols = problem.scaling.size();
   Matrix gram(rows, rows);
   add_gram(rows, cols, problem.scaling.entries(problem.x, problem.rows), {gram.values.data(), rows},
            runtime);
   const Cholesky factors(std::move(gram), rows * std::numeric_limits<double>::epsilon(), runtime);
-  const Matrix reduced = minimise({factors.root(), factors.order()}, problem, intercepts, runtime);
+  const Matrix reduced = minimise({factors.root(), factors.order()}, problem, fit, runtime);
 
   Matrix weights(cols, reduced.cols);
   std::vector<double> combination(rows);
@@ -267,12 +348,13 @@ LinearFit fit_penalised(const PenalisedProblem& problem, const Runtime& runtime)
   const Scaling& scaling = problem.scaling;
   LinearFit fit{{},
                 std::vector<double>(problem.x.cols(), 0.0),
-                Matrix(problem.x.cols(), problem.intercepts.size())};
+                Matrix(problem.x.cols(), problem.intercepts.size()),
+                {}};
   const bool wide = scaling.size() > problem.rows.size() && problem.rows.size() < kLargestSquare;
   const Matrix weights =
-      wide ? minimise_in_row_space(problem, fit.intercepts, runtime)
-           : minimise({scaling.apply(problem.x, problem.rows, runtime).view(), {}}, problem,
-                      fit.intercepts, runtime);
+      wide ? minimise_in_row_space(problem, fit, runtime)
+           : minimise({scaling.apply(problem.x, problem.rows, runtime).view(), {}}, problem, fit,
+                      runtime);
   for (std::size_t j = 0; j < scaling.size(); ++j) {
     fit.centres[scaling.columns[j]] = scaling.centre[j];
     for (std::size_t k = 0; k < weights.cols; ++k) {

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/learner.h"
 #include "core/table.h"
 #include "linear/scaling.h"
 #include "linear/score_loss.h"
@@ -12,15 +16,20 @@
 
 namespace multinst {
 
+// The loss of some labels. They outlive it.
+using LossMaker = std::function<std::unique_ptr<ScoreLoss>(const Sample& labels)>;
+
 struct PenalisedProblem {
   const Table& x;
   const std::vector<std::size_t>& rows;  // of x, in the order in which the loss knows them
   const Scaling& scaling;                // the penalty is on the weights of the scaled columns
-  ScoreLoss& loss;
+  const Sample& labels;                  // of the rows or of their bags, with every class present
+  LossMaker make_loss;
   std::vector<double> intercepts;  // where each score starts; they are not penalised
-  double penalty;                  // times the sum of the squared weights
-  int iterations;
-  std::string learner;  // for the warning that `iterations` were too few
+  // "iterations", and the "penalty" on the sum of the squared weights. Without one, it is chosen by
+  // cross-validation.
+  const Record& params;
+  std::string learner;  // for the warning that the iterations were too few
 };
 
 // The arguments of a LinearModel.
@@ -28,6 +37,7 @@ struct LinearFit {
   std::vector<double> intercepts;
   std::vector<double> centres;
   Matrix weights;
+  std::optional<double> chosen_penalty;
 };
 
 LinearFit fit_penalised(const PenalisedProblem& problem, const Runtime& runtime);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -36,12 +37,14 @@ LinearModel fit_bag_logistic(const BagSet& bags, const Sample& labels, const Rec
                              const Runtime& runtime) {
   const Scaling scaling = standardise_by_bag(bags, labels, runtime);
   std::vector<std::size_t> rows(bags.count());
-  const auto fit = [&](const Table& x, ScoreLoss& loss) {
+  const auto fit = [&](const Table& x, const LossMaker& make_loss) {
     const LinearFit found =
-        fit_penalised({x, rows, scaling, loss, std::vector<double>{prior_log_odds(labels)},
-                       params.number("penalty"), params.integer("iterations"), "mi_logistic()"},
+        fit_penalised({x, rows, scaling, labels, make_loss,
+                       std::vector<double>{prior_log_odds(labels)}, params, "mi_logistic()"},
                       runtime);
-    return LinearModel(Link::logistic, found.intercepts, found.centres, found.weights);
+    LinearModel model(Link::logistic, found.intercepts, found.centres, found.weights);
+    model.chosen_penalty = found.chosen_penalty;
+    return model;
   };
   const std::string& pool = params.text("pool");
   if (pool == "geometric") {
@@ -49,12 +52,14 @@ LinearModel fit_bag_logistic(const BagSet& bags, const Sample& labels, const Rec
     std::iota(rows.begin(), rows.end(), 0);
     Matrix means(bags.count(), bags.features());
     summarise_bags(bags, {kMean}, runtime, means.values.data());
-    return fit(means.view(), *class_loss(2, labels.classes, labels.weights, runtime));
+    return fit(means.view(),
+               [&](const Sample& own) { return class_loss(2, own.classes, own.weights, runtime); });
   }
   const Membership members = Membership::distinct(bags, rows, runtime);
-  BagLoss loss(members, labels, Curve::logistic, pool == "arithmetic" ? Pool::mean : Pool::noisy_or,
-               runtime);
-  return fit(bags.table, loss);
+  const Pool pooling = pool == "arithmetic" ? Pool::mean : Pool::noisy_or;
+  return fit(bags.table, [&](const Sample& own) {
+    return std::make_unique<BagLoss>(members, own, Curve::logistic, pooling, runtime);
+  });
 }
 
 }  // namespace multinst

@@ -96,10 +96,11 @@ std::vector<Machine> hold_out(const Sample& sample, PathSolver& solver, std::vec
 struct PairFit {
   std::vector<Machine> machines;
   std::vector<Calibration> calibrations;
+  std::vector<std::vector<double>> held_out = {};  // for each machine, if the pair has every row
 };
 
-PairFit fit_pair(const ClassPair& pair, PathSolver& solver, const PairOptions& options,
-                 const Runtime& runtime) {
+PairFit fit_pair(const ClassPair& pair, std::size_t table_rows, PathSolver& solver,
+                 const PairOptions& options, const Runtime& runtime) {
   const Sample& sample = pair.sample;
   std::vector<double> weights = sample.weights;
   PairFit fit{options.hold_out ? hold_out(sample, solver, weights, runtime) : solver.solve(weights),
@@ -107,6 +108,12 @@ PairFit fit_pair(const ClassPair& pair, PathSolver& solver, const PairOptions& o
   for (Machine& machine : fit.machines) {
     Matrix margins(weights.size(), 1);
     margins.values = std::move(machine.margins);
+    if (options.hold_out && table_rows == pair.rows.size()) {
+      std::vector<double>& kept = fit.held_out.emplace_back(margins.values);
+      for (std::size_t row = 0; row < kept.size(); ++row) {
+        if (weights[row] == 0) kept[row] = NAN;
+      }
+    }
     if (!options.calibrate) continue;
     fit.calibrations.push_back(
         options.hold_out ? calibrate(margins, sample.classes, weights, options.noise, runtime)
@@ -152,6 +159,7 @@ Voting Voting::load(const Record& saved) {
 void Voting::save(Record& saved) const {
   classes.save(saved);
   saved.set("slopes", slopes).set("offsets", offsets);
+  if (!held_out.empty()) saved.set("held_out", held_out);
 }
 
 Prediction Voting::predict(Matrix margins) const {
@@ -182,7 +190,7 @@ std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options
   std::vector<PairFit> fits(pairs.size());
   const auto fit_one = [&](std::size_t k) {
     const ClassPair pair = rows_of_pair(sample, pairs[k].first, pairs[k].second);
-    fits[k] = fit_pair(pair, *make_solver(pair), options, runtime);
+    fits[k] = fit_pair(pair, sample.weights.size(), *make_solver(pair), options, runtime);
   };
   for_each(pairs.size(), options.thread_safe, fit_one, runtime);
   std::vector<Machines> results(options.path_size, {{}, {classes, {}, {}}});
@@ -193,6 +201,7 @@ std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options
       result.sums.push_back(std::move(fit.machines[step].sum));
       result.gap = std::max(result.gap, fit.machines[step].gap);
       if (!options.calibrate) continue;
+      if (!fit.held_out.empty()) result.voting.held_out = std::move(fit.held_out[step]);
       result.voting.slopes.push_back(fit.calibrations[step].slope);
       result.voting.offsets.push_back(fit.calibrations[step].offsets[0]);
     }

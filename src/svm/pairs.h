@@ -26,6 +26,8 @@ struct Voting {
   // A machine's log-odds are slope * margin + offset. If these are empty, it casts a vote.
   std::vector<double> slopes;
   std::vector<double> offsets;
+  // Saved but not loaded: with two classes, the held-out margin of each training row, or NaN.
+  std::vector<double> held_out = {};
 };
 
 struct Machine {

@@ -41,26 +41,6 @@ nearest_mean <- function() {
   )
 }
 
-# Small bags that every learner can get right: most instances lie near their class's centre.
-easy_bags <- function(count = 30L, classes = 2L, seed = 1L) {
-  withr::with_seed(seed, {
-    class <- rep_len(seq_len(classes), count)
-    bag <- lapply(class, function(k) {
-      x <- matrix(
-        stats::rnorm(4L * sample(2:5, 1L)), ncol = 4L, dimnames = list(NULL, letters[1:4])
-      )
-      x[, k] <- x[, k] + 5
-      x
-    })
-    data.frame(id = paste0("b", seq_len(count)), bag = bags(bag), label = factor(class - 1L))
-  })
-}
-
-map_bags <- function(data, f) {
-  data$bag <- bags(lapply(data$bag, f))
-  data
-}
-
 seeded_fit <- function(learner, data, formula = label ~ bag, ...) {
   withr::with_seed(1L, fit_bags(formula, data, learner, ...))
 }

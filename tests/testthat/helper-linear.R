@@ -9,7 +9,7 @@ overlapping_rows <- function(rows = 61L, cols = 5L, classes = 2L, seed = 1L) {
   })
 }
 
-fit_rows <- function(base, rows) fit_base(base, rows$x, new_sample(rows$label, rows$weights))
+fit_rows <- function(base, rows) fit_base(base, rows$x, new_targets(rows$label, rows$weights))
 
 row_probabilities <- function(base, rows, x = rows$x) predict_base(fit_rows(base, rows), x)$values
 

@@ -8,7 +8,7 @@ noisy_table <- function(rows, cols, classes = 2L, digits = 8L) {
 }
 
 fit_table <- function(base, x, y, weights = rep(1, length(y)), group = seq_along(y)) {
-  fit_base(base, x, new_sample(y, weights, group))
+  fit_base(base, x, new_targets(y, weights, group))
 }
 
 predicted_classes <- function(model, x) max.col(predict_base(model, x)$values, "first")

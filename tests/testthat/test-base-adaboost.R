@@ -27,7 +27,7 @@ test_that("a path of rounds equals separate fits, on any number of threads", {
   data <- noisy_table(150, 4000)
   bases <- lapply(c(5, 1, 12), function(rounds) base_adaboost(rounds = rounds))
   withr::local_options(multinst.threads = 2)
-  together <- fit_bases(bases, data$x, new_sample(data$y))
+  together <- fit_bases(bases, data$x, new_targets(data$y))
   withr::local_options(multinst.threads = 1)
   expect_identical(together, lapply(bases, fit_table, data$x, data$y))
 })
@@ -38,7 +38,7 @@ test_that("the terms of stumps and boosted stumps add up to the score", {
   for (table in list(new_table(data$x, c(3L, 1L, 1L, 2L, 5L)), matrix(1, 50, 2))) {
     for (base in list(base_stump(), base_adaboost(rounds = 1), base_adaboost(rounds = 30))) {
       model <- fit_table(base, table, data$y, stats::runif(50))
-      terms <- learner_method(base)$terms(model, table)
+      terms <- base_terms(base, model, table)
       expect_equal(
         terms$intercept + rowSums(terms$values), prediction_score(predict_base(model, table))
       )

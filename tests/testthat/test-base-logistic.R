@@ -142,7 +142,7 @@ test_that("SimpleLogistic's inner folds keep groups together", {
   rows$label <- factor(rep(c("a", "b"), 20L))
   copies <- rep(1:40, each = 5L)
   size <- function(group) {
-    sample <- new_sample(rows$label[copies], group = group)
+    sample <- new_targets(rows$label[copies], group = group)
     length(fit_base(base_simple_logistic(), rows$x[copies, -(1:2)], sample)$columns)
   }
   expect_lt(size(copies), size(seq_along(copies)))

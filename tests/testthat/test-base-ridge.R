@@ -21,7 +21,7 @@ test_that("ridge and its held-out predictions equal refitting in plain R", {
     toy <- toy_table(shape[1L], shape[2L])
     group <- rep_len(seq_len(ceiling(shape[1L] / size)), shape[1L])
     base <- base_ridge(kernel, 0.3, "none", gamma = 0.1)
-    model <- fit_base(base, toy$x, new_sample(toy$signal, toy$weights, group))
+    model <- fit_base(base, toy$x, new_targets(toy$signal, toy$weights, group))
     at <- toy$x + 0.2
     expected <- plain_ridge(toy$x, toy$signal, toy$weights, at, kernel, 0.3)
     expect_equal(drop(predict_base(model, at)$values), expected, tolerance = 1e-8)
@@ -32,7 +32,7 @@ test_that("ridge and its held-out predictions equal refitting in plain R", {
 test_that("the chosen penalty has a lower held-out error than its neighbours", {
   toy <- toy_table(40L, 12L)
   group <- rep(1:20, 2L)
-  model <- fit_base(base_ridge(scale = "none"), toy$x, new_sample(toy$signal, toy$weights, group))
+  model <- fit_base(base_ridge(scale = "none"), toy$x, new_targets(toy$signal, toy$weights, group))
   errors <- vapply(model$penalty * 10^c(-0.5, 0, 0.5), function(penalty) {
     sum(toy$weights * (toy$signal - plain_held_out(toy, group, "linear", penalty))^2)
   }, 0)
@@ -41,7 +41,7 @@ test_that("the chosen penalty has a lower held-out error than its neighbours", {
 
 test_that("landmarks that span the kernel's space give the exact model", {
   toy <- toy_table(300L, 2L)
-  sample <- new_sample(toy$signal, toy$weights, rep(1:60, 5L))
+  sample <- new_targets(toy$signal, toy$weights, rep(1:60, 5L))
   exact <- fit_base(base_ridge("rbf", 0.5, gamma = 0.05), toy$x, sample)
   sketch <- fit_base(base_ridge("rbf", 0.5, gamma = 0.05, landmarks = 80L), toy$x, sample)
   expect_identical(c(exact$landmarks, sketch$landmarks), c(0L, 80L))
@@ -52,7 +52,7 @@ test_that("landmarks that span the kernel's space give the exact model", {
 test_that("landmarks give the exact model on a wide table of low rank", {
   toy <- toy_table(300L, 7L)
   x <- toy$x[, rep_len(1:7, 530L)]
-  sample <- new_sample(toy$signal, replace(toy$weights, 1:9, 0), rep(1:60, 5L))
+  sample <- new_targets(toy$signal, replace(toy$weights, 1:9, 0), rep(1:60, 5L))
   exact <- fit_base(base_ridge(penalty = 50), x, sample)
   sketch <- fit_base(base_ridge(penalty = 50, landmarks = 20L), x, sample)
   expect_identical(c(exact$landmarks, sketch$landmarks), c(0L, 20L))
@@ -66,7 +66,7 @@ test_that("probabilities of two and of many classes are calibrated on new rows",
     results <- rowMeans(vapply(1:8, function(seed) {
       toy <- toy_table(1300L, 3L, classes, seed)
       train <- 1:300
-      model <- fit_base(base_ridge("rbf"), toy$x[train, ], new_sample(toy$label[train]))
+      model <- fit_base(base_ridge("rbf"), toy$x[train, ], new_targets(toy$label[train]))
       values <- predict_base(model, toy$x[-train, ])$values
       right <- max.col(values, "first") == as.integer(toy$label[-train])
       c(accuracy = mean(right), confidence = mean(apply(values, 1L, max)))
@@ -78,7 +78,7 @@ test_that("probabilities of two and of many classes are calibrated on new rows",
 
 test_that("ridge stays unsure about noise, though leave-one-out scores then point the wrong way", {
   x <- toy_table(60L, 5L)$x
-  model <- fit_base(base_ridge(penalty = 1e6), x, new_sample(gl(2L, 30L)))
+  model <- fit_base(base_ridge(penalty = 1e6), x, new_targets(gl(2L, 30L)))
   expect_lt(max(abs(model$held_out - 0.5)), 0.01)
   expect_gt(model$slope, 0)
 })
@@ -86,8 +86,8 @@ test_that("ridge stays unsure about noise, though leave-one-out scores then poin
 test_that("ridge ignores weightless rows, absent classes and a table's units", {
   toy <- toy_table(60L, 4L, 3L)
   kept <- toy$label != "b"
-  model <- fit_base(base_ridge("rbf"), toy$x * 1e6 + 1e9, new_sample(toy$label, as.double(kept)))
-  alone <- fit_base(base_ridge("rbf"), toy$x[kept, ], new_sample(droplevels(toy$label[kept])))
+  model <- fit_base(base_ridge("rbf"), toy$x * 1e6 + 1e9, new_targets(toy$label, as.double(kept)))
+  alone <- fit_base(base_ridge("rbf"), toy$x[kept, ], new_targets(droplevels(toy$label[kept])))
   values <- predict_base(model, toy$x * 1e6 + 1e9)$values
   expect_equal(values[, -2L], predict_base(alone, toy$x)$values, tolerance = 1e-6)
   expect_identical(values[, 2L], numeric(60L))
@@ -96,7 +96,7 @@ test_that("ridge ignores weightless rows, absent classes and a table's units", {
 test_that("ridge on constant columns predicts the mean", {
   x <- matrix(3, 6L, 2L)
   for (kernel in c("linear", "rbf")) {
-    model <- fit_base(base_ridge(kernel), x, new_sample(as.double(1:6)))
+    model <- fit_base(base_ridge(kernel), x, new_targets(as.double(1:6)))
     expect_equal(drop(predict_base(model, x + 1)$values), rep(3.5, 6L))
   }
 })
@@ -105,7 +105,7 @@ test_that("linear ridge's coefficients are in the table's units", {
   toy <- toy_table(50L, 3L)
   x <- toy$x * rep(c(1, 100, 0.01), each = 50L) + 5
   base <- base_ridge(penalty = 1e-9)
-  weights <- coef_base(base, fit_base(base, x, new_sample(toy$signal)), colnames(x))
+  weights <- coef_base(base, fit_base(base, x, new_targets(toy$signal)), colnames(x))
   expect_equal(unname(weights), unname(coef(lm(toy$signal ~ x))), tolerance = 1e-6)
 })
 

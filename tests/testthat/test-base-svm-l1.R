@@ -28,7 +28,7 @@ test_that("both solvers reach the optimum on wide, tall and tied tables", {
       best <- dual_optimum(toy, penalty, balance)
       for (solver in c("native", "lpSolve")) {
         base <- base_svm_l1(penalty, "none", FALSE, solver, balance)
-        model <- fit_base(base, toy$x, new_sample(toy$label, toy$weights))
+        model <- fit_base(base, toy$x, new_targets(toy$label, toy$weights))
         expect_equal(one_norm_objective(model, toy, penalty, balance), best, tolerance = 1e-7)
         expect_lt(abs(model$gap), 1e-7)
       }
@@ -38,7 +38,7 @@ test_that("both solvers reach the optimum on wide, tall and tied tables", {
 
 test_that("a path of penalties reaches the optima of separate fits, on every SIMD path", {
   toy <- toy_table(60L, 300L)
-  sample <- new_sample(toy$label, toy$weights)
+  sample <- new_targets(toy$label, toy$weights)
   penalties <- c(1e-3, 5, 1e-6, 0.5)
   bases <- lapply(penalties, base_svm_l1, "none", FALSE)
   apart <- Map(one_norm_objective, lapply(bases, fit_base, toy$x, sample), list(toy), penalties)
@@ -51,7 +51,7 @@ test_that("a path of penalties reaches the optima of separate fits, on every SIM
 
 test_that("nearly constant columns are solved as well as any", {
   toy <- toy_table(40L, 120L)
-  sample <- new_sample(toy$label, toy$weights)
+  sample <- new_targets(toy$label, toy$weights)
   flat <- toy
   flat$x <- 1 + toy$x * 2^-20
   plain <- fit_base(base_svm_l1(1, "none", FALSE), toy$x, sample)
@@ -79,7 +79,7 @@ test_that("an answer that is not optimal fails its check, and the fit records th
 
 test_that("a high penalty leaves no weight at all, and MILES keeps only the prototypes in use", {
   toy <- toy_table(200L, 5L, 3L)
-  model <- fit_base(base_svm_l1(1e4), toy$x, new_sample(factor(toy$label == "a")))
+  model <- fit_base(base_svm_l1(1e4), toy$x, new_targets(factor(toy$label == "a")))
   expect_length(used_columns(model, 5L), 0L)
   fit <- seeded_fit(mi_miles(base_svm_l1(2)), musk1)
   expect_identical(nrow(fit$trained$model$map$prototypes), sum(coef(fit)[-1L] != 0))
@@ -88,7 +88,7 @@ test_that("a high penalty leaves no weight at all, and MILES keeps only the prot
 
 test_that("balance = NULL gives both classes the same weight", {
   toy <- toy_table(90L, 4L, 3L)
-  sample <- new_sample(factor(toy$label == "c"))
+  sample <- new_targets(factor(toy$label == "c"))
   margins <- lapply(list(NULL, 2 / 3), function(balance) {
     base_margin(fit_base(base_svm_l1(balance = balance), toy$x, sample), toy$x)
   })

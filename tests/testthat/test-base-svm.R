@@ -28,7 +28,7 @@ test_that("the solution meets the optimality conditions, whichever route the sol
     toy <- toy_table(case[[1L]], case[[2L]])
     base <- case[[3L]]
     base$params$calibrate <- FALSE
-    model <- expect_silent(fit_base(base, toy$x, new_sample(toy$label, toy$weights)))
+    model <- expect_silent(fit_base(base, toy$x, new_targets(toy$label, toy$weights)))
     expect_lt(svm_violation(model, toy, base$params$cost), 0.51e-3)
   }
 })
@@ -47,7 +47,7 @@ test_that("margins equal e1071's for every kernel and shape", {
     at <- toy$x * 0.9
     expected <- c(attr(predict(theirs, at, decision.values = TRUE), "decision.values"))
     expected <- expected * if (theirs$labels[1L] == 2L) 1 else -1
-    ours <- base_margin(fit_base(base, toy$x, new_sample(toy$label)), at)
+    ours <- base_margin(fit_base(base, toy$x, new_targets(toy$label)), at)
     expect_equal(ours, expected, tolerance = 1e-3)
   }
 })
@@ -55,7 +55,7 @@ test_that("margins equal e1071's for every kernel and shape", {
 test_that("many classes vote as they do in e1071", {
   skip_without_package("e1071")
   toy <- toy_table(150L, 4L, 4L)
-  model <- fit_base(base_svm("rbf", calibrate = FALSE), toy$x, new_sample(toy$label))
+  model <- fit_base(base_svm("rbf", calibrate = FALSE), toy$x, new_targets(toy$label))
   theirs <- predict(e1071::svm(toy$x, toy$label, gamma = model$kernel$gamma), toy$x)
   expect_gt(mean(max.col(predict_base(model, toy$x)$values, "first") == as.integer(theirs)), 0.97)
 })
@@ -67,8 +67,8 @@ test_that("repeated rows and columns give the model of their weights and copies"
   columns <- c(1L, 1L, 2L, 3L, 3L, 3L)
   for (kernel in c("linear", "polynomial", "rbf")) {
     base <- base_svm(kernel, calibrate = FALSE, tolerance = 1e-9)
-    repeated <- fit_base(base, new_table(toy$x[rows, ], columns), new_sample(toy$label[rows]))
-    weighted <- fit_base(base, toy$x[, columns], new_sample(toy$label, as.double(times)))
+    repeated <- fit_base(base, new_table(toy$x[rows, ], columns), new_targets(toy$label[rows]))
+    weighted <- fit_base(base, toy$x[, columns], new_targets(toy$label, as.double(times)))
     expect_equal(
       base_margin(repeated, new_table(toy$x, columns)), base_margin(weighted, toy$x[, columns]),
       tolerance = 1e-6
@@ -78,7 +78,7 @@ test_that("repeated rows and columns give the model of their weights and copies"
 
 test_that("a path of costs gives the models of separate fits", {
   toy <- toy_table(200L, 4L)
-  sample <- new_sample(toy$label, toy$weights)
+  sample <- new_targets(toy$label, toy$weights)
   for (kernel in c("linear", "rbf")) {
     bases <- lapply(c(10, 0.1, 1000, 1), base_svm, kernel = kernel, tolerance = 1e-7)
     together <- lapply(fit_bases(bases, toy$x, sample), predict_base, toy$x)
@@ -92,7 +92,7 @@ test_that("calibration holds out whole groups, so memorised rows give no confide
   rows <- rep(1:40, each = 4L)
   label <- gl(2L, 20L)[rows]
   confidence <- function(group, calibrate = TRUE) {
-    model <- fit_base(base_svm(calibrate = calibrate), x[rows, ], new_sample(label, group = group))
+    model <- fit_base(base_svm(calibrate = calibrate), x[rows, ], new_targets(label, group = group))
     mean(apply(predict_base(model, x)$values, 1L, max))
   }
   expect_lt(confidence(rows), 0.8)
@@ -112,7 +112,7 @@ test_that("calibration folds give the margins of separate fits, on any number of
     toy$label <- sort(toy$label)
     fit <- function(weights, calibrate) {
       base <- base_svm(case[[2L]], 0.3, "none", calibrate, gamma = 0.1, tolerance = 1e-7)
-      fit_base(base, toy$x, new_sample(toy$label, weights))
+      fit_base(base, toy$x, new_targets(toy$label, weights))
     }
     class_total <- function(weights) stats::ave(weights, toy$label, FUN = sum)
     fold <- seq_along(toy$label) %% 5L
@@ -137,7 +137,7 @@ test_that("with every row at its bound, rounding does not move the intercept fro
   for (seed in 1:12) for (kernel in c("linear", "rbf")) {
     toy <- toy_table(62L, 4L, seed = seed)
     weights <- 31 * toy$weights / stats::ave(toy$weights, toy$label, FUN = sum)
-    model <- fit_base(base_svm(kernel, 1e-3), toy$x, new_sample(toy$label, weights))
+    model <- fit_base(base_svm(kernel, 1e-3), toy$x, new_targets(toy$label, weights))
     found <- predict_base(model, toy$x)
     expect_equal(max(found$margin[toy$label == "b"]), -min(found$margin[toy$label == "a"]))
     # Folds whose intercepts lay at an end of their range gave every row the same class.
@@ -147,7 +147,7 @@ test_that("with every row at its bound, rounding does not move the intercept fro
 
 test_that("calibrate = 'training' is a logistic regression on the training margins", {
   toy <- toy_table(100L, 3L)
-  sample <- new_sample(toy$label, toy$weights)
+  sample <- new_targets(toy$label, toy$weights)
   found <- predict_base(fit_base(base_svm(calibrate = "training"), toy$x, sample), toy$x)
   expected <- fitted(glm(toy$label ~ found$margin, quasibinomial(), weights = toy$weights))
   expect_equal(found$values[, 2L], unname(expected), tolerance = 1e-5)
@@ -157,7 +157,7 @@ test_that("probabilities are calibrated on new rows", {
   for (classes in 2:3) {
     gaps <- vapply(1:6, function(seed) {
       toy <- toy_table(1300L, 5L, classes, seed)
-      model <- fit_base(base_svm("rbf", 10), toy$x[1:300, ], new_sample(toy$label[1:300]))
+      model <- fit_base(base_svm("rbf", 10), toy$x[1:300, ], new_targets(toy$label[1:300]))
       values <- predict_base(model, toy$x[-(1:300), ])$values
       mean(apply(values, 1L, max) - (max.col(values, "first") == as.integer(toy$label[-(1:300)])))
     }, 0)
@@ -169,10 +169,10 @@ test_that("weightless rows, absent classes and a lone class are handled", {
   toy <- toy_table(60L, 3L, 3L)
   kept <- toy$label != "b"
   for (base in list(base_svm(), base_svm("rbf"), base_svm_l1())) {
-    model <- fit_base(base, toy$x + 1e6 * !kept, new_sample(toy$label, as.double(kept)))
-    alone <- fit_base(base, toy$x[kept, ], new_sample(droplevels(toy$label[kept])))
+    model <- fit_base(base, toy$x + 1e6 * !kept, new_targets(toy$label, as.double(kept)))
+    alone <- fit_base(base, toy$x[kept, ], new_targets(droplevels(toy$label[kept])))
     expect_equal(predict_base(model, toy$x)$values[, -2L], predict_base(alone, toy$x)$values)
-    lone <- fit_base(base, toy$x, new_sample(toy$label, as.double(!kept)))
+    lone <- fit_base(base, toy$x, new_targets(toy$label, as.double(!kept)))
     expect_identical(predict_base(lone, toy$x)$values[, 2L], rep(1, 60L))
   }
 })
@@ -181,9 +181,9 @@ test_that("coefficients give the margins in the table's own units", {
   toy <- toy_table(60L, 3L, 3L)
   x <- toy$x * 50 + 7
   for (base in list(base_svm(), base_svm_l1())) {
-    model <- fit_base(base, x, new_sample(factor(toy$label == "c")))
+    model <- fit_base(base, x, new_targets(factor(toy$label == "c")))
     expect_equal(drop(cbind(1, x) %*% coef_base(base, model, colnames(x))), base_margin(model, x))
-    weights <- coef_base(base, fit_base(base, x, new_sample(toy$label)), colnames(x))
+    weights <- coef_base(base, fit_base(base, x, new_targets(toy$label)), colnames(x))
     expect_identical(attr(weights, "pairs")[, 2L], c(1L, 3L))
     expect_gt(weights["x1", 2L], 0)
   }
@@ -195,7 +195,7 @@ test_that("bad settings and an overflowing kernel are errors that name the cause
   expect_error(base_svm(calibrate = "yes"), "'training'", class = "multinst_error_argument")
   toy <- toy_table(20L, 2L)
   base <- base_svm("polynomial", scale = "none", gamma = 1, degree = 50L)
-  expect_error(fit_base(base, toy$x * 1e6, new_sample(toy$label)), "overflowed")
+  expect_error(fit_base(base, toy$x * 1e6, new_targets(toy$label)), "overflowed")
 })
 
 test_that("the SVM agrees with WEKA's SMO", {

@@ -19,7 +19,7 @@ planted_bags <- function(count, seed) {
 
 test_that("the objective equals plain R, and its gradient finite differences, on every path", {
   data <- repetitive_bags()
-  sample <- new_sample(data$label, rep_len(c(0.5, 2, 1), nrow(data)))
+  sample <- new_targets(data$label, rep_len(c(0.5, 2, 1), nrow(data)))
   stack <- stack_bags(data$bag)
   concept <- c(0.5, -0.3, 0.8, 0.4, 0.1, -0.3)
   q <- plain_chances(bag_instances(data), concept)
@@ -43,7 +43,7 @@ test_that("the gradient of many instances is right, and the same on two threads"
   stack <- stack_bags(data$bag)
   loss <- function(x, threads = 1L) {
     withr::local_options(multinst.threads = threads)
-    cpp_concept_loss(x, stack, new_sample(data$label), "noisy_or", 0, runtime())
+    cpp_concept_loss(x, stack, new_targets(data$label), "noisy_or", 0, runtime())
   }
   concept <- rep(c(0.25, 0.05), each = 100L)
   direction <- withr::with_seed(1L, stats::rnorm(200L))

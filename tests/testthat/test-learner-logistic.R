@@ -1,7 +1,7 @@
 test_that("the gradient of the bags' loss equals finite differences, also where q underflows", {
   sizes <- c(3L, 1L, 6L, 2L, 5L, 4L)
   owners <- rep(1:6, sizes)
-  sample <- new_sample(factor(c(0, 1, 1, 0, 1, 0)), c(1, 2, 0.5, 1, 1.5, 3))
+  sample <- new_targets(factor(c(0, 1, 1, 0, 1, 0)), c(1, 2, 0.5, 1, 1.5, 3))
   scores <- withr::with_seed(1L, stats::rnorm(21L, sd = 2))
   for (pool in c("noisy_or", "mean")) {
     loss <- function(scores) cpp_bag_loss(matrix(scores), sizes, sample, pool, runtime())

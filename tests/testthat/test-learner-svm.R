@@ -23,7 +23,7 @@ test_that("the set-kernel SVM equals a linear SVM on a root of the plain R set k
     if (normalise) gram <- gram / outer(sizes, sizes)
     root <- with(eigen(gram, TRUE), t(t(vectors) * sqrt(pmax(values, 0))))
     base <- base_svm("linear", 0.1 * mean(sizes), "none", FALSE, tolerance = 1e-8)
-    expected <- base_margin(fit_base(base, root, new_sample(data$label)), root)
+    expected <- base_margin(fit_base(base, root, new_targets(data$label)), root)
     fit <- seeded_fit(mi_smo(kernel, 0.1, normalise, "none", FALSE, 0.2, tolerance = 1e-8), data)
     expect_equal(bag_scores(fit, data), expected, tolerance = 1e-5)
     keys <- key_instances(fit, data)
@@ -44,7 +44,7 @@ test_that("mi-SVM and MI-SVM equal their alternations in plain R", {
   owner <- rep(seq_len(nrow(data)), vapply(data$bag, nrow, 1L))
   in_positive <- data$label[owner] == "1"
   base <- base_svm("rbf", 3, "none", FALSE, 0.2, tolerance = 1e-8)
-  margins <- function(rows, label) base_margin(fit_base(base, rows, new_sample(factor(label))), x)
+  margins <- function(rows, label) base_margin(fit_base(base, rows, new_targets(factor(label))), x)
   is_best <- function(scores) scores == stats::ave(scores, owner, FUN = max)
   by_witness <- function(witnesses) {
     margins(rbind(x[!in_positive, ], witnesses), rep(0:1, c(sum(!in_positive), 15L)))

@@ -1,0 +1,103 @@
+#' Calibrated probabilities
+#'
+#' Among bags that are given a probability of 0.8, eight in ten should be positive. Few methods
+#' promise that: boosting is too sure of itself, and an average over instances is too timid. So by
+#' default every bag learner ends by mapping its own score to a probability, with a curve that it
+#' learns from training bags which the model had not seen. `calibrate = FALSE` turns that off.
+#'
+#' @section Held-out bags:
+#' Where a fit gives them for nothing, they are its leave-one-out or out-of-bag predictions: from
+#' [base_ridge()], [base_forest()], the SVMs' own inner folds, [mi_citation_knn()] and [mi_auto()].
+#' Otherwise the learner is fitted again in three inner folds, which takes about twice as long as
+#' the fit itself. The folds share the preprocessing and any table of bags, except for the
+#' prototypes that came from the held-out bags. With over 750 bags in every class, one fold is
+#' enough. A group is always held out whole. The folds are the same from call to call, and do not
+#' change the model.
+#'
+#' A learner inside another is not calibrated again, and [mi_selected()] repeats its selection in
+#' the inner folds. With too few groups to hold out two classes, the method's own probabilities
+#' stay, and `summary()` says so.
+#'
+#' @section The curve:
+#' It is a logistic regression (for many classes a softmax) on the held-out scores, weighted by the
+#' fit's `weights`. Far scores are first drawn in by `asinh()`. The slope is positive, so the order
+#' of the bags, the AUC and `.score` do not change; if the held-out scores say nothing, all bags get
+#' nearly the same probability. The predicted class is the most probable one. The boundary between
+#' the classes moves from the method's own only as far as the held-out bags give clear reason to, as
+#' they do when one class is rare.
+#'
+#' [mi_smo()] and [mi_svm()] calibrate as [base_svm()] does. Numeric labels are not calibrated.
+#'
+#' @references `r reference("platt1999")`
+#' @examples
+#' own <- fit_bags(label ~ bag, musk1[-(1:3), ], mi_miles(calibrate = FALSE))
+#' calibrated <- fit_bags(label ~ bag, musk1[-(1:3), ], mi_miles())
+#' predict(own, musk1[1:3, ], type = "prob")
+#' predict(calibrated, musk1[1:3, ], type = "prob")
+#' @name calibration
+NULL
+
+wants_calibration <- function(learner, task) {
+  isTRUE(learner$params[["calibrate"]]) && !isFALSE(task[["calibrate"]]) &&
+    has_probabilities(task$outcome)
+}
+
+# What a calibration reads from a prediction: one column that rises with the second of two classes,
+# or else a column for each class.
+prediction_evidence <- function(prediction) {
+  if (!is.null(prediction$evidence)) return(prediction$evidence)
+  if (!is.null(prediction$margin)) return(matrix(prediction$margin))
+  logs <- log(prediction$values + 0.01)
+  if (ncol(logs) == 2L) matrix(logs[, 2L] - logs[, 1L]) else logs
+}
+
+# list(centre, width, slope, offsets), or NULL if the held-out bags lack two classes.
+learn_calibration <- function(held_out, x) {
+  if (is.null(held_out)) return(NULL)
+  evidence <- prediction_evidence(held_out)
+  rows <- which(is.finite(rowSums(evidence)))
+  if (length(unique(x$label[rows])) < 2L) return(NULL)
+  evidence <- evidence[rows, , drop = FALSE]
+  centre <- stats::median(evidence)
+  deviations <- abs(evidence - centre)
+  widths <- c(stats::quantile(deviations, 0.9, names = FALSE), max(deviations))
+  # Scores that differ by rounding alone have no width.
+  calibration <- list(centre = centre, width = c(widths[widths > 1e-12 * abs(centre)], 1)[1L])
+  targets <- new_targets(x$label[rows], x$weights[rows])
+  c(calibration, cpp_recalibrate(bend_evidence(calibration, evidence), targets, runtime()))
+}
+
+# Nearly a straight line over most bags and a logarithm beyond, so that the extreme margins of naive
+# Bayes or diverse density neither set the slope nor become certainty. 0 stays 0.
+bend_evidence <- function(calibration, evidence) {
+  bend <- function(x) asinh(pmin(pmax((x - calibration$centre) / calibration$width, -1e100), 1e100))
+  bend(evidence) - bend(0)
+}
+
+# The score stays the model's own.
+apply_calibration <- function(calibration, prediction, outcome) {
+  if (is.null(calibration)) return(new_prediction(prediction$values, prediction$margin))
+  scores <- calibration$slope * bend_evidence(calibration, prediction_evidence(prediction))
+  scores <- scores + rep(calibration$offsets, each = nrow(scores))
+  two <- ncol(scores) == 1L
+  values <- outcome_inverse_link(outcome, if (two) cbind(0, scores) else scores)$values
+  new_prediction(values, if (two) prediction_score(prediction))
+}
+
+# Predictions for the bags `tests` of `x`, after one calibration that is learned from them all.
+calibrate_together <- function(predictions, tests, x) {
+  evidence <- do.call(rbind, lapply(predictions, prediction_evidence))
+  calibration <- learn_calibration(list(evidence = evidence), subset_bags(x, unlist(tests)))
+  lapply(predictions, apply_calibration, calibration = calibration, outcome = x$outcome)
+}
+
+# A line for summary(), or NULL if no calibration was asked for.
+describe_calibration <- function(trained) {
+  if (!is.null(trained$calibration)) return("Probabilities are calibrated on held-out bags.")
+  if (traits_of(trained$learner)$calibrates) {
+    return(unlist(lapply(inner_trained(trained), describe_calibration), use.names = FALSE))
+  }
+  if (wants_calibration(trained$learner, trained)) {
+    "Probabilities are not calibrated, as too few bags could be held out."
+  }
+}

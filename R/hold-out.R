@@ -1,0 +1,63 @@
+# Predictions for training bags from models that did not see them.
+
+# The prediction for every bag of `x` from inner folds, or NULL if there can be none. A bag has NA
+# if its fold holds all of a class, or was not needed.
+#
+# A predictor is a function of the positions of some bags, which gives their prediction. `final` is
+# that of the model of all the bags, and fit_fold(train, split) gives one for a fold's training task.
+#
+# The folds have a seed of their own. A learner that draws no random numbers thus stays the same
+# from call to call, and one that does gets the model that it would get without them.
+in_inner_folds <- function(x, final, fit_fold) {
+  if (all(x$group == x$group[1L])) return(NULL)
+  x$members_share <- NULL
+  parts <- with_seed(1L, {
+    splits <- needed_folds(x)
+    probes <- sample.int(length(x$sizes), min(length(x$sizes), 200L))
+    on_probes <- prediction_evidence(final(probes))
+    lapply(splits, predict_inner_fold, x, fit_fold, probes, on_probes)
+  })
+  parts <- Filter(length, parts)
+  if (length(parts) == 0L) return(NULL)
+  places <- match(seq_along(x$sizes), unlist(lapply(parts, `[[`, "rows")))
+  lapply(c(values = "values", evidence = "evidence"), function(field) {
+    do.call(rbind, lapply(parts, `[[`, field))[places, , drop = FALSE]
+  })
+}
+
+# Boosting gives larger margins on fewer bags, so a calibration learned from the folds' margins
+# would leave the final model too timid. A fold's evidence is therefore brought to the final model's
+# scale, by comparing the two on those of the bags `probes` that both were trained on.
+predict_inner_fold <- function(split, x, fit_fold, probes, on_probes) {
+  train <- drop_unused(subset_bags(x, split$train))
+  if (!identical(train$outcome, x$outcome)) return(NULL)
+  # The fit to all the bags gives its own warnings.
+  predictor <- suppressWarnings(fit_fold(train, split), classes = "multinst_warning")
+  shared <- which(probes %in% split$train)
+  prediction <- predictor(c(split$test, probes[shared]))
+  evidence <- prediction_evidence(prediction)
+  tested <- seq_along(split$test)
+  spread <- function(rows) mean(abs(rows - rep(colMeans(rows), each = nrow(rows))))
+  ratio <- spread(on_probes[shared, , drop = FALSE]) / spread(evidence[-tested, , drop = FALSE])
+  if (!is.finite(ratio) || ratio == 0) ratio <- 1
+  list(
+    rows = split$test, values = prediction$values[tested, , drop = FALSE],
+    evidence = ratio * evidence[tested, , drop = FALSE]
+  )
+}
+
+# A calibration has few parameters, so on large data the first folds are enough for it.
+needed_folds <- function(x) {
+  splits <- make_splits(x, list(method = "cv", number = 3L, repeats = 1L), TRUE)
+  if (isTRUE(x$hold_out_all)) return(splits)
+  rarest <- min(tabulate(outcome_strata(x$outcome, x$label)))
+  utils::head(splits, ceiling(length(splits) * 250 / max(rarest, 1L)))
+}
+
+refit_in_folds <- function(learner, model, x) {
+  predictor <- function(model) {
+    force(model)
+    function(rows) predict_model(learner, model, subset_bags(x, rows))
+  }
+  in_inner_folds(x, predictor(model), function(train, split) predictor(learner_fit(learner, train)))
+}

@@ -1,0 +1,35 @@
+format_param <- function(value) {
+  if (is_learner(value)) return(format(value))
+  if (is.function(value)) return("<function>")
+  if (is.null(value)) return("NULL")
+  if (is.matrix(value)) return(paste0("<", nrow(value), " x ", ncol(value), " matrix>"))
+  if (!is.atomic(value)) return(paste0("<", class(value)[1L], ">"))
+  text <- vapply(value, format, "", digits = 4L)
+  if (is.character(value)) text <- encodeString(value, quote = "\"")
+  if (length(text) == 1L) unname(text) else paste0("c(", toString(text), ")")
+}
+
+#' @export
+format.multinst_learner <- function(x, ...) {
+  params <- Filter(Negate(is.null), x$params)
+  # `robust` follows `calibrate`, so it is shown only where it was set otherwise.
+  if (identical(params[["robust"]], isTRUE(params[["calibrate"]]))) params$robust <- NULL
+  values <- vapply(params, format_param, "")
+  named <- !vapply(params, is_learner, NA)
+  values[named] <- paste(names(params)[named], "=", values[named])
+  paste0(x$name, "(", paste(values, collapse = ", "), ")")
+}
+
+#' @export
+print.multinst_learner <- function(x, ...) {
+  bag_level <- inherits(x, "bag_learner")
+  can <- c(x$can, if (bag_level && "two_classes" %in% x$can) "many_classes")
+  can <- intersect(all_abilities, can)
+  cat(learner_title(x), if (bag_level) "(bag learner)\n" else "(base learner)\n")
+  cat(strwrap(format(x), indent = 2L, exdent = 4L), sep = "\n")
+  cat("  Takes: ", paste(chartr("_", " ", can), collapse = ", "), "\n", sep = "")
+  if (x$needs_positive) cat("  Needs to know the positive class.\n")
+  invisible(x)
+}
+
+learner_title <- function(learner) traits_of(current_learner(learner))$title

@@ -1,0 +1,88 @@
+# Labels that are numbers. A prediction's `values` are one column of numbers.
+
+#' @export
+outcome_traits.numeric_labels <- function(outcome) {
+  list(
+    noun = "numeric labels", probabilities = FALSE, width = 1L, positive = NULL, types = "numeric",
+    metrics = metric_names("numbers"), plots = "predicted"
+  )
+}
+
+#' @export
+outcome_targets.numeric_labels <- function(outcome, label) matrix(label)
+
+#' @export
+outcome_from_codes.numeric_labels <- function(outcome, codes) codes
+
+#' @export
+outcome_strata.numeric_labels <- function(outcome, label) {
+  as.integer(ceiling(4 * rank(label, ties.method = "first") / length(label)))
+}
+
+#' @export
+outcome_drop_absent.numeric_labels <- function(outcome, label) label
+
+# Drops the training bags whose labels best cancel those left out, so that the training mean returns
+# to the overall one. A skewed label may need several; at most a quarter of the bags go.
+#' @export
+outcome_even_splits.numeric_labels <- function(outcome, label, splits) {
+  deviations <- label - mean(label)
+  lapply(splits, function(split) {
+    excess <- sum(deviations[split$train])
+    for (step in seq_len(length(split$train) %/% 4L)) {
+      left <- excess - deviations[split$train]
+      best <- which.min(abs(left))
+      # Without a worthwhile gain, dropping a bag would only lose data.
+      if (abs(left[best]) > abs(excess) - 0.01 * mean(abs(deviations))) break
+      excess <- left[best]
+      split$train <- split$train[-best]
+    }
+    split
+  })
+}
+
+#' @export
+outcome_columns.numeric_labels <- function(outcome, prediction, shown, types) {
+  list(.pred = unname(prediction$values[, 1L]))
+}
+
+#' @export
+outcome_values.numeric_labels <- function(outcome, answer) as.matrix(answer)
+
+#' @export
+outcome_metrics.numeric_labels <- function(outcome, label, prediction, sizes) {
+  means <- function(...) pool_rows(cbind(...), sizes, "mean")
+  errors <- label - prediction$values[, 1L]
+  mean <- means(errors^2, abs(errors), (label - rep(means(label), sizes))^2)
+  cbind(sqrt(mean[, 1L]), mean[, 2L], 1 - mean[, 1L] / mean[, 3L])
+}
+
+#' @export
+outcome_summary.numeric_labels <- function(outcome, label, shown) range(label)
+
+#' @export
+outcome_format.numeric_labels <- function(outcome, summary, positive) {
+  paste("numeric, from", signif(summary[1L], 4L), "to", signif(summary[2L], 4L))
+}
+
+#' @export
+outcome_result.numeric_labels <- function(outcome, prediction, whole) prediction$values[, 1L]
+
+#' @export
+outcome_neutral.numeric_labels <- function(outcome, label) mean(label)
+
+#' @export
+outcome_link.numeric_labels <- function(outcome, values) values
+
+#' @export
+outcome_inverse_link.numeric_labels <- function(outcome, scores) new_prediction(scores)
+
+# Squared errors count as a normal log-likelihood, whose variance is that of the best rival.
+#' @export
+outcome_loss.numeric_labels <- function(outcome, label, weights, rivals) {
+  least <- min(vapply(rivals, function(scores) mean(weights * (scores - label)^2), 0))
+  variance <- max(least, 1e-12 * mean((label - mean(label))^2), .Machine$double.xmin)
+  function(scores) {
+    list(each = (scores - label)^2 / (2 * variance), slopes = (scores - label) / variance)
+  }
+}

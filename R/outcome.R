@@ -1,0 +1,99 @@
+# An outcome says what kind of thing a label is. Everything that differs between two classes, many
+# classes and numbers is a method of the generics below, in the files R/outcome-*.R. No other code
+# asks what type a label has.
+#
+# An outcome is plain data: its `kind`, which is also the ability that a learner needs to fit it,
+# and its `classes`, if it has any. With two classes the positive one is the second.
+new_outcome <- function(classes = NULL) {
+  kind <- c("numeric_labels", "one_class", "two_classes", "many_classes")[
+    min(length(classes), 3L) + 1L
+  ]
+  outcome <- list(kind = kind, classes = classes)
+  class(outcome) <- c(kind, if (!is.null(classes)) "classes")
+  outcome
+}
+
+outcome_of <- function(label) new_outcome(attr(label, "levels"))
+
+# A task with other labels.
+with_label <- function(task, label) {
+  task$label <- label
+  task$outcome <- outcome_of(label)
+  task
+}
+
+# What is true of every label of this outcome:
+#
+#   noun           the labels, in messages
+#   probabilities  whether a prediction's `values` are probabilities
+#   width          the number of columns of `values`
+#   positive       the class that scores refer to, or NULL
+#   types          the `type`s of predict(), the default first
+#   metrics        the names of the metrics, the default first
+#   plots          the plots of held-out predictions
+outcome_traits <- function(outcome) UseMethod("outcome_traits")
+
+has_probabilities <- function(outcome) outcome_traits(outcome)$probabilities
+
+positive_class <- function(task) outcome_traits(task$outcome)$positive
+
+# The labels as a matrix of numbers with the shape of a perfect prediction.
+outcome_targets <- function(outcome, label) UseMethod("outcome_targets")
+
+# The labels from the numbers by which C++ knows them.
+outcome_from_codes <- function(outcome, codes) UseMethod("outcome_from_codes")
+
+# A whole number from 1 for each bag. Splits spread each stratum evenly.
+outcome_strata <- function(outcome, label) UseMethod("outcome_strata")
+
+# The labels, without the classes that none of them has.
+outcome_drop_absent <- function(outcome, label) UseMethod("outcome_drop_absent")
+
+# Each of `splits` with the few training bags dropped that make its labels lean away from its test
+# bags. See R/resample-folds.R.
+outcome_even_splits <- function(outcome, label, splits) UseMethod("outcome_even_splits")
+
+# A prediction as the columns that users see. `shown` is the user's own order of the classes.
+outcome_columns <- function(outcome, prediction, shown = outcome$classes,
+                            types = outcome_traits(outcome)$types) {
+  UseMethod("outcome_columns")
+}
+
+# What a function of the user's returned, as a prediction's `values`. It is checked by the caller.
+outcome_values <- function(outcome, answer) UseMethod("outcome_values")
+
+# A matrix with a column for each of the outcome's metrics, and a row for each run of `sizes` bags.
+outcome_metrics <- function(outcome, label, prediction, sizes) UseMethod("outcome_metrics")
+
+# A few numbers that describe the labels, and a line of text made from them.
+outcome_summary <- function(outcome, label, shown) UseMethod("outcome_summary")
+
+outcome_format <- function(outcome, summary, positive) UseMethod("outcome_format")
+
+# One number for each row of a prediction, which explanations share out among instances. `whole` is
+# the prediction for the whole bag of each row.
+outcome_result <- function(outcome, prediction, whole) UseMethod("outcome_result")
+
+# The result that is no evidence either way.
+outcome_neutral <- function(outcome, label) UseMethod("outcome_neutral")
+
+# Predictions on a scale where evidence adds up, and the way back.
+outcome_link <- function(outcome, values) UseMethod("outcome_link")
+
+outcome_inverse_link <- function(outcome, scores) UseMethod("outcome_inverse_link")
+
+# A function of scores on that scale, which gives list(each, slopes): the negative log-likelihood of
+# every cell and its derivative. `rivals` is a list of scores from which to estimate any noise.
+outcome_loss <- function(outcome, label, weights, rivals) UseMethod("outcome_loss")
+
+# The weighted mean of each column of targets.
+mean_targets <- function(targets, weights) colSums(targets * weights) / sum(weights)
+
+# How far leaving out each row's group moves the mean of the targets away from that row. A model's
+# leave-one-out predictions follow that mean, and so lean against the labels by as much.
+leave_out_lean <- function(targets, weights, group) {
+  group <- match(group, unique(group))
+  deviations <- weights * (targets - rep(mean_targets(targets, weights), each = nrow(targets)))
+  rest <- sum(weights) - rowsum(weights, group)[, 1L]
+  unname(rowsum(deviations, group) / ifelse(rest > 0, rest, Inf))[group, , drop = FALSE]
+}

@@ -1,0 +1,51 @@
+#' @rdname learner_fit
+#' @param values Numeric matrix with a row per bag: the probabilities of the classes, in the order
+#'   of the label's levels, or one column of predicted numbers.
+#' @param margin `NULL`, or for two classes a numeric vector: the model's own score for each bag.
+#' @export
+new_prediction <- function(values, margin = NULL) list(values = values, margin = margin)
+
+# For two classes: the model's margin, or else the difference of the probabilities.
+prediction_score <- function(prediction) {
+  prediction$margin %||% (prediction$values[, 2L] - prediction$values[, 1L])
+}
+
+best_class <- function(prediction) max.col(prediction$values, "first")
+
+subset_prediction <- function(prediction, rows) take_rows(prediction, rows)
+
+bind_predictions <- function(parts, outcome) {
+  if (length(parts) == 1L) return(parts[[1L]])
+  traits <- outcome_traits(outcome)
+  if (length(parts) == 0L) return(new_prediction(matrix(0, 0L, traits$width)))
+  new_prediction(
+    do.call(rbind, lapply(parts, `[[`, "values")),
+    if (!is.null(traits$positive)) unlist(lapply(parts, prediction_score))
+  )
+}
+
+# From the outcome of the training bags to a wider one. Classes that they lacked get probability 0.
+widen_prediction <- function(prediction, seen, outcome) {
+  if (length(seen$classes) == length(outcome$classes)) return(prediction)
+  values <- matrix(0, nrow(prediction$values), length(outcome$classes))
+  values[, match(seen$classes, outcome$classes)] <- prediction$values
+  new_prediction(values)
+}
+
+# The checked `values` from the answer of a user's `predict` function for `count` bags or rows.
+read_answer <- function(answer, outcome, count, noun, constructor) {
+  values <- if (is.atomic(answer) || is.data.frame(answer)) {
+    if (length(answer) > 0L) outcome_values(outcome, answer)
+  }
+  shape <- c(count, outcome_traits(outcome)$width)
+  if (!is.numeric(values) || !identical(dim(values), shape) || !all(is.finite(values))) {
+    abort(
+      "fit", "The `predict` function of ", constructor, " must give a complete result for each of ",
+      count_of(count, noun),
+      if (!is.null(outcome$classes)) paste(", for the classes", enumerate(outcome$classes)),
+      ". It gave ", describe_value(answer), "."
+    )
+  }
+  storage.mode(values) <- "double"
+  unname(values)
+}
