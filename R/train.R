@@ -9,6 +9,8 @@ train_learner <- function(learner, task, hold_out = FALSE) {
   load_learner_package(learner)
   outcome <- task$outcome
   task <- drop_unused(task)
+  # What the members of an outer learner share was made from other features.
+  task$members_share <- NULL
   trained <- list(
     learner = learner, outcome = outcome, seen = task$outcome,
     neutral = outcome_neutral(outcome, task$label)

@@ -43,29 +43,40 @@ without_times <- function(x) {
   x[c("resample", "results", "pred", "warnings")]
 }
 
-# The call behind the folder fixtures/benchmark-1. It must not change: see data-raw/benchmark-1.R.
+# The call behind the folder fixtures/benchmark-1. It asks for what were then the defaults.
 fixture_benchmark <- function(folder) {
   learners <- list(
-    stump = mi_simple(base_stump(), summary = "mean"),
+    stump = mi_simple(base_stump(), summary = "mean", calibrate = FALSE),
     own = mi_simple(base_learner(
       function(x, y, weights) c(rowsum(weights, y)) / sum(weights),
       function(model, x) matrix(model, nrow(x), length(model), byrow = TRUE)
-    ), summary = "mean")
+    ), summary = "mean", calibrate = FALSE)
   )
   control <- resample_control(index = list(1:12, 13:24))
   benchmark_learners(two_sets(), learners, control, folder = folder, seed = 1L)
 }
 
-# The call behind the folder fixtures/benchmark-1-all: see data-raw/benchmark-1-all.R.
-defaults_benchmark <- function(folder) {
-  learners <- list(
-    auto = mi_auto(), ball = mi_ball(), bartmip = mi_bartmip(), boost = mi_boost(), cce = mi_cce(),
-    citation_knn = mi_citation_knn(), dd = mi_dd(), dissimilarity = mi_dissimilarity(),
-    emdd = mi_emdd(), forest = mi_forest(), logistic = mi_logistic(), mdd = mi_mdd(),
-    miles = mi_miles(), selected = mi_selected(mi_simple()), simple = mi_simple(), smo = mi_smo(),
-    svm = mi_svm(), tlc = mi_tlc(), tuned = mi_tuned(mi_simple(), list(rounds = 1:2)),
-    wrapper = mi_wrapper()
+# The defaults of 0.2.0, as NEWS.md says to ask for them.
+released_defaults <- function() {
+  simple <- mi_simple(calibrate = FALSE)
+  plain <- c(
+    "auto", "ball", "bartmip", "boost", "cce", "dd", "dissimilarity", "emdd", "forest", "mdd",
+    "miles", "simple", "tlc", "wrapper"
   )
+  learners <- c(
+    lapply(stats::setNames(nm = plain), function(name) match.fun(paste0("mi_", name))(calibrate = FALSE)),
+    list(
+      citation_knn = mi_citation_knn(distance = "minimal", calibrate = FALSE),
+      logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE), selected = mi_selected(simple),
+      smo = mi_smo(robust = FALSE), svm = mi_svm(robust = FALSE),
+      tuned = mi_tuned(simple, list(rounds = 1:2))
+    )
+  )
+  learners[sort(names(learners))]
+}
+
+# The call behind the folder fixtures/benchmark-1-all: see data-raw/benchmark-1-all.R.
+defaults_benchmark <- function(folder, learners = released_defaults()) {
   data <- list(two = formula_bags(factor(rep(0:1, 12L))))
   control <- resample_control(index = list(1:12, 13:24))
   benchmark_learners(data, learners, control, folder = folder, seed = 1L)

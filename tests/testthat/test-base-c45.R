@@ -81,7 +81,7 @@ test_that("trees and rules print legibly", {
   x <- cbind(rep(1:4, each = 10), rep(c(1, 2), 20))
   y <- factor(ifelse(x[, 1] > 1 & x[, 2] > 1, "yes", "no"))
   labels <- list(features = c("size", "charge"), classes = levels(y))
-  describe <- function(base) describe_base(base, fit_table(base, x, y), labels)
+  describe <- function(base) learner_describe(base, fit_table(base, x, y), labels)
   expect_identical(describe(base_c45()), c(
     "A tree with 3 leaves, of depth 2",
     "charge <= 1: no (100%, weight 20)",

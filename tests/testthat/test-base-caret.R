@@ -6,7 +6,7 @@ test_that("a caret model as a base learner equals the model on the bags' means",
   skip_without_package("rpart")
   means <- as.data.frame(t(vapply(musk1$bag, colMeans, numeric(166L))))
   tree <- rpart::rpart(musk1$label ~ ., means, cp = 0.05)
-  fit <- fit_bags(label ~ bag, musk1, mi_simple(base_caret("rpart", cp = 0.05)))
+  fit <- fit_bags(label ~ bag, musk1, mi_simple(base_caret("rpart", cp = 0.05), calibrate = FALSE))
   expect_equal(predict(fit, musk1, "prob")$.pred_1, unname(predict(tree, means)[, "1"]))
   expect_error(base_caret("no such"), "no model 'no such'")
 })

@@ -15,7 +15,7 @@ test_that("logistic regression equals glm() on every SIMD path", {
   plain <- stats::glm(rows$label ~ rows$x, stats::quasibinomial(), weights = rows$weights)
   for (path in state$simd_paths) {
     withr::local_options(multinst.simd = path)
-    model <- fit_rows(base_logistic(), rows)
+    model <- fit_rows(base_logistic(1e-8), rows)
     expect_equal(linear_coef(model, 5L), unname(coef(plain)), tolerance = 1e-6)
     expect_equal(predict_base(model, rows$x)$margin, unname(predict(plain)), tolerance = 1e-6)
   }
@@ -41,12 +41,12 @@ test_that("tables of several blocks reach the minimum, at full or low rank, on e
   }
 })
 
-test_that("separable, collinear and repeated rows converge under the default penalty", {
+test_that("separable, collinear and repeated rows converge under WEKA's penalty", {
   rows <- overlapping_rows(30L, 200L)
   rows$x[2L, ] <- rows$x[1L, ]
   rows$x[, 7L] <- rows$x[, 5L] - rows$x[, 6L]
   rows$label[1:2] <- c("a", "b")
-  p <- expect_silent(row_probabilities(base_logistic(), rows))
+  p <- expect_silent(row_probabilities(base_logistic(1e-8), rows))
   expect_equal(p[1L, ], rows$weights[1:2] / sum(rows$weights[1:2]), tolerance = 1e-4)
   expect_gt(min(p[cbind(3:30, as.integer(rows$label[3:30]))]), 1 - 1e-6)
 })
@@ -95,7 +95,7 @@ test_that("coef() gives the scores, with a column for each of many classes", {
   data <- easy_bags(36L, 3L)
   means <- t(vapply(data$bag, colMeans, numeric(4L)))
   for (base in list(base_logistic(1), base_simple_logistic(5))) {
-    fit <- fit_bags(label ~ bag, data, mi_simple(base))
+    fit <- fit_bags(label ~ bag, data, mi_simple(base, calibrate = FALSE))
     expect_identical(dimnames(coef(fit)), list(c("(Intercept)", letters[1:4]), c("0", "1", "2")))
     odds <- unname(exp(cbind(1, means) %*% coef(fit)))
     expect_equal(probabilities(fit, data), odds / rowSums(odds))

@@ -24,7 +24,7 @@ test_that("a process that is killed half-way resumes to the result of one left a
         stats::runif(nlevels(y))
       },
       function(model, x) matrix(model, nrow(x), length(model), byrow = TRUE)
-    ))
+    ), calibrate = FALSE)
     multinst::benchmark_learners(sets, learners, multinst::resample_control("cv", 3L), folder, 4L)
   }
   environment(study) <- globalenv()
@@ -49,7 +49,7 @@ test_that("an interrupt keeps the folds that were finished", {
       if (calls == 3L) signalCondition(structure(list(), class = c("interrupt", "condition")))
     },
     function(model, x) rep(0.5, nrow(x))
-  ))
+  ), calibrate = FALSE)
   run <- function() benchmark_learners(two_sets()$two, learner, resample_control(), folder, 1L)
   expect_null(tryCatch(run(), interrupt = function(condition) NULL))
   expect_identical(reused_folds(run()), 2L)

@@ -5,7 +5,7 @@ odd_learner <- function() {
   mi_simple(base_learner(
     function(x, y) if (nrow(x) %% 2L == 1L) stop("Too odd.") else nlevels(y),
     function(model, x) matrix(1 / model, nrow(x), model)
-  ))
+  ), calibrate = FALSE)
 }
 
 test_that("each cell is what resample_bags() gives with the same seed", {

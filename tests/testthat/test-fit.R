@@ -12,7 +12,7 @@ spy_on <- function(formula, data, ...) {
       rep(0.5, nrow(x))
     }
   )
-  seen$learner <- mi_simple(spy)
+  seen$learner <- mi_simple(spy, calibrate = FALSE)
   seen$fit <- suppressMessages(fit_bags(formula, data, seen$learner, ...))
   seen
 }

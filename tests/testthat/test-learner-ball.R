@@ -19,7 +19,7 @@ test_that("boosted balls equal a plain search that uses the bags' weights", {
     function(x) 1 + (x[, best[["centre"]]] <= best[["radius"]])
   }
   margin <- plain_boosted_margin(weak, distances[train, ], data$label[train], weights, 6, distances)
-  fit <- fit_bags(label ~ bag, data[train, ], mi_ball(6), weights = weights)
+  fit <- fit_bags(label ~ bag, data[train, ], mi_ball(6, calibrate = FALSE), weights = weights)
   expect_gt(nrow(fit$trained$model$centres$prototypes), 2)
   expect_equal(predict(fit, data, "score")$.score, margin)
 })
@@ -28,6 +28,6 @@ test_that("one ball gives WEKA's predictions", {
   skip_without_weka()
   train <- which(seq_len(nrow(musk1)) %% 3L != 0L)
   weka <- weka_predict("@mi.MIOptimalBall -N 0", musk1, train, seq_len(nrow(musk1)))
-  fit <- fit_bags(label ~ bag, musk1[train, ], mi_ball())
+  fit <- fit_bags(label ~ bag, musk1[train, ], mi_ball(calibrate = FALSE))
   expect_equal(probabilities(fit, musk1), unname(weka))
 })

@@ -14,7 +14,8 @@ plain_citation <- function(train, label, test, references, citers, rank) {
 }
 
 citation_prob <- function(train, test, ...) {
-  probabilities(fit_bags(label ~ bag, train, mi_citation_knn(...)), test)
+  learner <- mi_citation_knn(..., distance = "minimal", calibrate = FALSE)
+  probabilities(fit_bags(label ~ bag, train, learner), test)
 }
 
 test_that("votes equal plain R, with ties, ranks and three classes", {
@@ -52,7 +53,7 @@ test_that("with WEKA's divisor it gives WEKA's probabilities inside the training
 test_that("features that are always 0 do not spoil it on elephant", {
   skip_without_data()
   elephant <- benchmark_data("elephant")
-  result <- resample_bags(label ~ bag, elephant, mi_citation_knn(), resample_control("weka"))
+  result <- resample_bags(label ~ bag, elephant, mi_citation_knn(distance = "minimal", calibrate = FALSE), resample_control("weka"))
   expect_equal(mean(result$resample$accuracy), 0.72, tolerance = 0.04)
 })
 

@@ -32,7 +32,7 @@ test_that("each pool's fit is a minimum of its objective in plain R", {
       plain_bag_loss(plogis(z), owners, data$label == "1", weights, rule) +
         0.3 * sum((beta[-1L] * sds)^2)
     }
-    fit <- fit_bags(label ~ bag, data, mi_logistic(pool, 0.3), weights = weights)
+    fit <- fit_bags(label ~ bag, data, mi_logistic(pool, 0.3, calibrate = FALSE), weights = weights)
     expect_lt(max(abs(central_differences(objective, coef(fit)))), 1e-4)
     p <- probabilities(fit, data)[cbind(seq_len(nrow(data)), as.integer(data$label))]
     expect_equal(-sum(weights * log(p)) + 0.3 * sum((coef(fit)[-1L] * sds)^2), objective(coef(fit)))
@@ -69,7 +69,7 @@ test_that("MILR equals WEKA's", {
   split <- list(train = 1:30, test = 31:41)
   theirs <- weka_run(paste("@mi.MILR -R 1 -A", 0:2), data, list(split), warmup = 0)
   for (rule in 1:3) {
-    learner <- mi_logistic(c("noisy_or", "arithmetic", "geometric")[rule], penalty = 1)
+    learner <- mi_logistic(c("noisy_or", "arithmetic", "geometric")[rule], penalty = 1, calibrate = FALSE)
     ours <- probabilities(fit_bags(label ~ bag, data[split$train, ], learner), data[split$test, ])
     expect_lt(max(abs(ours - theirs[[rule]]$prob[[1L]])), 1e-4)
   }

@@ -64,7 +64,7 @@ test_that("the base learner sees the embedding of features scaled on the trainin
     seen$predict <<- x
     rep(0.5, nrow(x))
   })
-  predict(fit_bags(label ~ bag, train, mi_miles(spy, sigma = 2)), test)
+  predict(fit_bags(label ~ bag, train, mi_miles(spy, sigma = 2, calibrate = FALSE)), test)
   scaled <- scale(do.call(rbind, train$bag))
   rescale <- function(bag) scale(bag, attr(scaled, "scaled:center"), attr(scaled, "scaled:scale"))
   expect_equal(unname(seen$fit), plain_embedding(lapply(train$bag, rescale), scaled, 2))

@@ -4,7 +4,7 @@ test_that("the fit is that of the learner on the best features", {
   train <- data[1:40, ]
   best <- relieff_mi(label ~ bag, train)$ranking[1:7]
   cut <- labelled_bags(lapply(data$bag, function(bag) bag[, best, drop = FALSE]), data$label)
-  learner <- mi_citation_knn(3, 3)
+  learner <- mi_citation_knn(3, 3, calibrate = FALSE)
   expected <- predict(fit_bags(label ~ bag, cut[1:40, ], learner), cut[41:60, ], "prob")
   for (features in c(7, 0.07, 0.061)) {
     fit <- fit_bags(label ~ bag, train, mi_selected(learner, features))
@@ -34,17 +34,17 @@ test_that("a grid shares one ranking and predicts as separate fits do", {
   train <- subset_bags(task, 1:35)
   test <- subset_bags(task, 36:50)
   grid <- list(features = c(2, 5, 20), references = c(1, 4))
-  learners <- candidate_learners(mi_selected(mi_citation_knn()), all_candidates(grid))
+  learners <- candidate_learners(mi_selected(mi_citation_knn(calibrate = FALSE)), all_candidates(grid))
   separate <- lapply(learners, function(each) predict_learner(train_learner(each, train), test))
   rankings <- 0L
-  counting <- try_selections
-  environment(counting) <- list2env(parent = environment(try_selections), list(
+  counting <- learner_fit_grid.mi_selected
+  environment(counting) <- list2env(parent = environment(learner_fit_grid.mi_selected), list(
     rank_features = function(params, x) {
       rankings <<- rankings + 1L
       rank_features(params, x)
     }
   ))
-  expect_equal(counting(lapply(learners, `[[`, "params"), train, test), separate)
+  expect_equal(counting(learners[[1L]], learners, train, test), separate)
   expect_identical(rankings, 1L)
 })
 

@@ -19,7 +19,7 @@ test_that("covariates become further named columns", {
   data <- transform(easy_bags(), site = c("x", "y", "z"), age = 1:30)
   seen <- NULL
   spy <- base_learner(function(x, y) seen <<- x, function(model, x) rep(0.5, nrow(x)))
-  fit_bags(label ~ bag + age + site, data, mi_simple(spy, "minmax"))
+  fit_bags(label ~ bag + age + site, data, mi_simple(spy, "minmax", calibrate = FALSE))
   expect_identical(
     colnames(seen)[c(1L, 8:12)], c("min(a)", "max(d)", "age", paste0("site=", data$site[1:3]))
   )

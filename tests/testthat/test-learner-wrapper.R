@@ -5,7 +5,7 @@ test_that("each bag weighs the same, and the pooling rules equal plain R", {
     function(x, y, weights) seen <<- weights, function(model, x) stats::plogis(3 * x[, "b"])
   )
   pooled <- function(pool) {
-    probabilities(fit_bags(label ~ bag, data, mi_wrapper(spy, pool)), data)[, 2L]
+    probabilities(fit_bags(label ~ bag, data, mi_wrapper(spy, pool, calibrate = FALSE)), data)[, 2L]
   }
   p <- lapply(data$bag, function(bag) stats::plogis(3 * bag[, "b"]))
   geometric <- function(q) exp(mean(log(pmin(pmax(q, 0.001), 0.999))))
@@ -20,7 +20,7 @@ test_that("each bag weighs the same, and the pooling rules equal plain R", {
 test_that("the three wrappers over 100 stumps reproduce Table 3 of Foulds and Frank on musk1", {
   skip_without_data()
   data <- benchmark_data("musk1")
-  learners <- list(mi_miles(sigma = sqrt(8e5), scale = FALSE), mi_simple(), mi_wrapper())
+  learners <- list(mi_miles(sigma = sqrt(8e5), scale = FALSE, calibrate = FALSE), mi_simple(calibrate = FALSE), mi_wrapper(calibrate = FALSE))
   found <- vapply(learners, function(learner) {
     run <- resample_bags(label ~ bag, data, learner, resample_control("weka", 10, 10))
     100 * mean(run$resample$accuracy)

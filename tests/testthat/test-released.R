@@ -22,3 +22,15 @@ test_that("a folder that 0.2.0 saved for every bag learner opens, and nothing is
   expect_equal(as.data.frame(runs)[names(saved)[-1L]], saved[-1L])
   expect_output(print(runs), "citation_knn")
 })
+
+test_that("a cell saved under an old default never stands in for the new one", {
+  folder <- withr::local_tempdir()
+  saved <- list.files(test_path("fixtures", "benchmark-1-all"), full.names = TRUE)
+  file.copy(saved, folder)
+  learners <- c(
+    default_learners("^mi_"), list(mi_selected(mi_simple()), mi_tuned(mi_simple(), list(rounds = 1:2)))
+  )
+  names(learners) <- seq_along(learners)
+  expect_no_message(defaults_benchmark(folder, learners), class = "multinst_message_resume")
+  expect_length(list.files(folder), length(saved) + length(learners))
+})

@@ -19,8 +19,9 @@ test_that("no method puts a bag or a group on both sides", {
   for (control in rep(random_controls, 4L)) {
     for (patient in list(1:40, sample(9L, 40L, replace = TRUE))) {
       sound <- vapply(splits_of(data, control, group = patient), function(split) {
+        # Leave-one-out drops some training bags, and has tests of its own.
         length(split$test) > 0L && !any(patient[split$test] %in% patient[split$train]) &&
-          setequal(c(split$train, split$test), 1:40)
+          (control$method == "LOOCV" || setequal(c(split$train, split$test), 1:40))
       }, NA)
       expect_true(all(sound))
     }

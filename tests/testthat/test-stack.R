@@ -66,6 +66,6 @@ test_that("stacking keeps to the memory limit, and prediction takes smaller bloc
 test_that("bags weigh the same when their number times a size passes the largest integer", {
   sizes <- c(43000L, rep(1L, 49999L))
   x <- list(sizes = sizes, weights = rep(1, 5e4), label = 1:5e4, group = 1:5e4)
-  sample <- instance_sample(x)
+  sample <- instance_targets(x)
   expect_equal(c(rowsum(sample$weights, sample$label)), rep(sum(sizes) / 5e4, 5e4))
 })

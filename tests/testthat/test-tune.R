@@ -9,13 +9,14 @@ scripted_search <- function(right, ...) {
       as.double(truth == (seq_along(truth) <= right(k, model) * length(truth)))
     })
   })
-  results <- tuning_results(tuned(mi_simple(), list(base = bases), ..., data = easy_bags(100L)))
+  learner <- mi_simple(calibrate = FALSE)
+  results <- tuning_results(tuned(learner, list(base = bases), ..., data = easy_bags(100L)))
   which(results$chosen)
 }
 
 test_that("candidates that share work score as they do when resampled alone", {
   control <- resample_control("weka", 3)
-  for (learner in list(mi_miles(), mi_simple(), mi_wrapper())) {
+  for (learner in as_published(mi_miles(), mi_simple(), mi_wrapper())) {
     grid <- list(rounds = c(12, 1, 4))
     if (learner$name == "mi_miles") {
       grid <- c(grid, list(scale = c(TRUE, FALSE), sigma = c(10, 900)))
