@@ -42,7 +42,8 @@ has_fraction <- function(x) grepl("^[-+]?[0-9]*[.,][0-9]*[1-9]", x, perl = TRUE)
 
 # Names under which a column with no stated role may be a label or an instance's name.
 may_name_codes <- function(names) {
-  tolower(names) %in% usual_label_names() | is_named_as_label(names) | is_named_as_instance(names)
+  is_named_as_label(names) | is_named_as_instance(names) |
+    grepl("^class$|(^|[._ -])(name|code)$", names, ignore.case = TRUE, perl = TRUE)
 }
 
 # The names of the columns that are `factors`, that may hold anything (`lenient`), and that may hold
@@ -63,7 +64,9 @@ cell_roles <- function(sheet, options, label) {
     lenient <- setdiff(names, c(features, keep, usual_label_names(), label))
   }
   codes <- stats::setNames(rep(NA_character_, length(names)), names)
-  codes[may_name_codes(names) & !names %in% features] <- "number"
+  # Without a header, an instance's name comes first.
+  is_possible <- if (sheet$header) may_name_codes(names) else seq_along(names) == 1L
+  codes[is_possible & !names %in% features] <- "number"
   codes[c(keep, lenient)] <- "code"
   codes[label] <- "number"
   list(factors = factors, lenient = lenient, codes = codes[!is.na(codes) & !names %in% factors])

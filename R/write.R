@@ -105,7 +105,8 @@ write_csv <- function(parts, connection) {
 could_lose_feature_role <- function(table) {
   names <- names(table)
   vapply(table, is.factor, TRUE) | is_named_as_instance(names) | is_named_as_label(names) |
-    names != strip_markers(names) | tolower(names) %in% c(usual_id_names(), usual_label_names())
+    names != strip_markers(names) | startsWith(names, "Unnamed: ") |
+    tolower(names) %in% c(usual_id_names(), usual_label_names())
 }
 
 # What each column of a CSV must be marked with for its text to come back unchanged.

@@ -53,7 +53,8 @@ local_mat_file <- function(variables, env = parent.frame()) {
   array <- function(x, name = "") {
     element(14L, c(
       element(6L, bytes(c(if (is.list(x)) 1L else 6L, 0L))),
-      element(5L, bytes(if (is.matrix(x)) dim(x) else c(1L, length(x)))), element(1L, charToRaw(name)),
+      element(5L, bytes(if (is.matrix(x)) dim(x) else c(1L, length(x)))),
+      element(1L, charToRaw(name)),
       if (is.list(x)) unlist(lapply(x, array)) else element(9L, bytes(as.double(x)))
     ))
   }

@@ -55,8 +55,8 @@ test_that("WEKA loads our ARFF", {
   expect_equal(weka_load(file, warmup = 0)[["rows"]], 6)
 })
 
-test_that("a feature that is named like a label comes back from CSV as a feature", {
-  data <- map_bags(easy_bags(4L), function(x) cbind(x, spin_label = x[, "a"]))
+test_that("a feature that is named like a label or a row number comes back from CSV as a feature", {
+  data <- map_bags(easy_bags(4L), function(x) cbind(x, spin_label = x[, "a"], `Unnamed: 0` = 1))
   file <- withr::local_tempfile(fileext = ".csv")
   write_bags(data, file)
   expect_identical(read_bags(file)$bag, data$bag)
