@@ -77,5 +77,5 @@ install_multinst() {
 copy_sources() {
   mkdir "$1"
   tar -C "$root" --exclude='*.o' --exclude='*.so' -cf - \
-    DESCRIPTION NAMESPACE R data inst java src tests | tar -C "$1" -xf -
+    DESCRIPTION NAMESPACE R bench data inst src tests | tar -C "$1" -xf -
 }

@@ -1,13 +1,13 @@
 # Looks for the causes of the cells of Foulds and Frank's Tables 1 to 3 that we miss by over two
 # points, and stores the evidence for vignette("foulds").
 #
-#   Rscript misses.R [OUTPUT]
+#   Rscript inst/studies/misses.R [OUTPUT]
 #
 # Each check changes one thing and keeps the folds and the MILES tables. It needs WEKA 3.6 and a JDK
-# (see inst/bench/README.md), and takes a few minutes.
+# (see bench/README.md), runs at the top of a checkout, and takes a few minutes.
 library(multinst)
 bench <- new.env()
-sys.source(system.file("bench", "weka.R", package = "multinst"), bench)
+sys.source("bench/weka.R", bench, chdir = TRUE)
 options(multinst.threads = 1L)
 
 weka_splits <- function(data, number, repeats) {

@@ -5,7 +5,7 @@
 #   calls      the ways to call one learner, and one prediction beside that of lm()
 # --sets takes shapes, their large forms ("wide_10") and benchmark sets. With --folder, each part's
 # table for a set is saved there, and a later run goes on from those.
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 source(bench_file("sweep-cases.R"))
 
 settings <- bench_options(

@@ -1,6 +1,6 @@
 # base_svm() against e1071, and MI-SVM against mildsvm if that is installed: the same model at the
 # same tolerance, without calibration on either side.
-source(system.file("bench", "harness.R", package = "multinst"))
+source("bench/harness.R")
 
 # The embedding is ours on both sides.
 embeddings <- function(train, test) {

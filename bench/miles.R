@@ -1,7 +1,7 @@
 # MILES with 100 boosted stumps: our 10 x 10 cross-validation, embedding included, against WEKA's
 # AdaBoostM1 on the ready-made tables of the first --folds splits. Times are per fold.
 # --learners can also name the base learners c45, part, forest and svm.
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 
 settings <- bench_options(
   sets = c("musk1", "musk2", "elephant", "muta_chains", "thioredoxin"),

@@ -4,7 +4,7 @@
 #   auto             mi_auto() against WEKA's MIWrapper with a forest
 #   bags             MIBoost and the ball, against WEKA
 #   ranger           the forest under MIWrapper, against ranger with the same settings and threads
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 
 settings <- bench_options(suite = "wrapper")
 

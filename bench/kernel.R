@@ -1,7 +1,6 @@
 # The distance kernel on one thread, against the processor's peak rate for a subtraction plus a
-# fused multiply-add. Rates are in 1e9 terms a second, each the best of several runs. Run it from
-# the root of a checkout.
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+# fused multiply-add. Rates are in 1e9 terms a second, each the best of several runs.
+source("bench/harness.R")
 settings <- bench_options(sets = c("musk2", "thioredoxin"), threads = 1)
 
 run_kernel <- compile_bench("kernel.cpp", paste0("-I", shQuote(normalizePath("src"))))$run_kernel

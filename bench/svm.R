@@ -1,5 +1,5 @@
 # The SVMs against WEKA's SMO, MISMO and MISVM, at WEKA's settings: agreement and time per fold.
-source(system.file("bench", "harness.R", package = "multinst"))
+source("bench/harness.R")
 
 # WEKA stops at twice its default -L of 1e-3.
 as_weka <- function(learner, ...) learner(..., scale = "range", calibrate = FALSE, tolerance = 2e-3)

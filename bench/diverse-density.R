@@ -1,6 +1,6 @@
 # The diverse-density learners against WEKA's. They find other concepts, so compare the accuracies,
 # not the agreement. WEKA takes minutes or more for one split of the larger sets: see --cap.
-source(system.file("bench", "harness.R", package = "multinst"))
+source("bench/harness.R")
 cases <- list(
   dd = list(learner = mi_dd(), peer = "@mi.MIDD -N 1"),
   mdd = list(learner = mi_mdd(), peer = "@mi.MDD -N 1"),

@@ -1,10 +1,10 @@
 # Time, peak memory and accuracy on new bags as the data grow tenfold. Each case runs in a process
 # of its own, whose peak includes the data. Linux only.
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 settings <- bench_options(bags = c(1000, 10000), instances = 100, features = 64)
 
 run_case <- function(name, bags, settings) {
-  source(system.file("bench", "harness.R", package = "multinst"))
+  source("bench/harness.R")
   if (settings$threads > 0) options(multinst.threads = settings$threads)
   set.seed(1L)
   data <- simulate_bags(bags + 500, settings$instances, settings$features)

@@ -1,6 +1,6 @@
 # The native 1-norm SVM against lpSolve, on the MILES tables of the papers: objectives, duality gaps
 # and times. Each penalty is solved from scratch on all the bags.
-source(system.file("bench", "harness.R", package = "multinst"))
+source("bench/harness.R")
 
 settings <- bench_options(penalties = 10^-(1:6))
 sigma <- sqrt(8e5)

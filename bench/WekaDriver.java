@@ -1,4 +1,4 @@
-// Runs WEKA for inst/bench/weka.R, in tests and benchmarks; the package itself needs no Java. The
+// Runs WEKA for bench/weka.R, in tests and benchmarks; the package itself needs no Java. The
 // two exchange big-endian binary files in a folder, so that no digit is lost and no time goes into
 // parsing. Each file's layout is given where weka.R writes or reads it.
 

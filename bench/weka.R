@@ -1,17 +1,11 @@
-# WEKA as an oracle and as a peer, through java/WekaDriver.java. README.md shows the use.
+# WEKA as an oracle and as a peer, through WekaDriver.java. README.md shows the use.
 
 weka_jar <- function() Sys.getenv("WEKA_JAR", "/usr/share/java/weka.jar")
 
-# R packages do not install Java sources, so the driver is taken from the package's source folder.
-# Scripts run at the top of that, and tests two levels down.
-weka_driver <- function() {
-  paths <- file.path(c(Sys.getenv("MULTINST_SOURCE", "."), "../.."), "java", "WekaDriver.java")
-  paths[file.exists(paths)][1L]
-}
+# This file is read with its own folder as the working directory (`chdir = TRUE`).
+weka_driver <- normalizePath("WekaDriver.java", mustWork = TRUE)
 
-has_weka <- function() {
-  file.exists(weka_jar()) && !is.na(weka_driver()) && all(nzchar(Sys.which(c("java", "javac"))))
-}
+has_weka <- function() file.exists(weka_jar()) && all(nzchar(Sys.which(c("java", "javac"))))
 
 # A flat table: a numeric matrix with a label and a weight for each row.
 weka_table <- function(x, label, weights = NULL) list(x = x, label = label, weights = weights)
@@ -137,14 +131,11 @@ write_weka_splits <- function(data, splits, folder) {
 
 # Returns whether the driver finished, as against being capped.
 call_weka <- function(command, folder, text, ...) {
-  if (is.na(weka_driver())) {
-    stop("Run this in the folder of multinst's sources, or set MULTINST_SOURCE to that folder.")
-  }
   if (!has_weka()) stop("WEKA 3.6 and a JDK are needed. Set WEKA_JAR to the path of weka.jar.")
   classes <- file.path(tempdir(), "weka-driver")
   path <- shQuote(paste(weka_jar(), classes, sep = .Platform$path.sep))
   if (!dir.exists(classes)) {
-    stopifnot(system2("javac", c("-cp", path, "-d", shQuote(c(classes, weka_driver())))) == 0L)
+    stopifnot(system2("javac", c("-cp", path, "-d", shQuote(c(classes, weka_driver)))) == 0L)
   }
   writeLines(text, file.path(folder, "text"))
   log <- file.path(folder, "log")

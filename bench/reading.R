@@ -1,5 +1,5 @@
 # read_bags() against WEKA's ArffLoader, both after warm-up, on the same plain and gzipped files.
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 
 settings <- bench_options(sets = c("musk2", "elephant", "thioredoxin"))
 

@@ -1,7 +1,7 @@
 # mi_auto() against SimpleMI with a forest: accuracy and log loss on WEKA's folds. With --extra, the
 # CSV files of that folder (label, bag, features) are run too. With --folder, the run can be
 # resumed.
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 settings <- bench_options(sets = sets_over_20_bags, repeats = 10, extra = "", folder = "")
 
 data_sets <- lapply(stats::setNames(nm = settings$sets), benchmark_data)

@@ -1,6 +1,6 @@
 # Logistic regression, SimpleLogistic, naive Bayes and MILR against WEKA, and MILR against CRAN's
 # milr. --peer=weka (the default) or --peer=milr.
-source(system.file("bench", "harness.R", package = "multinst"))
+source("bench/harness.R")
 settings <- bench_options(peer = "weka")
 
 # On separable data a tiny penalty leaves the answer to where the optimiser stops, so the cases

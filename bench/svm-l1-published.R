@@ -1,5 +1,5 @@
 # MILES with the tuned 1-norm SVM on WEKA's 10 x 10 folds, beside Foulds and Frank's Table 1.
-source(system.file("bench", "harness.R", package = "multinst"))
+source("bench/harness.R")
 
 miles <- mi_miles(base_svm_l1(scale = "none", calibrate = FALSE), sqrt(8e5), FALSE, Inf)
 learner <- mi_tuned(miles, list(penalty = 10^(-6:-1)), search = "paper_first_stage")

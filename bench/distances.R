@@ -1,7 +1,7 @@
 # What is built on bag distances, beside WEKA. --parts chooses among:
 #   citation  Citation-kNN against WEKA's
 #   relieff   relieff_mi() against the bag_dist() that it needs, and WEKA on single instances
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 
 settings <- bench_options(parts = c("citation", "relieff"))
 

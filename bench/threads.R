@@ -1,6 +1,6 @@
 # What the second thread gains, on calls that take over a second on one. Each time is the best of
 # --runs.
-source(system.file("bench", "harness.R", package = "multinst", mustWork = TRUE))
+source("bench/harness.R")
 settings <- bench_options(runs = 3)
 
 # A case is the arguments of simulate_bags() and a function of the data.

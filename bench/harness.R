@@ -1,8 +1,8 @@
 # What the benchmark scripts share. README.md shows the use.
 
 library(multinst)
-bench_file <- function(name) system.file("bench", name, package = "multinst", mustWork = TRUE)
-for (name in c("weka.R", "peers.R", "run.R")) source(bench_file(name), local = TRUE)
+bench_file <- function(name) file.path("bench", name)
+for (name in c("weka.R", "peers.R", "run.R")) source(bench_file(name), local = TRUE, chdir = TRUE)
 
 benchmark_sets <- c(
   "musk1", "musk2", "muta_atoms", "muta_bonds", "muta_chains", "suramin", "thioredoxin",
