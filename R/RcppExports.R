@@ -133,10 +133,6 @@ cpp_kth_smallest <- function(matrix, k, settings) {
     .Call(`_multinst_cpp_kth_smallest`, matrix, k, settings)
 }
 
-cpp_relieff <- function(x, sample, sampled, method, neighbors, settings) {
-    .Call(`_multinst_cpp_relieff`, x, sample, sampled, method, neighbors, settings)
-}
-
 cpp_kmedoids <- function(distances, starts, settings) {
     .Call(`_multinst_cpp_kmedoids`, distances, starts, settings)
 }
@@ -163,6 +159,14 @@ cpp_wait_for_worker <- function(settings) {
 
 cpp_symmetric_eigen <- function(x, settings) {
     .Call(`_multinst_cpp_symmetric_eigen`, x, settings)
+}
+
+cpp_relieff <- function(x, sample, search, settings) {
+    .Call(`_multinst_cpp_relieff`, x, sample, search, settings)
+}
+
+cpp_relief_log_p <- function(x, features, sample, search, settings) {
+    .Call(`_multinst_cpp_relief_log_p`, x, features, sample, search, settings)
 }
 
 cpp_irregular_bags <- function(bags, features) {

@@ -38,7 +38,7 @@ plain_value <- function(x, seen = list()) {
 key_params <- function(learner) {
   params <- Filter(Negate(is.null), learner$params)
   always_calibrated <- c("base_svm", "base_svm_l1", "mi_smo", "mi_svm")
-  added <- c("robust", if (!learner$name %in% always_calibrated) "calibrate")
+  added <- c("robust", "correct", if (!learner$name %in% always_calibrated) "calibrate")
   params[!(names(params) %in% added & vapply(params, isFALSE, NA))]
 }
 

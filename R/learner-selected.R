@@ -5,19 +5,22 @@
 #' of the fit, so [resample_bags()] repeats it inside each training fold; selecting on all the data
 #' first would make even pure noise look predictive.
 #'
-#' [mi_tuned()] can choose `features`, and then ranks once for all candidates in each inner fold.
-#' The cost is that of [relieff_mi()] plus that of `learner`; with thousands of bags, give
-#' `samples`.
+#' By default it keeps the features with a p-value below 0.05. That level is not corrected for the
+#' number of features, because a learner loses more by missing a weak feature than by getting a
+#' useless one. [mi_tuned()] can choose `features` by accuracy instead, and then ranks once for all
+#' candidates in each inner fold. The cost is that of [relieff_mi()] plus that of `learner`; with
+#' thousands of bags, give `samples`.
 #'
-#' A factor is kept or dropped whole, and bag-level covariates are always kept. Weights of bags
-#' count in the ranking too. New bags must still have every feature of the training data.
+#' A factor is kept or dropped whole. Bag-level covariates are always kept, and are not counted in
+#' `features`. Weights and groups of bags count in the ranking too. New bags must still have every
+#' feature of the training data.
 #'
 #' @inheritParams relieff_mi
-#' @param learner A bag learner for classes.
+#' @param learner A bag learner.
 #' @param features Number: how many features to keep (all, if there are fewer), or if below 1 their
-#'   share, rounded up.
+#'   share, rounded up. `NULL` chooses by the p-values, or with `correct = FALSE` keeps a quarter.
 #' @param distance String, as for [relieff_mi()]. `NULL` means `"adapted"` for two classes, which
-#'   needs to know the positive one, and `"average"` for more. With `"adapted"`, many classes are
+#'   needs to know the positive one, and `"average"` for other labels. With `"adapted"`, many classes are
 #'   fitted one against the rest, each with a selection of its own.
 #' @inheritParams mi_miles
 #' @return A bag learner. `summary()` of its fit lists the features kept.
@@ -29,15 +32,17 @@
 #' fit_bags(label ~ bag, data, mi_selected(mi_citation_knn(), features = 3))
 #' resample_bags(label ~ bag, data, mi_selected(mi_citation_knn(), features = 3))
 #' @export
-mi_selected <- function(learner, features = 0.25, distance = NULL, neighbors = 10, samples = NULL,
-                        calibrate = NULL) {
+mi_selected <- function(learner, features = NULL, distance = NULL, neighbors = 10, samples = NULL,
+                        correct = TRUE, calibrate = NULL) {
+  if (!is.null(features)) features <- check_count_or_share(features)
   params <- c(
-    list(learner = check_learner(learner), features = check_count_or_share(features)),
-    check_relief_params(distance, neighbors, samples)
+    list(learner = check_learner(learner), features = features),
+    check_relief_params(distance, neighbors, samples, correct)
   )
   params$calibrate <- check_flag(calibrate %||% asks_for_calibration(learner), "calibrate")
-  can <- setdiff(learner$can, c("numeric_labels", "many_classes"))
-  if (!identical(distance, "adapted")) can <- c(can, "many_classes")
+  can <- learner$can
+  if ("two_classes" %in% can) can <- union(can, "many_classes")
+  if (identical(distance, "adapted")) can <- setdiff(can, c("numeric_labels", "many_classes"))
   new_learner("mi_selected", params, can, learner$needs_positive || may_adapt(distance))
 }
 
@@ -48,7 +53,7 @@ learner_traits.mi_selected <- function(learner) {
 
 #' @export
 learner_fit.mi_selected <- function(learner, x) {
-  ranking <- rank_features(learner$params, x)
+  ranking <- rank_for_selection(learner$params, x)
   kept <- best_features(ranking, learner$params$features)
   trained <- train_learner(learner$params$learner, subset_features(x, kept))
   list(ranking = ranking, kept = kept, trained = trained)
@@ -67,19 +72,36 @@ learner_explain.mi_selected <- function(learner, model, x) {
   explain_exactly(model$trained, subset_features(x, model$kept))
 }
 
+# A ranking of the instances' features alone. Covariates take part in the corrected search, where
+# they show the features that matter only together with them.
+rank_for_selection <- function(params, x) {
+  if (!isTRUE(params$correct)) x$covariates <- NULL
+  ranking <- rank_features(params, x)
+  features <- stack_features(x)
+  for (field in intersect(c("weights", "score", "p_value"), names(ranking))) {
+    ranking[[field]] <- ranking[[field]][seq_along(features)]
+  }
+  for (field in c("ranking", "constant")) ranking[[field]] <- intersect(ranking[[field]], features)
+  ranking
+}
+
 # Their positions, in the data's order.
 best_features <- function(ranking, features) {
-  best <- ranking$ranking[seq_len(count_from(features, length(ranking$ranking)))]
-  which(names(ranking$weights) %in% best)
+  count <- count_from(features %||% default_features(ranking), length(ranking$ranking))
+  which(names(ranking$weights) %in% ranking$ranking[seq_len(count)])
+}
+
+default_features <- function(ranking) {
+  if (is.null(ranking$p_value)) 0.25 else max(1L, sum(ranking$p_value < 0.05))
 }
 
 #' @export
 learner_fit_grid.mi_selected <- function(learner, grid, x, new_x) {
   grid <- lapply(grid, `[[`, "params")
   seed <- draw_seed()
-  searches <- lapply(grid, `[`, c("distance", "neighbors", "samples"))
+  searches <- lapply(grid, `[`, c("distance", "neighbors", "samples", "correct"))
   map_by_key(searches, function(alike) {
-    ranking <- with_seed(seed, rank_features(grid[[alike[1L]]], x))
+    ranking <- with_seed(seed, rank_for_selection(grid[[alike[1L]]], x))
     learners <- lapply(grid[alike], `[[`, "learner")
     kept <- lapply(grid[alike], function(params) best_features(ranking, params$features))
     map_by_key(Map(list, kept, lapply(learners, `[[`, "name")), function(members) {

@@ -58,7 +58,7 @@ reproduce_zafra <- function(data_sets = c("elephant", "tiger", "fox"), learners 
   )
   # A cell is named "learner:selection:features".
   cells <- do.call(c, Map(function(distance, features) {
-    selected <- lapply(plain, mi_selected, features = features, distance = distance)
+    selected <- lapply(plain, mi_selected, features, distance, correct = FALSE)
     stats::setNames(selected, paste(names(plain), distance, features, sep = ":"))
   }, settings$distance, settings$features, USE.NAMES = FALSE))
   cells <- c(cells, stats::setNames(plain, paste0(names(plain), ":full:NA")))

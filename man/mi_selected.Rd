@@ -6,27 +6,32 @@
 \usage{
 mi_selected(
   learner,
-  features = 0.25,
+  features = NULL,
   distance = NULL,
   neighbors = 10,
   samples = NULL,
+  correct = TRUE,
   calibrate = NULL
 )
 }
 \arguments{
-\item{learner}{A bag learner for classes.}
+\item{learner}{A bag learner.}
 
 \item{features}{Number: how many features to keep (all, if there are fewer), or if below 1 their
-share, rounded up.}
+share, rounded up. \code{NULL} chooses by the p-values, or with \code{correct = FALSE} keeps a quarter.}
 
 \item{distance}{String, as for \code{\link[=relieff_mi]{relieff_mi()}}. \code{NULL} means \code{"adapted"} for two classes, which
-needs to know the positive one, and \code{"average"} for more. With \code{"adapted"}, many classes are
+needs to know the positive one, and \code{"average"} for other labels. With \code{"adapted"}, many classes are
 fitted one against the rest, each with a selection of its own.}
 
 \item{neighbors}{Whole number \eqn{k}: the hits, and the misses from each other class.}
 
-\item{samples}{Whole number \eqn{m}: how many bags to draw, without replacement. Neighbours are
-still sought among all bags. \code{NULL} takes each bag once, so that nothing is random.}
+\item{samples}{Whole number \eqn{m}: how many bags to draw with R's random numbers, without
+replacement. Neighbours are still sought among all bags. \code{NULL} takes each bag once, so that
+every call gives the same ranking.}
+
+\item{correct}{Logical: whether to rank by the score that is corrected for chance. \code{FALSE} ranks
+by the weights, as the slides do, and gives no p-values.}
 
 \item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
 \link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means
@@ -42,12 +47,15 @@ of the fit, so \code{\link[=resample_bags]{resample_bags()}} repeats it inside e
 first would make even pure noise look predictive.
 }
 \details{
-\code{\link[=mi_tuned]{mi_tuned()}} can choose \code{features}, and then ranks once for all candidates in each inner fold.
-The cost is that of \code{\link[=relieff_mi]{relieff_mi()}} plus that of \code{learner}; with thousands of bags, give
-\code{samples}.
+By default it keeps the features with a p-value below 0.05. That level is not corrected for the
+number of features, because a learner loses more by missing a weak feature than by getting a
+useless one. \code{\link[=mi_tuned]{mi_tuned()}} can choose \code{features} by accuracy instead, and then ranks once for all
+candidates in each inner fold. The cost is that of \code{\link[=relieff_mi]{relieff_mi()}} plus that of \code{learner}; with
+thousands of bags, give \code{samples}.
 
-A factor is kept or dropped whole, and bag-level covariates are always kept. Weights of bags
-count in the ranking too. New bags must still have every feature of the training data.
+A factor is kept or dropped whole. Bag-level covariates are always kept, and are not counted in
+\code{features}. Weights and groups of bags count in the ranking too. New bags must still have every
+feature of the training data.
 }
 \examples{
 set.seed(1)

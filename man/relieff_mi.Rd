@@ -12,7 +12,9 @@ relieff_mi(
   distance = NULL,
   neighbors = 10,
   samples = NULL,
-  positive = NULL
+  positive = NULL,
+  correct = TRUE,
+  group = NULL
 )
 
 \method{print}{bag_ranking}(x, top = 10, ...)
@@ -20,20 +22,27 @@ relieff_mi(
 \method{plot}{bag_ranking}(x, top = 25, ...)
 }
 \arguments{
-\item{formula}{A formula as for \code{\link[=fit_bags]{fit_bags()}}, with classes as labels and no bag-level covariates.}
+\item{formula}{A formula as for \code{\link[=fit_bags]{fit_bags()}}, with classes or numbers as labels.}
 
 \item{data}{A data frame, tibble or data.table.}
 
 \item{distance}{String: \code{"adapted"}, \code{"average"}, \code{"minimal"} or \code{"maximal"}. \code{NULL} means
-adapted for two classes and average for more.}
+adapted for two classes and average for other labels.}
 
 \item{neighbors}{Whole number \eqn{k}: the hits, and the misses from each other class.}
 
-\item{samples}{Whole number \eqn{m}: how many bags to draw, without replacement. Neighbours are
-still sought among all bags. \code{NULL} takes each bag once, so that nothing is random.}
+\item{samples}{Whole number \eqn{m}: how many bags to draw with R's random numbers, without
+replacement. Neighbours are still sought among all bags. \code{NULL} takes each bag once, so that
+every call gives the same ranking.}
 
 \item{positive}{The positive class, which the adapted distance must be told unless the labels are
 logical, 0/1 or -1/1.}
+
+\item{correct}{Logical: whether to rank by the score that is corrected for chance. \code{FALSE} ranks
+by the weights, as the slides do, and gives no p-values.}
+
+\item{group}{\code{NULL}, a column's name, or a vector with a value per bag. Bags with the same value,
+such as the slides of one patient, do not count as independent evidence.}
 
 \item{x}{A \code{bag_ranking}.}
 
@@ -42,25 +51,61 @@ logical, 0/1 or -1/1.}
 \item{...}{Unused.}
 }
 \value{
-A \code{bag_ranking}. \verb{$weights} is a named vector in feature order, and \verb{$ranking} the
-features' names from best to worst. \code{as.data.frame()} gives \code{rank}, \code{feature}, \code{weight} and
-\code{constant}, and \code{plot()} a ggplot.
+A \code{bag_ranking}. \verb{$ranking} has the features' names from best to worst. \verb{$weights},
+\verb{$score} and \verb{$p_value} are named vectors in feature order; with \code{correct = FALSE} the score is
+the weight. \code{as.data.frame()} gives \code{rank}, \code{feature}, \code{weight} and \code{constant} and, if
+corrected, \code{score}, \code{p_value} and \code{p_adjusted}, which is Benjamini and Hochberg's false
+discovery rate. \code{plot()} gives a ggplot.
 }
 \description{
-Weighs each feature by how much more it differs between neighbouring bags of different classes
-than between neighbouring bags of one class. It needs no model, and it notices features that
-matter only together or only in a few instances. Use it to see which features matter; to train on
-the best of them, use \code{\link[=mi_selected]{mi_selected()}}, which repeats the ranking inside each fold.
+Ranks the features of bags by their evidence of going with the label, and gives each a p-value.
+It needs no model, and it notices features that matter only together or only in a few instances.
+Use it to see which features matter; to train on the best of them, use \code{\link[=mi_selected]{mi_selected()}}, which
+repeats the ranking inside each fold.
 }
-\details{
+\section{The weights}{
+
 For each of \eqn{m} sampled bags \eqn{R}, take the \eqn{k} nearest bags of its own class (hits)
 and of the other (misses), by \code{\link[=bag_dist]{bag_dist()}} with \code{metric = "relief"}. Then
 \deqn{W_f = \frac{1}{mk} \sum_R \left( \sum_{M} \mathrm{diff}(f, R, M) -
   \sum_{H} \mathrm{diff}(f, R, H) \right).}{W_f = sum(diff(miss) - diff(hit)) / (m k).}
 Between instances, diff is the absolute difference over the feature's range, or for a factor
 whether the levels differ. With more classes there are \eqn{k} misses from each, weighted by its
-share of the bags outside the class of \eqn{R}. On bags of one instance this is ordinary ReliefF.
+share of the bags outside the class of \eqn{R}. With numeric labels, each of the \eqn{k} nearest
+bags is a miss as far as the labels differ, as a share of their range, and a hit for the rest;
+\eqn{W_f} is the mean diff of the misses less that of the hits. On bags of one instance these are
+ordinary ReliefF and RReliefF.
+
+A weight depends on its feature's shape as well as on the label. The adapted distance measures
+misses by their farthest pair and hits by nearer ones, which lifts every weight by the feature's
+spread: two-valued noise can outweigh a relevant feature.
 }
+
+\section{The score and the p-value}{
+
+The ranking therefore compares each feature with itself under 124 shuffles of the labels. The
+feature's statistic is the strongest of these, each standardised against the shuffles:
+\itemize{
+\item Relief's contrast: whether the feature's diff grows with the difference of the labels, between
+each sampled bag and its \eqn{k} nearest bags and \eqn{k} moderately near ones. This finds
+features that matter only together. All shuffles share the pairs, which are chosen without the
+labels, so the average distance stands in for the adapted one. Features are scaled by their
+standard deviations, after the values of the most extreme 3\% of bags are clipped.
+\item The rank correlations of the feature's mean, minimum and maximum in a bag with the label, or
+with each class. These find a feature that matters alone, even in one instance of a bag. The
+extremes are adjusted for the size of the bag.
+}
+
+The p-value is the share of shuffles with as strong a statistic. Below 0.1 it is extrapolated
+along a chi-squared tail, so it is approximate, but fine enough to correct for thousands of
+features. With few bags or rare values it errs on the large side. It tests whether the feature
+goes with the label, not whether it adds to the others: copies of a good feature all rank well.
+The score is the p-value as a normal deviate, so noise scores about 0, give or take 1.
+
+The shuffles are the same on every call and do not use R's random numbers. They move the labels
+of a \code{group} together.
+}
+
 \section{Which parts are whose}{
 
 The weight update, the diff between instances and the four bag distances are those of Zafra,
@@ -68,18 +113,19 @@ Pechenizkiy and Ventura's conference slides. The slides do not define the diff b
 give \eqn{m} or \eqn{k}, so these are ours and the weights need not equal theirs. Our bag diff is
 that of the pairs of instances which make up the bag distance: the closest pair (minimal), the
 farthest of the nearest-neighbour pairs (maximal), or the mean over all of those (average). The
-diffs of all features thus add up to the distance. The rules below and the extension to many
-classes are ours too.
+diffs of all features thus add up to the distance. The score, the rules below and the extensions
+of the slides' method to other labels are ours too.
 }
 
-\section{Reading the weights}{
+\section{Edge cases}{
 
 \itemize{
-\item Compare weights with each other, not with 0. The adapted distance measures misses by their
-farthest pair and hits by nearer ones, which lifts every weight, relevant or not.
-\item Constant features have weight 0 and rank last, below negative weights.
+\item A factor is one feature. A bag-level covariate is ranked as a feature that all instances of the
+bag share.
+\item Constant features have weight 0 and p-value 1, and rank last.
 \item Distances that agree to eight digits are ties, which go to the earlier bag or instance. Equal
-weights rank in feature order. A class with fewer than \eqn{k} candidates gives all it has.
+scores rank by weight, then in feature order. A class with fewer than \eqn{k} candidates gives
+all it has.
 \item Missing values get the mean or commonest level, with a message.
 }
 }
@@ -87,7 +133,8 @@ weights rank in feature order. A class with fewer than \eqn{k} candidates gives 
 \section{Size}{
 
 With every bag sampled, time grows with the square of the number of instances, and memory with
-the square of the number of bags. With a fixed number of \code{samples}, both grow linearly.
+the square of the number of bags. With a fixed number of \code{samples}, both grow linearly. The
+correction makes a ranking take two to four times as long.
 }
 
 \examples{
@@ -97,6 +144,7 @@ attr(data, "relevant")
 ranking <- relieff_mi(label ~ bag, data)
 ranking
 plot(ranking)
+subset(as.data.frame(ranking), p_adjusted < 0.05)
 }
 \references{
 Zafra, A., Pechenizkiy, M. and Ventura, S. (2010). Reducing dimensionality in multiple instance learning with a filter method. \emph{Hybrid Artificial Intelligence Systems}, 35-44.

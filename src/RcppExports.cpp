@@ -413,21 +413,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_relieff
-std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& sample, SEXP sampled, const std::string& method, int neighbors, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_relieff(SEXP xSEXP, SEXP sampleSEXP, SEXP sampledSEXP, SEXP methodSEXP, SEXP neighborsSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type sampled(sampledSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
-    Rcpp::traits::input_parameter< int >::type neighbors(neighborsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_relieff(x, sample, sampled, method, neighbors, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_kmedoids
 std::vector<int> cpp_kmedoids(SEXP distances, SEXP starts, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_kmedoids(SEXP distancesSEXP, SEXP startsSEXP, SEXP settingsSEXP) {
@@ -505,6 +490,33 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_symmetric_eigen(x, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_relieff
+std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& sample, const Rcpp::List& search, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_relieff(SEXP xSEXP, SEXP sampleSEXP, SEXP searchSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_relieff(x, sample, search, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_relief_log_p
+std::vector<double> cpp_relief_log_p(const Rcpp::List& x, SEXP features, const Rcpp::List& sample, const Rcpp::List& search, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_relief_log_p(SEXP xSEXP, SEXP featuresSEXP, SEXP sampleSEXP, SEXP searchSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_relief_log_p(x, features, sample, search, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -732,7 +744,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_bag_distances", (DL_FUNC) &_multinst_cpp_bag_distances, 4},
     {"_multinst_cpp_bag_triangle", (DL_FUNC) &_multinst_cpp_bag_triangle, 3},
     {"_multinst_cpp_kth_smallest", (DL_FUNC) &_multinst_cpp_kth_smallest, 3},
-    {"_multinst_cpp_relieff", (DL_FUNC) &_multinst_cpp_relieff, 6},
     {"_multinst_cpp_kmedoids", (DL_FUNC) &_multinst_cpp_kmedoids, 3},
     {"_multinst_cpp_distinct_instances", (DL_FUNC) &_multinst_cpp_distinct_instances, 2},
     {"_multinst_cpp_kmeans", (DL_FUNC) &_multinst_cpp_kmeans, 4},
@@ -740,6 +751,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_tasks_on_workers", (DL_FUNC) &_multinst_cpp_tasks_on_workers, 3},
     {"_multinst_cpp_wait_for_worker", (DL_FUNC) &_multinst_cpp_wait_for_worker, 1},
     {"_multinst_cpp_symmetric_eigen", (DL_FUNC) &_multinst_cpp_symmetric_eigen, 2},
+    {"_multinst_cpp_relieff", (DL_FUNC) &_multinst_cpp_relieff, 4},
+    {"_multinst_cpp_relief_log_p", (DL_FUNC) &_multinst_cpp_relief_log_p, 5},
     {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},
     {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 3},
     {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 5},

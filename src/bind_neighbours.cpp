@@ -6,16 +6,14 @@
 #include <vector>
 
 #include "bind.h"
+#include "bind_neighbours.h"
 #include "cluster/kmeans.h"
 #include "cluster/kmedoids.h"
 #include "distance/hausdorff.h"
-#include "relief/relieff.h"
 
 using namespace multinst;
 
-namespace {
-
-BagDistance as_bag_distance(const std::string& name) {
+BagDistance multinst::as_bag_distance(const std::string& name) {
   const std::map<std::string, BagDistance> methods = {
       {"maximal", BagDistance::maximal},
       {"minimal", BagDistance::minimal},
@@ -27,6 +25,8 @@ BagDistance as_bag_distance(const std::string& name) {
   if (found == methods.end()) throw std::invalid_argument("There is no distance '" + name + "'.");
   return found->second;
 }
+
+namespace {
 
 // From bag_metric() in R, for distances among at most `bags` bags.
 BagMetric as_bag_metric(const Rcpp::List& metric, std::size_t bags) {
@@ -93,14 +93,6 @@ std::vector<double> cpp_kth_smallest(SEXP matrix, int k, const Rcpp::List& setti
   };
   as_runtime(settings).parallel_ranges(table.cols(), static_cast<double>(table.rows()), select);
   return result;
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& sample, SEXP sampled,
-                                const std::string& method, int neighbors,
-                                const Rcpp::List& settings) {
-  return relieff(as_bag_set(x), as_sample(sample), from_zero(sampled), as_bag_distance(method),
-                 neighbors, as_runtime(settings));
 }
 
 // [[Rcpp::export(rng = false)]]

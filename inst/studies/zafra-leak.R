@@ -8,7 +8,7 @@ options(multinst.threads = 1L)
 kept <- formals(reproduce_zafra)$features
 data_sets <- lapply(setNames(nm = c("elephant", "tiger", "fox")), function(name) {
   data <- benchmark_data(name)
-  best <- head(relieff_mi(label ~ bag, data, distance = "adapted")$ranking, kept)
+  best <- head(relieff_mi(label ~ bag, data, "adapted", correct = FALSE)$ranking, kept)
   data$bag <- bags(lapply(data$bag, function(bag) bag[, colnames(bag) %in% best, drop = FALSE]))
   data
 })

@@ -67,7 +67,8 @@ released_defaults <- function() {
     lapply(stats::setNames(nm = plain), function(name) match.fun(paste0("mi_", name))(calibrate = FALSE)),
     list(
       citation_knn = mi_citation_knn(distance = "minimal", calibrate = FALSE),
-      logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE), selected = mi_selected(simple),
+      logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE),
+      selected = mi_selected(simple, 0.25, correct = FALSE),
       smo = mi_smo(robust = FALSE), svm = mi_svm(robust = FALSE),
       tuned = mi_tuned(simple, list(rounds = 1:2))
     )

@@ -39,9 +39,9 @@ test_that("a grid shares one ranking and predicts as separate fits do", {
   rankings <- 0L
   counting <- learner_fit_grid.mi_selected
   environment(counting) <- list2env(parent = environment(learner_fit_grid.mi_selected), list(
-    rank_features = function(params, x) {
+    rank_for_selection = function(params, x) {
       rankings <<- rankings + 1L
-      rank_features(params, x)
+      rank_for_selection(params, x)
     }
   ))
   expect_equal(counting(learners[[1L]], learners, train, test), separate)

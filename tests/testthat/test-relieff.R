@@ -88,6 +88,46 @@ test_that("on bags of one instance it is WEKA's ReliefF, with factors and many c
   )
 })
 
+test_that("numeric labels give RReliefF's weights", {
+  set.seed(6)
+  x <- uneven_bags(14L)
+  label <- rexp(14L)
+  scaled <- plain_scale(x)
+  pairs <- do.call(rbind, lapply(seq_along(x), function(i) {
+    diffs <- t(do.call(cbind, lapply(scaled[-i], plain_bag_diff, r = scaled[[i]], "average")))
+    cbind(abs(label[-i] - label[i]) / diff(range(label)), diffs)[order(rowSums(diffs))[1:3], ]
+  }))
+  miss <- pairs[, 1L]
+  plain <- apply(pairs[, -1L], 2L, function(d) weighted.mean(d, miss) - weighted.mean(d, 1 - miss))
+  expect_equal(relief_weights(labelled_bags(x, label), neighbors = 3), plain)
+})
+
+test_that("on bags of one instance with numeric labels it is WEKA's RReliefF", {
+  skip_without_weka()
+  set.seed(7)
+  x <- cbind(a = rnorm(50), b = runif(50), c = rexp(50))
+  long <- data.frame(id = 1:50, label = x[, "a"] + rnorm(50), x)
+  expect_equal(
+    relieff_mi(mi(label, id) ~ a + b + c, long, neighbors = 5)$weights,
+    weka_relieff(weka_table(x, long$label), "-M -1 -K 5")$weights,
+    tolerance = 1e-10
+  )
+})
+
+test_that("a covariate is ranked as a feature that all instances share", {
+  set.seed(8)
+  data <- labelled_bags(uneven_bags(60L))
+  data$age <- rnorm(60L, 2 * as.integer(data$label))
+  data$site <- sample(letters[1:3], 60L, replace = TRUE)
+  ranking <- relieff_mi(label ~ bag + site + age, data)
+  expect_identical(ranking$ranking[1L], "age")
+  long <- unnest_bags(data)
+  features <- c(colnames(data$bag[[1L]]), "site", "age")
+  long$id <- rep(1:60, vapply(data$bag, nrow, 0L))
+  repeated <- relieff_mi(reformulate(features, quote(mi(label, id))), long)
+  expect_equal(as.data.frame(ranking), as.data.frame(repeated))
+})
+
 test_that("planted features rank first among 200 noisy ones", {
   for (seed in 1:3) {
     set.seed(seed)
@@ -109,6 +149,9 @@ test_that("constant features rank below negative weights", {
   label <- c(0, 0, 1, 1)
   long <- data.frame(id = 1:4, label = label, flat = 7, bad = c(0, 1, 0, 1), good = 5 * label)
   ranking <- relieff_mi(mi(label, id) ~ flat + bad + good, long, neighbors = 1)
+  expect_identical(ranking$ranking, c("good", "bad", "flat"))
+  expect_identical(ranking$p_value[["flat"]], 1)
+  ranking <- relieff_mi(mi(label, id) ~ flat + bad + good, long, neighbors = 1, correct = FALSE)
   expect_equal(ranking$weights, c(flat = 0, bad = -1, good = 1))
   expect_identical(ranking$ranking, c("good", "bad", "flat"))
   expect_identical(relieff_mi(mi(label, id) ~ flat, long)$constant, "flat")
@@ -132,9 +175,8 @@ test_that("labels that do not suit the distance are errors", {
     relief_weights(labelled_bags(data$bag, data$label == "case"))
   )
   expect_error(relief_weights(labelled_bags(data$bag, rep(letters[1:3], 2L)), "adapted"), "have 3")
-  expect_error(relief_weights(labelled_bags(data$bag, 1:6 / 7)), "needs classes")
-  data$age <- 1:6
-  expect_error(relieff_mi(label ~ bag + age, data, "average"), "covariate 'age'")
+  expect_error(relief_weights(labelled_bags(data$bag, 1:6 / 7), "adapted"), "are numeric")
+  expect_error(relief_weights(data, "average", correct = NA), "`correct`")
   data <- map_bags(data, function(x) x[, 1L, drop = FALSE])
   withr::local_options(multinst.max_memory = 200)
   expect_error(relief_weights(data, "average"), "`samples`", class = "multinst_error_memory")

@@ -1,0 +1,32 @@
+// Two measures of how a column goes with the labels. Each is a sum of products of a part that reads
+// no label and a part that reads nothing else, so all shuffles take one matrix product.
+#pragma once
+
+#include <vector>
+
+#include "core/learner.h"
+#include "core/table.h"
+#include "relief/neighbours.h"
+#include "relief/shuffles.h"
+#include "runtime/runtime.h"
+
+namespace multinst {
+
+// Relief's contrast, as a table of labellings by columns: over pairs of near bags, the covariance
+// of the column's diff with the difference of the labels. The pairs are chosen without the labels,
+// so the adapted distance gives way to the average one.
+Matrix neighbour_contrasts(const BagSet& bags, const std::vector<int>& groups,
+                           const Labellings& labellings, ReliefSearch search,
+                           const Runtime& runtime);
+
+// A row per bag: the centred ranks of every column's mean, then those of its minimum and of its
+// maximum, unless all bags have one instance. What the bags' sizes explain is taken out of the
+// last two, as larger bags have wider extremes in any column.
+Matrix summary_ranks(const BagSet& bags, const Runtime& runtime);
+
+// Labellings by the columns of `ranks`: their covariance with belonging to the class `target`, or
+// with a numeric label if `target` is negative.
+Matrix summary_contrasts(const Matrix& ranks, const Labellings& labellings, int target,
+                         const Runtime& runtime);
+
+}  // namespace multinst

@@ -1,0 +1,173 @@
+#include "relief/significance.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "relief/contrasts.h"
+#include "relief/shuffles.h"
+
+namespace multinst {
+namespace {
+
+constexpr std::size_t kLabellings = Labellings::kCount;
+constexpr std::size_t kShuffles = kLabellings - 1;
+
+// Copies a column of the bags to `out`, bag after bag, and returns its variance there. Values are
+// clipped to what the most extreme bags but a few reach, unless that would leave nothing. A wild
+// value then cannot hide the rest, while key instances, which many bags have, keep their place.
+double clip_column(const BagSet& bags, std::size_t column, double* out) {
+  std::vector<double> lows(bags.count()), highs(bags.count());
+  double* end = out;
+  for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+    const double* values = bags.table.column(column) + bags.starts[bag];
+    double low = values[0], high = low;
+    for (std::size_t i = 0; i < static_cast<std::size_t>(bags.sizes[bag]); ++i) {
+      low = std::min(low, values[i]);
+      high = std::max(high, values[i]);
+      *end++ = values[i];
+    }
+    lows[bag] = low;
+    highs[bag] = high;
+  }
+  const auto few = static_cast<std::ptrdiff_t>((bags.count() + 20) / 30);
+  std::partial_sort(lows.begin(), lows.begin() + few + 1, lows.end());
+  std::partial_sort(highs.begin(), highs.begin() + few + 1, highs.end(), std::greater<>());
+  const std::ptrdiff_t kept = lows[few] < highs[few] ? few : 0;
+  double sum = 0, squares = 0;
+  for (double* value = out; value < end; ++value) {
+    *value = std::clamp(*value, lows[kept], highs[kept]) - lows[kept];
+    sum += *value;
+    squares += *value * *value;
+  }
+  const auto count = static_cast<double>(end - out);
+  return std::max(0.0, squares - sum * sum / count) / count;
+}
+
+// The instances, clipped and with variance 1 in each feature. Scaled by their ranges, two-valued
+// features would decide which instances are near.
+Matrix standardise(const BagSet& bags, const std::vector<int>& features, const Runtime& runtime) {
+  Matrix values(std::accumulate(bags.sizes.begin(), bags.sizes.end(), std::size_t{0}),
+                bags.features());
+  std::vector<double> of_columns(values.cols), of_features(features.back() + 1, 0.0);
+  runtime.parallel_ranges(values.cols, 5.0 * values.rows, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t j = begin; j < end; ++j)
+      of_columns[j] = clip_column(bags, j, values.column(j));
+  });
+  for (std::size_t j = 0; j < values.cols; ++j) of_features[features[j]] += of_columns[j];
+  for (std::size_t j = 0; j < values.cols; ++j) {
+    const double variance = of_features[features[j]];
+    const double factor = variance > 0 ? 1 / std::sqrt(variance) : 0;
+    for (std::size_t i = 0; i < values.rows; ++i) values(i, j) *= factor;
+  }
+  return values;
+}
+
+// Labellings by features: Relief's contrast, added up over the columns of a factor.
+Matrix feature_contrasts(const BagSet& bags, const std::vector<int>& features, const Sample& sample,
+                         const Labellings& labellings, const ReliefSearch& search,
+                         const Runtime& runtime) {
+  const Matrix values = standardise(bags, features, runtime);
+  BagSet scaled{values.view(), bags.sizes, bags.sizes};
+  std::exclusive_scan(bags.sizes.begin(), bags.sizes.end(), scaled.starts.begin(), std::size_t{0});
+  const Matrix columns = neighbour_contrasts(scaled, sample.groups, labellings, search, runtime);
+  Matrix sums(kLabellings, features.back() + 1);
+  for (std::size_t j = 0; j < columns.cols; ++j) {
+    for (std::size_t i = 0; i < kLabellings; ++i) sums(i, features[j]) += columns(i, j);
+  }
+  return sums;
+}
+
+// Which values of a contrast speak for a feature.
+enum class Tail { upper, both };
+
+// Raises each labelling's `evidence` to that of one contrast, if that is stronger. Evidence is the
+// squared z-score against the shuffles, reduced as in Bernstein's inequality on the side where they
+// are skewed. Whatever a feature's shape, its tail then falls about as fast as a chi-square's.
+void keep_strongest(const double* contrast, Tail tail, double* evidence) {
+  const double mean = std::accumulate(contrast + 1, contrast + kLabellings, 0.0) / kShuffles;
+  double squares = 0, cubes = 0;
+  for (std::size_t i = 1; i < kLabellings; ++i) {
+    const double deviation = contrast[i] - mean;
+    squares += deviation * deviation;
+    cubes += deviation * deviation * deviation;
+  }
+  const double sd = std::sqrt(squares / (kShuffles - 1));
+  // The contrasts are sums of numbers near 1 or above, so this is rounding error.
+  if (sd < 1e-8) return;
+  double skew = cubes / kShuffles / (sd * sd * sd);
+  // The skewness has a standard error of 0.22. That of a rank sum is mostly 0, so it counts only
+  // when it is clear. Relief's contrast is a quadratic form, which always has some.
+  if (tail == Tail::upper) {
+    skew = std::max(skew, 0.3);
+  } else {
+    skew = std::abs(skew) > 0.5 ? skew - 0.25 / skew : 0;
+  }
+  const double scale = 1 / sd;
+  const double lowest = tail == Tail::upper ? 0 : -HUGE_VAL;
+  for (std::size_t i = 0; i < kLabellings; ++i) {
+    const double z = std::max(lowest, (contrast[i] - mean) * scale);
+    const double lean = skew * z;
+    evidence[i] = std::max(evidence[i], z * z / (1 + (lean + std::abs(lean)) / 6));
+  }
+}
+
+// The share of the labellings with as much evidence as the true one, interpolated between shuffles.
+// Beyond the strongest tenth of them, too few are left to count, and a chi-square's tail goes on.
+double log_p_value(const double* evidence) {
+  constexpr std::size_t kTail = kShuffles / 10;
+  const double observed = evidence[0];
+  const double tie = 1e-9 * (1 + observed);
+  std::size_t reached = 0;
+  double above = HUGE_VAL, below = 0;
+  for (std::size_t i = 1; i < kLabellings; ++i) {
+    const bool reaches = evidence[i] >= observed - tie;
+    reached += reaches ? 1 : 0;
+    above = std::min(above, reaches ? evidence[i] : HUGE_VAL);
+    below = std::max(below, reaches ? 0 : evidence[i]);
+  }
+  if (reached >= kTail) {
+    const double between = above - observed > tie ? (above - observed) / (above - below) : 0;
+    return std::log((reached + (reached == kShuffles ? 1 : between)) / kLabellings);
+  }
+  std::array<double, kShuffles> shuffled{};
+  std::copy_n(evidence + 1, kShuffles, shuffled.begin());
+  std::nth_element(shuffled.begin(), shuffled.begin() + kTail - 1, shuffled.end(),
+                   std::greater<>());
+  // As in Student's t, because the z-scores rest on an estimated standard deviation.
+  const auto log_tail = [](double value) {
+    return -0.5 * kShuffles * std::log1p(value / kShuffles);
+  };
+  return std::log(1.0 * kTail / kLabellings) + log_tail(observed) - log_tail(shuffled[kTail - 1]);
+}
+
+}  // namespace
+
+std::vector<double> log_p_values(const BagSet& bags, const std::vector<int>& features,
+                                 const Sample& sample, const ReliefSearch& search,
+                                 const Runtime& runtime) {
+  check_match_count(bags.count());
+  const Labellings labellings(sample);
+  const Matrix near = feature_contrasts(bags, features, sample, labellings, search, runtime);
+  Matrix evidence(kLabellings, near.cols);
+  for (std::size_t j = 0; j < near.cols; ++j) {
+    keep_strongest(near.column(j), Tail::upper, evidence.column(j));
+  }
+  const Matrix ranks = summary_ranks(bags, runtime);
+  // Of two classes, one says it all. Numeric labels have the one target -1.
+  const int first = sample.class_count > 2 ? 0 : sample.class_count - 1;
+  for (int target = first; target < sample.class_count; ++target) {
+    const Matrix contrasts = summary_contrasts(ranks, labellings, target, runtime);
+    for (std::size_t j = 0; j < contrasts.cols; ++j) {
+      keep_strongest(contrasts.column(j), Tail::both,
+                     evidence.column(features[j % features.size()]));
+    }
+  }
+  std::vector<double> result(evidence.cols);
+  for (std::size_t j = 0; j < evidence.cols; ++j) result[j] = log_p_value(evidence.column(j));
+  return result;
+}
+
+}  // namespace multinst
