@@ -1,6 +1,6 @@
 # What is built on bag distances, beside WEKA. --parts chooses among:
 #   citation  Citation-kNN against WEKA's
-#   relieff   relieff_mi() against the bag_dist() that it needs, and WEKA on single instances
+#   relieff   the plain ranking against the bag_dist() that it needs, and WEKA on single instances
 source("bench/harness.R")
 
 settings <- bench_options(parts = c("citation", "relieff"))
@@ -21,7 +21,7 @@ citation_part <- function() {
     all <- lapply(c(unclass(data$bag), list(extremes)), function(x) x[, varies, drop = FALSE])
     data <- data.frame(bag = bags(all), label = data$label[c(seq_len(nrow(data)), 1L)])
     weka <- weka_run("@mi.CitationKNN -R 1 -C 1 -H 1", data, splits, settings$cap)[[1L]]
-    ours <- run_ours(mi_citation_knn(1, 1, scale = "weka"), data, splits)
+    ours <- run_ours(mi_citation_knn(1, 1, scale = "weka", calibrate = FALSE), data, splits)
     cbind(learner = "citation", compare_runs(ours, weka, data$label, splits))
   }))
 }
@@ -31,7 +31,7 @@ relieff_part <- function() {
   print_ratios(for_sets(function(data) {
     do.call(rbind, lapply(c("adapted", "average", "minimal", "maximal"), function(distance) {
       time_pair(
-        distance, function() relieff_mi(label ~ bag, data, distance),
+        distance, function() relieff_mi(label ~ bag, data, distance, correct = FALSE),
         function() bag_dist(data, NULL, distance, "relief", data$label)
       )
     }))
@@ -40,11 +40,12 @@ relieff_part <- function() {
   print_ratios(for_sets(function(data) {
     singles <- as_singletons(data, 2000L)
     weka <- weka_relieff(weka_table(instances_of(singles), singles$label), warmup = 1)
-    ours <- time_call(function() relieff_mi(label ~ bag, singles))
+    rank <- function() relieff_mi(label ~ bag, singles, correct = FALSE)
+    ours <- time_call(rank)
     data.frame(
       learner = "relieff", ours = ours[["elapsed"]], peer = weka$elapsed,
       ratio = weka$elapsed / ours[["elapsed"]], cpu_ratio = weka$cpu / ours[["cpu"]],
-      max_gap = max(abs(relieff_mi(label ~ bag, singles)$weights - weka$weights))
+      max_gap = max(abs(rank()$weights - weka$weights))
     )
   }))
 }

@@ -35,6 +35,23 @@ chosen <- function(cases, names) {
   if (length(names) == 0L) cases else cases[names]
 }
 
+# The table that make() gives. With a `folder` it is saved there under the words of `key`, and a
+# later run reads it instead.
+saved_table <- function(folder, key, make) {
+  if (!isTRUE(nzchar(folder))) return(make())
+  file <- file.path(folder, paste0(paste(key, collapse = "-"), ".csv"))
+  dir.create(folder, showWarnings = FALSE)
+  if (!file.exists(file)) {
+    table <- make()
+    utils::write.csv(table, file, row.names = FALSE)
+  }
+  utils::read.csv(file)
+}
+
+# The learner without the calibration of bags and the robust preprocessing, which no peer has. An
+# SVM that is its base learner keeps its own `calibrate`.
+as_peers_do <- function(learner) multinst:::as_published(learner)[[1L]]
+
 # The first `count` splits of WEKA's repeated 10-fold cross-validation.
 bench_splits <- function(data, count = 10) {
   weka_folds(data$label, 10L, ceiling(count / 10))[seq_len(count)]
@@ -68,7 +85,8 @@ compare_runs <- function(ours, peer, label, splits) {
 
 # Runs us and the peers on the same splits, and returns a row for each set, case and peer. A case is
 # list(learner, peer), where `peer` is one for run_peers() or a named list of them; it may add
-# `peer_data`, a function that changes the data for its peers alone, and `share`.
+# `peer_data`, a function that changes the data for its peers alone, and `share`. The learner
+# runs as_peers_do().
 side_by_side <- function(cases, settings = bench_options(), load = benchmark_data) {
   cases <- chosen(cases, settings$learners)
   do.call(rbind, lapply(settings$sets, function(set) {
@@ -76,7 +94,7 @@ side_by_side <- function(cases, settings = bench_options(), load = benchmark_dat
     splits <- bench_splits(data, settings$folds)
     positive <- if (nlevels(data$label) == 2L) levels(data$label)[2L]
     ours <- lapply(cases, function(case) {
-      run_ours(case$learner, data, splits, isTRUE(case$share), positive = positive)
+      run_ours(as_peers_do(case$learner), data, splits, isTRUE(case$share), positive = positive)
     })
     jobs <- do.call(c, lapply(names(cases), function(name) {
       peers <- cases[[name]][["peer"]]

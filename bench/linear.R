@@ -7,7 +7,7 @@ settings <- bench_options(peer = "weka")
 # named "_1" have a penalty of 1. Under MIWrapper, WEKA's SimpleLogistic splits bags between its
 # inner folds, so the case "_30" fixes the rounds.
 bases <- list(
-  logistic = list(base_logistic(), "@functions.Logistic"),
+  logistic = list(base_logistic(penalty = 1e-8), "@functions.Logistic"),
   logistic_1 = list(base_logistic(penalty = 1), "@functions.Logistic -- -R 1"),
   boosted = list(base_simple_logistic(), "@functions.SimpleLogistic"),
   boosted_30 = list(base_simple_logistic(30), "@functions.SimpleLogistic -- -I 30"),
@@ -33,6 +33,6 @@ weka_cases <- c(
   )
 )
 
-milr_cases <- list(noisy_or = list(learner = mi_logistic(), peer = milr_noisy_or))
+milr_cases <- list(noisy_or = list(learner = mi_logistic(penalty = 1e-6), peer = milr_noisy_or))
 
 print_ratios(side_by_side(if (settings$peer == "milr") milr_cases else weka_cases, settings))

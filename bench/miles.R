@@ -1,5 +1,6 @@
 # MILES with 100 boosted stumps: our 10 x 10 cross-validation, embedding included, against WEKA's
 # AdaBoostM1 on the ready-made tables of the first --folds splits. Times are per fold.
+# The case "default" is mi_miles() as users get it, calibration included.
 # --learners can also name the base learners c45, part, forest and svm.
 source("bench/harness.R")
 
@@ -8,7 +9,9 @@ settings <- bench_options(
   learners = c("paper", "default"), folds = 2, cap = 300, repeats = 10
 )
 sigma <- sqrt(8e5)
-as_paper <- function(base, peer) list(learner = mi_miles(base, sigma, scale = FALSE), peer = peer)
+as_paper <- function(base, peer) {
+  list(learner = mi_miles(base, sigma, scale = FALSE, calibrate = FALSE), peer = peer)
+}
 stumps <- "@meta.AdaBoostM1 -I 100 -W @trees.DecisionStump"
 cases <- chosen(names = settings$learners, list(
   paper = as_paper(base_adaboost(base_stump(), rounds = 100), stumps),

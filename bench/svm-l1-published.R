@@ -1,8 +1,7 @@
 # MILES with the tuned 1-norm SVM on WEKA's 10 x 10 folds, beside Foulds and Frank's Table 1.
 source("bench/harness.R")
 
-miles <- mi_miles(base_svm_l1(scale = "none", calibrate = FALSE), sqrt(8e5), FALSE, Inf)
-learner <- mi_tuned(miles, list(penalty = 10^(-6:-1)), search = "paper_first_stage")
+learner <- published_learners("foulds")$miles_svm1norm
 published <- subset(published_results("foulds_table1"), base_learner == "svm1norm")
 for (set in bench_options(sets = benchmark_sets)$sets) {
   run <- resample_bags(label ~ bag, benchmark_data(set), learner, resample_control("weka", 10, 10))

@@ -14,7 +14,7 @@ objective <- function(model, table, label, penalty) {
 # The table is that of mi_miles(), so both solvers get centred columns without the duplicates.
 # `solver` times the fit on that table, and `whole` all of fit_bags().
 measure <- function(data, penalty, solver) {
-  learner <- mi_miles(base_svm_l1(penalty, "none", FALSE, solver), sigma, FALSE, Inf)
+  learner <- as_peers_do(mi_miles(base_svm_l1(penalty, "none", FALSE, solver), sigma, FALSE, Inf))
   task <- multinst:::new_task(label ~ bag, data)
   table <- multinst:::learn_miles(learner$params, task)$table
   model <- NULL

@@ -23,7 +23,8 @@ sweep_data <- function(set, seed = 1L) {
 }
 
 # Each base learner at its defaults, with WEKA's scheme for the same job and the learners of peers.R
-# that do it. A peer's name starts with its package's.
+# that do it. A peer's name starts with its package's. Where our default is to choose a setting that
+# the peer fixes, the case has the peer's value, and a case "_chosen" has the default and no peer.
 bases <- list(
   stumps = list(
     base_adaboost(), weka = "@meta.AdaBoostM1 -I 100",
@@ -40,7 +41,8 @@ bases <- list(
   ),
   rbf = list(base_svm("rbf"), e1071 = e1071_svm("radial", probability = TRUE)),
   svm_l1 = list(base_svm_l1()),
-  logistic = list(base_logistic(), weka = "@functions.Logistic"),
+  logistic = list(base_logistic(penalty = 1e-8), weka = "@functions.Logistic"),
+  logistic_chosen = list(base_logistic()),
   simple_logistic = list(base_simple_logistic(), weka = "@functions.SimpleLogistic"),
   bayes = list(base_naive_bayes(), weka = "@bayes.NaiveBayes"),
   ridge = list(base_ridge())
@@ -53,7 +55,7 @@ wrapped_cases <- function(name, wrapper, in_weka, in_r) {
   cases <- lapply(bases, function(base) {
     peers <- lapply(base[-1L], function(peer) if (is.function(peer)) in_r(peer) else in_weka(peer))
     if (base[[1L]]$name == "base_svm_l1") {
-      peers$lpSolve <- own_learner(wrapper(base_svm_l1(solver = "lpSolve")))
+      peers$lpSolve <- own_learner(as_peers_do(wrapper(base_svm_l1(solver = "lpSolve"))))
     }
     do.call(new_case, c(list(wrapper(base[[1L]])), peers))
   })
@@ -73,11 +75,13 @@ sweep_cases <- c(
     function(learn) over_tables(miles_tables, learn)
   ),
   list(
-    citation = new_case(mi_citation_knn(), weka = "@mi.CitationKNN"),
-    dd = new_case(mi_dd(), weka = "@mi.MIDD"),
-    mdd = new_case(mi_mdd(), weka = "@mi.MDD"),
-    emdd = new_case(mi_emdd(), weka = "@mi.MIEMDD"),
-    milr = new_case(mi_logistic(), weka = "@mi.MILR", milr = milr_noisy_or),
+    citation = new_case(mi_citation_knn(distance = "minimal"), weka = "@mi.CitationKNN"),
+    citation_chosen = new_case(mi_citation_knn()),
+    dd = new_case(mi_dd(penalty = 0), weka = "@mi.MIDD"),
+    mdd = new_case(mi_mdd(penalty = 0), weka = "@mi.MDD"),
+    emdd = new_case(mi_emdd(penalty = 0), weka = "@mi.MIEMDD"),
+    milr = new_case(mi_logistic(penalty = 1e-6), weka = "@mi.MILR", milr = milr_noisy_or),
+    milr_chosen = new_case(mi_logistic()),
     ball = new_case(mi_ball(), weka = "@mi.MIOptimalBall"),
     boost = new_case(mi_boost(), weka = "@mi.MIBoost -W @trees.REPTree -- -P -L 3"),
     # WEKA's and mildsvm's SVMs on bags give no probabilities.

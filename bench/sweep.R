@@ -19,11 +19,7 @@ make <- function(set) sweep_data(set, settings$seed)
 
 for_sets <- function(part, sets, f) {
   do.call(rbind, lapply(sets, function(set) {
-    if (!nzchar(settings$folder)) return(f(set))
-    file <- file.path(settings$folder, paste0(part, "-", set, ".csv"))
-    dir.create(settings$folder, showWarnings = FALSE)
-    if (!file.exists(file)) utils::write.csv(f(set), file, row.names = FALSE)
-    utils::read.csv(file)
+    saved_table(settings$folder, c(part, set), function() f(set))
   }))
 }
 
@@ -52,7 +48,7 @@ is_quick <- function(case, data) {
   setTimeLimit(elapsed = 0.1, transient = TRUE)
   on.exit(setTimeLimit())
   tryCatch(
-    is.list(suppressWarnings(fit_bags(label ~ bag, data, case$learner))),
+    is.list(suppressWarnings(fit_bags(label ~ bag, data, as_peers_do(case$learner)))),
     interrupt = function(condition) FALSE, error = function(condition) FALSE
   )
 }

@@ -62,7 +62,8 @@ rounded_forest <- function(data, splits) {
   hits <- vapply(splits, function(split) {
     table <- unname(round(miles_table(data, split$train), 6L))
     rows <- data.frame(label = data$label, bag = bags(lapply(asplit(table, 1L), rbind)))
-    fit <- fit_bags(label ~ bag, rows[split$train, ], mi_simple(base_forest(trees = 100)))
+    learner <- mi_simple(base_forest(trees = 100), calibrate = FALSE)
+    fit <- fit_bags(label ~ bag, rows[split$train, ], learner)
     sum(predict(fit, rows[split$test, ])$.pred_class == data$label[split$test])
   }, 0L)
   mean_accuracy(hits, splits)
