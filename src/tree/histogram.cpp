@@ -110,11 +110,11 @@ class HistogramSearch::Scan {
       const std::size_t top = std::max_element(&bounds_[0], &bounds_[bins_]) - &bounds_[0];
       if (!may_lead(bounds_[top])) continue;
       listed_.clear();
-      list_cuts(search_.order(index), before, top);
+      list_cuts(index, before, top);
       score_listed();
       listed_.clear();
       for (std::size_t bin = 0; bin < bins_; ++bin) {
-        if (may_lead(bounds_[bin])) list_cuts(search_.order(index), before, bin);
+        if (may_lead(bounds_[bin])) list_cuts(index, before, bin);
       }
       if (listed_.empty()) continue;
       cuts[index] = score_listed();
@@ -150,15 +150,17 @@ class HistogramSearch::Scan {
     return bound >= 0 && (bound + slack) * node_.scale >= leading_.load(std::memory_order_relaxed);
   }
 
-  void list_cuts(const Row* order, const double* before, std::size_t bin) {
-    PlacedCut cut{search_.starts_[bin], before[bin], before[kStride + bin]};
-    for (; cut.place < search_.starts_[bin + 1]; ++cut.place) {
-      const Row row = row_of(order[cut.place]);
-      const double part = sample_.weights[row] * sample_.classes[row];
-      cut.positive += part;
-      cut.negative += sample_.weights[row] - part;
-      if (order[cut.place] != row) listed_.push_back(cut);
-    }
+  void list_cuts(std::size_t index, const double* before, std::size_t bin) {
+    search_.with_order(index, [&](const auto* order) {
+      PlacedCut cut{search_.starts_[bin], before[bin], before[kStride + bin]};
+      for (; cut.place < search_.starts_[bin + 1]; ++cut.place) {
+        const Row row = row_of(order[cut.place]);
+        const double part = sample_.weights[row] * sample_.classes[row];
+        cut.positive += part;
+        cut.negative += sample_.weights[row] - part;
+        if (order[cut.place] != row) listed_.push_back(cut);
+      }
+    });
   }
 
   // The cut's rank is its number in the list.
@@ -190,13 +192,18 @@ HistogramSearch::HistogramSearch(const Table& x, const std::vector<std::size_t>&
     : rows_(x.rows()),
       count_(columns.size()),
       starts_(bin_starts(rows_)),
-      orders_(count_ * rows_),
+      short_orders_(rows_ <= kCutBit<std::uint16_t> ? count_ * rows_ : 0),
+      orders_(count_ * rows_ - short_orders_.size()),
       bins_(round_up(count_, kPanel) * rows_),
       has_cut_(count_ * (starts_.size() - 1)) {
   const auto sort_columns = [&](std::size_t begin, std::size_t end) {
     OrderWriter writer(rows_, runtime.simd());
     for (std::size_t i = begin; i < end; ++i) {
-      writer.write<1>(x.column(columns[i]), orders_.data() + i * rows_);
+      if (short_orders_.empty()) {
+        writer.write<1>(x.column(columns[i]), orders_.data() + i * rows_);
+      } else {
+        writer.write<1>(x.column(columns[i]), short_orders_.data() + i * rows_);
+      }
     }
   };
   runtime.parallel_ranges(count_, ColumnRanker::cost(rows_), sort_columns);
@@ -210,16 +217,18 @@ void HistogramSearch::assign_bins(std::size_t index) {
   std::uint8_t* out = bins_.data() + index / kPanel * kPanel * rows_ + index % kPanel;
   // A spare lane repeats the last column.
   const std::size_t source = std::min(index, count_ - 1);
-  const Row* entries = order(source);
   const std::size_t bins = starts_.size() - 1;
-  for (std::size_t bin = 0; bin < bins; ++bin) {
-    Row bits = 0;
-    for (std::size_t place = starts_[bin]; place < starts_[bin + 1]; ++place) {
-      out[row_of(entries[place]) * kPanel] = static_cast<std::uint8_t>(bin);
-      bits |= entries[place];
+  with_order(source, [&](const auto* entries) {
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+      bool has_cut = false;
+      for (std::size_t place = starts_[bin]; place < starts_[bin + 1]; ++place) {
+        const Row row = row_of(entries[place]);
+        has_cut |= entries[place] != row;
+        out[row * kPanel] = static_cast<std::uint8_t>(bin);
+      }
+      has_cut_[source * bins + bin] = has_cut;
     }
-    has_cut_[source * bins + bin] = bits / kCutBit<Row>;
-  }
+  });
 }
 
 std::optional<HistogramSearch::Found> HistogramSearch::best(const Sample& sample,
@@ -240,19 +249,23 @@ std::optional<HistogramSearch::Found> HistogramSearch::best(const Sample& sample
 
   const std::size_t index = first_best(cuts, node);
   const PlacedCut& cut = places[index];
-  const Row* below = order(index) + cut.place;
-  const Row* above = below + 1;
-  while (sample.weights[row_of(*below)] == 0) --below;
-  while (sample.weights[row_of(*above)] == 0) ++above;
+  const auto row_at = [&](std::size_t place) {
+    return with_order(index, [&](const auto* order) { return row_of(order[place]); });
+  };
+  std::size_t below = cut.place;
+  std::size_t above = below + 1;
+  while (sample.weights[row_at(below)] == 0) --below;
+  while (sample.weights[row_at(above)] == 0) ++above;
   const auto rest = [](double total, double left) {
     return total - left > 1e-13 * total ? total - left : 0;
   };
-  return Found{index, row_of(*below), row_of(*above), Tally({cut.negative, cut.positive}),
+  return Found{index, row_at(below), row_at(above), Tally({cut.negative, cut.positive}),
                Tally({rest(node.totals[0], cut.negative), rest(node.totals[1], cut.positive)})};
 }
 
 RankedColumn HistogramSearch::rank(std::size_t index, Rank* ranks) const {
-  return ranks_from_order<1>(order(index), rows_, ranks);
+  return with_order(index,
+                    [&](const auto* order) { return ranks_from_order<1>(order, rows_, ranks); });
 }
 
 }  // namespace multinst

@@ -36,12 +36,20 @@ class HistogramSearch {
  private:
   class Scan;
 
-  const Row* order(std::size_t index) const { return orders_.data() + index * rows_; }
+  // Returns use(order), for the sort order of a column in whichever width it is stored.
+  template <class Use>
+  auto with_order(std::size_t index, Use use) const {
+    return short_orders_.empty() ? use(orders_.data() + index * rows_)
+                                 : use(short_orders_.data() + index * rows_);
+  }
+
   void assign_bins(std::size_t index);
 
   std::size_t rows_;
   std::size_t count_;
   std::vector<std::size_t> starts_;  // of each bin in an order, and then the end
+  // One of these is empty. The short entries take half the memory, and serve if the rows fit them.
+  AlignedVector<std::uint16_t> short_orders_;
   AlignedVector<Row> orders_;
   // Panels of a few columns: for each row, its bin in each.
   AlignedVector<std::uint8_t> bins_;

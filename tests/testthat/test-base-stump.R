@@ -34,7 +34,7 @@ test_that("screening columns by a bound never changes a round of boosting", {
 
 test_that("searching a tall table by histograms never changes a round of boosting", {
   withr::local_seed(4)
-  for (rows in c(257, 1000, 5000)) {
+  for (rows in c(257, 1000, 5000, 32768, 32769)) {
     for (share in c(0.5, 0.1, 0.004)) {
       x <- cbind(
         matrix(stats::rnorm(3 * rows), rows), round(stats::rexp(rows)), stats::rbinom(rows, 1, 0.1),
