@@ -37,10 +37,6 @@ cpp_unfinished_bags <- function(bags, features) {
     .Call(`_multinst_cpp_unfinished_bags`, bags, features)
 }
 
-cpp_first_equal_bags <- function(bags) {
-    .Call(`_multinst_cpp_first_equal_bags`, bags)
-}
-
 cpp_find_infinite <- function(columns) {
     .Call(`_multinst_cpp_find_infinite`, columns)
 }
@@ -113,6 +109,14 @@ cpp_miles_own <- function(stack, chosen, sigma, settings, linear = FALSE) {
     .Call(`_multinst_cpp_miles_own`, stack, chosen, sigma, settings, linear)
 }
 
+cpp_first_equal_rows <- function(values, settings) {
+    .Call(`_multinst_cpp_first_equal_rows`, values, settings)
+}
+
+cpp_miles_finish <- function(squares, columns, sigma, settings, linear = FALSE) {
+    .Call(`_multinst_cpp_miles_finish`, squares, columns, sigma, settings, linear)
+}
+
 cpp_miles_slice <- function(squares, rows, stored, columns, sigma, settings, linear = FALSE) {
     .Call(`_multinst_cpp_miles_slice`, squares, rows, stored, columns, sigma, settings, linear)
 }
@@ -141,8 +145,8 @@ cpp_distinct_instances <- function(x, settings) {
     .Call(`_multinst_cpp_distinct_instances`, x, settings)
 }
 
-cpp_kmeans <- function(values, distinct, starts, settings) {
-    .Call(`_multinst_cpp_kmeans`, values, distinct, starts, settings)
+cpp_kmeans <- function(x, distinct, starts, settings) {
+    .Call(`_multinst_cpp_kmeans`, x, distinct, starts, settings)
 }
 
 cpp_cluster_tables <- function(x, centres, settings) {
@@ -169,12 +173,32 @@ cpp_relief_log_p <- function(x, features, sample, search, settings) {
     .Call(`_multinst_cpp_relief_log_p`, x, features, sample, search, settings)
 }
 
-cpp_irregular_bags <- function(bags, features) {
-    .Call(`_multinst_cpp_irregular_bags`, bags, features)
+cpp_bag_layouts <- function(bags) {
+    .Call(`_multinst_cpp_bag_layouts`, bags)
 }
 
-cpp_bind_bags <- function(bags, features, settings) {
-    .Call(`_multinst_cpp_bind_bags`, bags, features, settings)
+cpp_bags_are_finite <- function(bags, columns, settings) {
+    .Call(`_multinst_cpp_bags_are_finite`, bags, columns, settings)
+}
+
+cpp_bind_bags <- function(bags, columns, features, settings) {
+    .Call(`_multinst_cpp_bind_bags`, bags, columns, features, settings)
+}
+
+cpp_new_matrix <- function(rows, cols) {
+    .Call(`_multinst_cpp_new_matrix`, rows, cols)
+}
+
+cpp_set_rows <- function(table, done, part, settings) {
+    invisible(.Call(`_multinst_cpp_set_rows`, table, done, part, settings))
+}
+
+cpp_hash_bags <- function(stack, settings) {
+    .Call(`_multinst_cpp_hash_bags`, stack, settings)
+}
+
+cpp_thin_bags <- function(stack, sizes, settings) {
+    .Call(`_multinst_cpp_thin_bags`, stack, sizes, settings)
 }
 
 cpp_column_moments <- function(stack, with_sd, lower, upper, settings) {
@@ -217,12 +241,12 @@ cpp_instance_scores <- function(model, instances, settings) {
     .Call(`_multinst_cpp_instance_scores`, model, instances, settings)
 }
 
-cpp_fit_bag_forest <- function(stack, sample, params, seed, settings) {
-    .Call(`_multinst_cpp_fit_bag_forest`, stack, sample, params, seed, settings)
+cpp_fit_bag_forest <- function(reader, sample, params, seed, settings) {
+    .Call(`_multinst_cpp_fit_bag_forest`, reader, sample, params, seed, settings)
 }
 
-cpp_predict_bag_forest <- function(model, stack, settings) {
-    .Call(`_multinst_cpp_predict_bag_forest`, model, stack, settings)
+cpp_predict_bag_forest <- function(model, reader, settings) {
+    .Call(`_multinst_cpp_predict_bag_forest`, model, reader, settings)
 }
 
 cpp_count_at_nodes <- function(trees, stack, settings) {

@@ -52,7 +52,7 @@ bag_dist <- function(x, y = NULL, method = "maximal", metric = "euclidean", labe
   if (is.null(y)) {
     count <- length(rows$sizes)
     check_memory(4 * count * (count - 1), paste("The distances between", count_of(count, "bag")))
-    distances <- cpp_bag_triangle(apply_recipe(recipe, rows), measure, runtime())
+    distances <- cpp_bag_triangle(as_block(apply_recipe(recipe, rows)), measure, runtime())
     attributes(distances) <- list(
       Size = count, Labels = bag_names(x), Diag = FALSE, Upper = FALSE,
       method = paste(method, "Hausdorff,", metric), class = "dist"
@@ -110,7 +110,9 @@ bag_distances <- function(x, y, metric) {
     8 * prod(counts),
     paste("The distances from", count_of(counts[1L], "bag"), "to", format_count(counts[2L]))
   )
-  cpp_bag_distances(x, y, metric, runtime())
+  if (is.null(y)) return(cpp_bag_distances(as_block(x), NULL, metric, runtime()))
+  y <- as_block(y)
+  bind_blocks(x, function(block) cpp_bag_distances(block, y, metric, runtime()))
 }
 
 # The distances among training bags, which the folds of a run share if the features are unchanged.
@@ -121,10 +123,4 @@ own_distances <- function(x, metric) {
     compute = function(all) bag_distances(all, NULL, metric)
   ))
   if (is.null(shared)) bag_distances(x, NULL, metric) else shared[x$origin, x$origin, drop = FALSE]
-}
-
-# Some bags of a task with nothing else of it, for a model to keep.
-copy_bags <- function(x, rows = TRUE) {
-  x <- subset_bags(x, rows)
-  new_stack(stack_instances(x), x$sizes)
 }

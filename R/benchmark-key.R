@@ -7,8 +7,8 @@ hash <- function(x) digest::digest(x, algo = "xxhash64", serializeVersion = 2L)
 
 stack_key <- function(x) {
   if (is.null(x)) return(NULL)
-  columns <- vapply(seq_len(ncol(x$values)), function(j) hash(as.double(x$values[, j])), "")
-  list(columns, colnames(x$values), x$sizes, unname(x$levels[colnames(x$values)]))
+  features <- stack_features(x)
+  list(stack_values_key(x), features, x$sizes, unname(x$levels[features]))
 }
 
 task_key <- function(task) {

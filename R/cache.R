@@ -2,7 +2,7 @@
 # their features are kept. A value is computed when a learner first asks for it.
 with_cache <- function(task) {
   cache <- new.env(parent = emptyenv())
-  cache$bags <- task[c("values", "starts", "sizes", "levels", "complete")]
+  cache$bags <- bare_stack(task)
   cache$values <- list()
   cache$room <- min(memory_limit() / 4, 1e9)
   task$cache <- cache
@@ -10,7 +10,8 @@ with_cache <- function(task) {
   task
 }
 
-# `request` is a method's `precompute` entry. Returns NULL if there is nothing to share or no room.
+# `request` is list(key, bytes(x), compute(x)), whose functions get the stack of all the bags.
+# Returns NULL if there is nothing to share or no room.
 fetch_shared <- function(cache, request) {
   if (is.null(cache) || is.null(request)) return(NULL)
   if (is.null(cache$values[[request$key]])) {

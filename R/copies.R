@@ -1,29 +1,31 @@
 # Oversampling and the bootstraps of other packages repeat rows, and a copy in the training set
 # would give a test bag away. Both functions return, for each bag, the first of its copies.
 
-copies_by_id <- function(extracted) {
-  id <- unclass(extracted$id)
+copies_by_id <- function(x) {
+  id <- unclass(x$id)
   if (anyDuplicated(id) == 0L) return(seq_along(id))
-  first_alike(list(id, first_equal_bags(extracted$bags)))
+  first_alike(list(id, stack_fingerprint(x)))
 }
 
-# Without ids only the contents show a copy. A few whole numbers, though, often agree by chance, and
-# to part such bags from their likes would hide what a learner can do.
-copies_by_contents <- function(extracted, label) {
-  first <- first_equal_bags(extracted$bags)
+# Without ids only the contents show a copy. Bags of a few whole numbers are not grouped, because
+# those often agree by chance, and a learner should be tested on bags like the ones it has seen.
+copies_by_contents <- function(x, covariates) {
+  fingerprint <- stack_fingerprint(x)
+  first <- match(fingerprint, fingerprint)
   repeats <- which(first != seq_along(first))
   if (length(repeats) == 0L) return(first)
-  is_plain <- function(bag) length(bag) <= 16L && all(bag == round(bag), na.rm = TRUE)
-  by_chance <- repeats[vapply(unclass(extracted$bags)[repeats], is_plain, NA)]
+  small <- repeats[as.double(x$sizes[repeats]) * length(stack_features(x)) <= 16]
+  by_chance <- if (length(small) > 0L) small[has_whole_numbers(subset_bags(x, small))]
   first[by_chance] <- by_chance
-  first_alike(c(list(first, label), extracted$covariates))
+  first_alike(c(list(first, x$label), covariates))
 }
 
-first_equal_bags <- function(bags) {
-  bags <- unclass(bags)
-  other <- !vapply(bags, is.double, NA)
-  bags[other] <- lapply(bags[other], as.double)
-  cpp_first_equal_bags(bags)
+has_whole_numbers <- function(x) {
+  unlist(map_blocks(x, function(block) {
+    values <- stack_instances(block)
+    fractions <- rowSums(values != round(values), na.rm = TRUE)
+    pool_rows(fractions, block$sizes, "max") == 0
+  }))
 }
 
 first_alike <- function(columns) {

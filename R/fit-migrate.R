@@ -33,6 +33,8 @@ trained_from_format_1 <- function(old) {
   model <- old$model
   if (!is.null(model[["trained"]])) model$trained <- trained_from_format_1(model$trained)
   if (old$learner$name == "mi_auto") model$members <- lapply(model$members, trained_from_format_1)
+  if (!is.null(model[["bags"]])) model$bags <- stack_from_format_1(model$bags)
+  if (!is.null(model[["map"]][["bags"]])) model$map$bags <- stack_from_format_1(model$map$bags)
   trained$model <- model
   if (!is.null(old$against_rest)) {
     members <- lapply(old$against_rest, trained_from_format_1)
@@ -40,3 +42,6 @@ trained_from_format_1 <- function(old) {
   }
   trained
 }
+
+# The training bags that a model keeps.
+stack_from_format_1 <- function(old) new_stack(old$values, old$sizes)

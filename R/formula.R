@@ -261,7 +261,7 @@ bag_ids <- function(x) {
 stack_argument <- function(x, name, shape = NULL) {
   bags <- if (is.data.frame(x)) x[["bag"]] else x
   if (!is.list(bags)) abort_argument(name, "bags, or a data frame with the column `bag`", x)
-  c(stack_bags(bags, bag_ids(x), shape), list(id = bag_ids(x)))
+  c(as_block_if_small(stack_bags(bags, bag_ids(x), shape)), list(id = bag_ids(x)))
 }
 
 # list(id, bags, covariates, groups), where `groups` maps the rows of `data` to bags. With

@@ -47,7 +47,7 @@ learner_fit.mi_ball <- function(learner, x) {
     20 * bags * length(instances),
     paste("The distances of", count_of(bags, "bag"), "to", count_of(length(instances), "centre"))
   )
-  distances <- sqrt(cpp_miles_own(x, instances, 0, runtime())$table)
+  distances <- sqrt(embed_own(x, instances, 0)$table)
   params <- list(rounds = learner$params$rounds, base = list(name = "mi_ball"))
   booster <- list(name = "base_adaboost", params = params)
   balls <- fit_base(booster, distances, bag_targets(x))

@@ -47,7 +47,7 @@ learn_clusters <- function(clusters, x) {
   clusters <- pmin(clusters, available)
   check_memory(8 * sum(as.double(clusters)) * length(x$sizes), "The tables of clusters")
   starts <- lapply(clusters, function(count) sample.int(available, count))
-  centres <- cpp_kmeans(x$values, distinct, starts, runtime())
+  centres <- cpp_kmeans(x, distinct, starts, runtime())
   list(centres = centres, tables = cluster_tables(x, centres))
 }
 

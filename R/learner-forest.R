@@ -35,12 +35,12 @@ mi_forest <- function(trees = 200, features = NULL, tries = 4, min_node = NULL,
 }
 
 #' @export
-learner_traits.mi_forest <- function(learner) list(title = "Bag forest")
+learner_traits.mi_forest <- function(learner) list(title = "Bag forest", streams = TRUE)
 
 #' @export
 learner_fit.mi_forest <- function(learner, x) {
   check_share_memory(x)
-  cpp_fit_bag_forest(x, bag_targets(x), learner$params, draw_seed(), runtime())
+  cpp_fit_bag_forest(block_reader(x), bag_targets(x), learner$params, draw_seed(), runtime())
 }
 
 #' @export
@@ -53,7 +53,7 @@ learner_hold_out.mi_forest <- function(learner, x) {
 #' @export
 learner_predict.mi_forest <- function(learner, model, x) {
   check_share_memory(x)
-  cpp_predict_bag_forest(model, x, runtime())
+  cpp_predict_bag_forest(model, block_reader(x), runtime())
 }
 
 #' @export

@@ -68,6 +68,22 @@ table_steps.mi_miles <- function(learner) {
   )
 }
 
+# list(table, sigma) for the bags of `x` against some of their own `instances`. With a `sigma` of 0
+# the table has the squared distances, and with NA sigma is taken from them.
+embed_own <- function(x, instances, sigma, linear = FALSE) {
+  if (is_block(x)) return(cpp_miles_own(x, instances, sigma, runtime(), linear))
+  prototypes <- take_instances(x, instances)
+  first <- cpp_first_equal_rows(prototypes, runtime())
+  distinct <- unique(first)
+  squares <- embed_new(x, prototypes[distinct, , drop = FALSE], 0)
+  cpp_miles_finish(squares, match(first, distinct), sigma, runtime(), linear)
+}
+
+# The table against a matrix of `prototypes`, with `sigma` as above but never NA.
+embed_new <- function(x, prototypes, sigma, linear = FALSE) {
+  bind_blocks(x, function(block) cpp_miles_new(block, prototypes, sigma, runtime(), linear))
+}
+
 # The squared distances from every bag of a run to every instance, if they fit; or NULL.
 shared_squares <- function(x) {
   fetch_shared(x$cache, list(
@@ -76,7 +92,7 @@ shared_squares <- function(x) {
       if (prototype_budget(all) < sum(all$sizes)) Inf else 8 * length(all$sizes) * sum(all$sizes)
     },
     compute = function(all) {
-      squares <- cpp_miles_own(all, seq_len(sum(all$sizes)), 0, runtime())$table
+      squares <- embed_own(all, seq_len(sum(all$sizes)), 0)$table
       list(squares = squares, first = cumsum(all$sizes) - all$sizes + 1L)
     }
   ))
@@ -114,7 +130,7 @@ learn_miles <- function(params, x) {
   linear <- params$similarity == "linear"
   shared <- shared_squares(x)
   embedded <- if (is.null(shared)) {
-    cpp_miles_own(x, instances, sigma, runtime(), linear)
+    embed_own(x, instances, sigma, linear)
   } else {
     in_run <- sequence(x$sizes, from = shared$first[x$origin])[instances]
     columns <- table_columns(shared$squares)[in_run]
@@ -146,7 +162,7 @@ keep_prototypes <- function(map, used, x) {
 apply_miles <- function(map, x) {
   columns <- rep(NA_integer_, length(map$instances))
   columns[map$used] <- map$slots
-  new_table(cpp_miles_new(x, map$prototypes, map$sigma, runtime(), isTRUE(map$linear)), columns)
+  new_table(embed_new(x, map$prototypes, map$sigma, isTRUE(map$linear)), columns)
 }
 
 about_prototypes <- function(map) {

@@ -76,7 +76,7 @@ fit_set_svms <- function(learner, costs, x) {
     bags <- length(x$sizes)
     check_memory(8 * bags^2, paste("The set kernel of", count_of(bags, "bag")))
   }
-  cpp_fit_set_svm(packed_stack(x), bag_targets(x), params, costs, runtime())
+  cpp_fit_set_svm(copy_bags(x), bag_targets(x), params, costs, runtime())
 }
 
 #' mi-SVM and MI-SVM
@@ -126,7 +126,7 @@ learner_traits.mi_svm <- function(learner) list(title = "Multiple-instance SVM",
 
 #' @export
 learner_fit.mi_svm <- function(learner, x) {
-  cpp_fit_max_svm(packed_stack(x), bag_targets(x), with_shares(learner, x$shares)$params, runtime())
+  cpp_fit_max_svm(copy_bags(x), bag_targets(x), with_shares(learner, x$shares)$params, runtime())
 }
 
 #' @export
@@ -151,9 +151,7 @@ learner_explain.mi_svm <- function(learner, model, x) {
   list(contribution = instance_scores(model, x) + model$intercepts, method = "score")
 }
 
-packed_stack <- function(x) new_stack(task_instances(x), x$sizes)
-
-predict_bag_svm <- function(model, x) cpp_predict_bag_svm(model, packed_stack(x), runtime())
+predict_bag_svm <- function(model, x) cpp_predict_bag_svm(model, copy_bags(x), runtime())
 
 instance_scores <- function(model, x) c(cpp_instance_scores(model, task_instances(x), runtime()))
 

@@ -10,6 +10,8 @@
 # shares(map, shares)    optional: each column's share of a feature, from those of the features
 # about(map)             optional: a line for print()
 # uses_labels            TRUE if learn() does
+#
+# `x` may be too large for memory, so learn() and apply() read it through bind_blocks().
 table_steps <- function(learner) UseMethod("table_steps")
 
 new_table_learner <- function(name, params, calibrate, robust, can = params$base$can) {
@@ -19,7 +21,10 @@ new_table_learner <- function(name, params, calibrate, robust, can = params$base
 
 #' @export
 learner_traits.table_learner <- function(learner) {
-  list(title = table_steps(learner)$title, scale = feature_scale(learner$params), covariates = TRUE)
+  list(
+    title = table_steps(learner)$title, scale = feature_scale(learner$params), covariates = TRUE,
+    streams = TRUE
+  )
 }
 
 #' @export
@@ -62,12 +67,22 @@ refit_table <- function(learner, learned, model, owners, x) {
   in_inner_folds(x, predictor(model$base, all), function(train, split) {
     columns <- setdiff(all, which(owners %in% split$test))
     if (length(columns) == 0L) columns <- all
+    columns <- thin_prototypes(columns, length(owners), length(split$train))
     table <- subset_table(learned$table, split$train, columns)
     predictor(columns = columns, fit_base(
       with_shares(base, learned$shares[columns]), table, bag_targets(train),
       input_names(learner, learned$map, x)[columns]
     ))
   })
+}
+
+# A fold's table is a copy. Where it would be large it gets only 2,000 of the prototypes, which
+# are the `columns` up to `count`. Those are enough for a calibration.
+thin_prototypes <- function(columns, count, rows) {
+  prototypes <- columns[columns <= count]
+  most <- max(2000, 1e7 %/% rows)
+  if (length(prototypes) <= most) return(columns)
+  c(prototypes[round(seq(1, length(prototypes), length.out = most))], columns[columns > count])
 }
 
 #' @export

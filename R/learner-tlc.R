@@ -52,7 +52,7 @@ count_at_nodes <- function(trees, x) {
     16 * bags * nodes,
     paste("The TLC table of", count_of(bags, "bag"), "by", count_of(nodes, "region"))
   )
-  cpp_count_at_nodes(trees, x, runtime())
+  bind_blocks(x, function(block) cpp_count_at_nodes(trees, block, runtime()))
 }
 
 # Each node by the tests that lead to it, as in "count(f1 <= 2 & f7 > 0)".

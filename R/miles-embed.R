@@ -24,15 +24,13 @@ miles_embed <- function(x, prototypes = NULL, sigma = NULL) {
   stack <- check_plain_stack(stack_argument(x, "x"), "x")
   check_miles_memory(stack, NROW(prototypes) + is.null(prototypes) * sum(stack$sizes))
   if (is.null(prototypes)) {
-    embedded <- cpp_miles_own(stack, seq_len(sum(stack$sizes)), sigma %||% NA_real_, runtime())
+    embedded <- embed_own(stack, seq_len(sum(stack$sizes)), sigma %||% NA_real_)
     embedded$table <- dense_table(embedded$table)
   } else {
     prototypes <- stack_prototypes(prototypes, stack)
-    embedded <- list(table = cpp_miles_new(stack, prototypes, sigma %||% 0, runtime()))
+    embedded <- list(table = embed_new(stack, prototypes, sigma %||% 0))
     if (is.null(sigma)) {
-      rows <- seq_along(stack$sizes)
-      columns <- seq_len(nrow(prototypes))
-      embedded <- cpp_miles_slice(embedded$table, rows, columns, columns, NA_real_, runtime())
+      embedded <- cpp_miles_finish(embedded$table, seq_len(nrow(prototypes)), NA_real_, runtime())
       embedded$table <- dense_table(embedded$table)
     }
   }
@@ -50,8 +48,8 @@ check_plain_stack <- function(x, name) {
     abort("data", "`", name, "` has the factor ", enumerate(names(x$levels)), ", but only numeric ",
           "features can be embedded as they are. mi_miles() takes factors.")
   }
-  if (!x$complete) {
-    gaps <- stack_features(x)[colSums(is.na(x$values)) > 0]
+  gaps <- if (!isTRUE(x$complete)) stack_features(x)[count_missing(x) > 0]
+  if (length(gaps) > 0L) {
     abort(
       "data", "`", name, "` has missing values in ", enumerate(gaps), ". mi_miles() fills them."
     )
@@ -61,8 +59,9 @@ check_plain_stack <- function(x, name) {
 
 stack_prototypes <- function(prototypes, x) {
   if (!is.matrix(prototypes)) abort_argument("prototypes", "a numeric matrix", prototypes)
-  if (is.null(colnames(prototypes)) && ncol(prototypes) == ncol(x$values)) {
+  if (is.null(colnames(prototypes)) && ncol(prototypes) == length(stack_features(x))) {
     colnames(prototypes) <- stack_features(x)
   }
-  check_plain_stack(stack_bags(list(prototypes), "prototypes", stack_shape(x)), "prototypes")$values
+  stack <- stack_bags(list(prototypes), "prototypes", stack_shape(x))
+  stack_instances(check_plain_stack(stack, "prototypes"))
 }

@@ -35,7 +35,7 @@ predict.bag_fit <- function(object, newdata, type = NULL, ..., new_data = newdat
   types <- outcome_traits(outcome)$types
   type <- check_choice(type %||% types[1L], types, "type")
   extracted <- extract_new_bags(fit, new_data)
-  parts <- map_blocks(fit, extracted, function(x) predict_learner(fit$trained, x))
+  parts <- map_new_blocks(fit, extracted, function(x) predict_learner(fit$trained, x))
   prediction <- bind_predictions(parts, outcome)
   check_valid_prediction(prediction, outcome, extracted$id)
   columns <- outcome_columns(outcome, prediction, fit$classes, type)
@@ -58,14 +58,10 @@ extract_new_bags <- function(fit, data, annotate = FALSE) {
   extract_bags(blueprint, data, annotate)
 }
 
-# Calls f() on the stack of each block of bags.
-map_blocks <- function(fit, extracted, f) {
-  bags <- unclass(extracted$bags)
-  lapply(split_into_blocks(seq_along(extracted$id), lengths(bags)), function(rows) {
-    covariates <- if (!is.null(extracted$covariates)) take_rows(extracted$covariates, rows)
-    part <- list(id = extracted$id[rows], bags = bags[rows], covariates = covariates)
-    x <- stack_extracted(fit$blueprint, part)
-    report_missing(x)
-    f(x)
-  })
+# Calls f() on each block of the bags.
+map_new_blocks <- function(fit, extracted, f) {
+  if (length(extracted$id) == 0L) return(list())
+  x <- stack_extracted(fit$blueprint, extracted)
+  report_missing(x)
+  map_blocks(x, f)
 }

@@ -16,11 +16,12 @@ subset_prediction <- function(prediction, rows) take_rows(prediction, rows)
 
 bind_predictions <- function(parts, outcome) {
   if (length(parts) == 1L) return(parts[[1L]])
-  traits <- outcome_traits(outcome)
-  if (length(parts) == 0L) return(new_prediction(matrix(0, 0L, traits$width)))
+  if (length(parts) == 0L) return(new_prediction(matrix(0, 0L, outcome_traits(outcome)$width)))
+  # A calibration reads a margin if there is one, so none is made up where no part has any.
+  has_margin <- any(lengths(lapply(parts, `[[`, "margin")) > 0L)
   new_prediction(
     do.call(rbind, lapply(parts, `[[`, "values")),
-    if (!is.null(traits$positive)) unlist(lapply(parts, prediction_score))
+    if (has_margin) unlist(lapply(parts, prediction_score))
   )
 }
 
@@ -42,7 +43,7 @@ read_answer <- function(answer, outcome, count, noun, constructor) {
     abort(
       "fit", "The `predict` function of ", constructor, " must give a complete result for each of ",
       count_of(count, noun),
-      if (!is.null(outcome$classes)) paste(", for the classes", enumerate(outcome$classes)),
+      if (has_probabilities(outcome)) paste(", for the classes", enumerate(outcome$classes)),
       ". It gave ", describe_value(answer), "."
     )
   }

@@ -55,17 +55,6 @@ learn_recipe <- function(x, scale = "none", targets = NULL) {
   with_scaling(recipe, moments, scale)
 }
 
-column_moments <- function(x, with_sd, limits = NULL) {
-  cpp_column_moments(x, with_sd, as.double(limits$lower), as.double(limits$upper), runtime())
-}
-
-# list(lower, upper) for each feature, or NULL if no value is wild.
-find_limits <- function(x, moments, targets) {
-  numeric <- which(!stack_features(x) %in% names(x$levels))
-  limits <- cpp_find_limits(x, numeric, moments$min, moments$max, targets, runtime())
-  if (any(is.finite(limits$lower), is.finite(limits$upper))) limits
-}
-
 with_scaling <- function(recipe, moments, scale) {
   recipe$centre <- if (scale == "range") moments$min else moments$mean
   spread <- if (scale == "range") moments$max - moments$min else moments$sd
@@ -101,13 +90,13 @@ feature_scale <- function(params) {
 # A factor becomes an indicator for each level seen, or one for the second of two. Its fill is the
 # commonest level. A robust recipe has indicators for the 100 commonest only.
 expand_factors <- function(recipe, x, robust) {
-  rows <- stack_rows(x)
+  all_counts <- count_levels(x)
   level <- as.list(recipe$level)
   names <- as.list(recipe$names)
-  for (feature in intersect(names(x$levels), recipe$names)) {
+  for (feature in names(all_counts)) {
     j <- match(feature, recipe$names)
     levels <- x$levels[[feature]]
-    counts <- tabulate(x$values[rows, j], max(1L, length(levels)))
+    counts <- all_counts[[feature]]
     recipe$fill[j] <- which.max(counts)
     seen <- union(which(counts > 0L), recipe$fill[j])
     if (robust) seen <- sort(utils::head(seen[order(-counts[seen])], 100L))
@@ -122,21 +111,21 @@ expand_factors <- function(recipe, x, robust) {
 }
 
 changes_nothing <- function(recipe, x) {
-  is_plain_stack(x) && length(recipe$source) == ncol(x$values) &&
+  is_plain_stack(x) && length(recipe$source) == length(stack_features(x)) &&
     all(recipe$centre == 0, recipe$spread == 1, is.null(recipe$squash), is.null(recipe$lower))
 }
 
 apply_recipe <- function(recipe, x) {
   if (changes_nothing(recipe, x)) return(x)
-  if (length(recipe$source) > ncol(x$values)) {
+  x$shares <- recipe$shares
+  transform_stack(x, prepare_block, recipe, recipe$names)
+}
+
+prepare_block <- function(x, recipe) {
+  if (length(recipe$source) > length(stack_features(x))) {
     check_memory(8 * sum(x$sizes) * length(recipe$source), "The indicators of the factor features")
   }
-  values <- cpp_apply_recipe(x, recipe, runtime())
-  prepared <- new_stack(values, x$sizes)
-  x[names(prepared)] <- prepared
-  x$shares <- recipe$shares
-  x$cache <- NULL
-  x
+  cpp_apply_recipe(x, recipe, runtime())
 }
 
 # The features whose wild values a trained learner, or one inside it, pulls in.

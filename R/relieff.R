@@ -166,8 +166,9 @@ relief_columns <- function(x) {
   recipes <- list(instances = metric_recipe(x, "relief"))
   features <- stack_features(x)
   if (!is.null(x$covariates)) recipes$covariates <- metric_recipe(x$covariates, "relief")
+  traits <- list(title = "ReliefF-MI", covariates = FALSE, streams = FALSE)
   list(
-    x = learner_input(list(covariates = FALSE), recipes, x),
+    x = learner_input(traits, recipes, x),
     features = make.unique(c(features, stack_features(x$covariates))),
     source = c(recipes$instances$source, length(features) + recipes$covariates$source),
     varies = is.finite(c(recipes$instances$spread, recipes$covariates$spread))

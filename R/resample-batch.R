@@ -12,7 +12,8 @@ batch_size <- function(task, learner) {
   as_given <- all(
     inherits(learner, c("mi_simple", "mi_wrapper")), !isTRUE(learner$params[["robust"]]),
     !wants_calibration(learner, task), !is.null(task$cache), is.null(task$relearn),
-    is.null(task$covariates), is_plain_stack(task), task$outcome$kind %in% learner$can
+    is.null(task$covariates), is_plain_stack(task), task$outcome$kind %in% learner$can,
+    is_block(task) || inherits(learner, "mi_simple")
   )
   if (!as_given || calls_r(learner$params$base)) return(1L)
   # Each fold has labels and weights of its own, and each thread a copy of the features.
@@ -24,7 +25,7 @@ batch_size <- function(task, learner) {
 run_batch <- function(splits, task, learner, step) {
   started <- cpp_clock()
   rows <- fixed_rows(learner, task)
-  test <- bare_stack(rows$x)
+  test <- copy_bags(rows$x)
   labelled <- c(test, task[c("label", "outcome", "weights", "balanced", "group")])
   folds <- lapply(splits, function(split) {
     train <- drop_unused(subset_bags(labelled, split$train))
@@ -34,7 +35,7 @@ run_batch <- function(splits, task, learner, step) {
     return(map_jobs(splits, run_fold, task, learner, step = step))
   }
   seeds <- first_seeds(vapply(splits, `[[`, 1L, "seed"))
-  done <- cpp_run_batch(learner$params$base, test$values, folds, seeds, step, runtime())
+  done <- cpp_run_batch(learner$params$base, stack_instances(test), folds, seeds, step, runtime())
   # The folds overlap, so each is charged its part of the whole.
   whole <- cpp_clock() - started
   parts <- (done$seconds + 1e-9) / sum(done$seconds + 1e-9)

@@ -13,4 +13,6 @@ bag_statistics <- function(summary, probs = NULL) {
 }
 
 # A bags-by-columns matrix: every feature under the first statistic, then under the second...
-summarise_bags <- function(x, statistics) cpp_summarise_bags(x, statistics, runtime())
+summarise_bags <- function(x, statistics) {
+  bind_blocks(x, function(block) cpp_summarise_bags(block, statistics, runtime()))
+}

@@ -14,17 +14,18 @@ new_task <- function(formula, data, weights = NULL, positive = NULL, group = NUL
   columns <- as.list(data)
   frozen <- if (is.null(blueprint$env)) blueprint else freeze_terms(blueprint, columns)
   extracted <- extract_bags(frozen, data)
-  task <- stack_extracted(frozen, extracted)
+  task <- as_block_if_small(stack_extracted(frozen, extracted))
   per_bag <- function(x, what) one_per_bag(x, what, extracted)
 
   label <- per_bag(evaluate_term(blueprint$label, columns, environment(formula)), "labels")
   task <- c(task, orient_label(check_label(label, task$id), positive))
   task <- c(task, read_weights(weights, task$label, columns, per_bag))
   task$grouped <- !is.null(group)
-  task$stated_group <- read_group(group %||% copies_by_id(extracted), task$id, columns, per_bag)
+  task$stated_group <- read_group(group %||% copies_by_id(task), task$id, columns, per_bag)
   task$group <- task$stated_group
   if (is.null(group) && is.null(blueprint$id)) {
-    task$group <- read_group(copies_by_contents(extracted, task$label), task$id, columns, per_bag)
+    copies <- copies_by_contents(task, extracted$covariates)
+    task$group <- read_group(copies, task$id, columns, per_bag)
   }
   frozen$shape <- stack_shape(task)
   if (!is.null(task$covariates)) frozen$covariate_shape <- stack_shape(task$covariates)
@@ -47,7 +48,8 @@ term_relearner <- function(blueprint, data, owners) {
     if (!identical(stack_features(x), stack_features(task))) {
       x <- subset_features(x, stack_features(task))
     }
-    task[names(x)] <- x
+    task <- with_stack(task, as_block_if_small(x))
+    task$covariates <- x$covariates
     task$cache <- NULL
     task
   }
@@ -79,7 +81,7 @@ read_group <- function(group, id, columns, per_bag) {
 
 report_missing <- function(x) {
   gaps <- unlist(lapply(list(x, x$covariates), function(stack) {
-    if (isFALSE(stack$complete)) colSums(is.na(stack$values))
+    if (isFALSE(stack$complete)) count_missing(stack)
   }))
   if (is.null(gaps)) return(invisible())
   inform(

@@ -8,7 +8,7 @@
 train_learner <- function(learner, task, hold_out = FALSE) {
   load_learner_package(learner)
   outcome <- task$outcome
-  task <- drop_unused(task)
+  task <- as_block_if_small(drop_unused(task))
   # What the members of an outer learner share was made from other features.
   task$members_share <- NULL
   trained <- list(
@@ -41,6 +41,10 @@ fit_directly <- function(learner, x, hold_out) {
 }
 
 predict_learner <- function(trained, x) {
+  bind_predictions(map_blocks(x, function(block) predict_block(trained, block)), trained$outcome)
+}
+
+predict_block <- function(trained, x) {
   prediction <- if (trained$seen$kind == "one_class") {
     new_prediction(matrix(1, length(x$sizes), 1L))
   } else if (!is.null(trained$against_rest)) {
@@ -54,7 +58,7 @@ predict_learner <- function(trained, x) {
 
 predict_model <- function(learner, model, x) {
   prediction <- learner_predict(learner, model, x)
-  shape <- c(length(x$sizes), max(1L, length(x$outcome$classes)))
+  shape <- c(length(x$sizes), outcome_traits(x$outcome)$width)
   if (!is.list(prediction) || !identical(dim(prediction$values), shape)) {
     abort(
       "fit", learner$name, "() must predict a matrix of ", count_of(shape[1L], "row"), " and ",
@@ -70,6 +74,7 @@ predict_model <- function(learner, model, x) {
 try_learners <- function(learners, train, test) {
   seed <- draw_seed()
   train$calibrate <- FALSE
+  train <- as_block_if_small(train)
   task <- drop_unused(train)
   alone <- function(learner) with_seed(seed, predict_learner(train_learner(learner, train), test))
   if (!all(vapply(learners, function(learner) task$outcome$kind %in% learner$can, NA))) {
@@ -127,13 +132,16 @@ learn_recipes <- function(learner, traits, task) {
 
 task_targets <- function(task) outcome_targets(task$outcome, task$label)
 
-# A learner that cannot take bag-level covariates as such gets them as features of every instance.
+# A learner that cannot take bag-level covariates as such gets them as features of every instance,
+# and one that does not stream gets all its bags as one block.
 learner_input <- function(traits, recipes, x) {
-  if (is.null(recipes)) return(x)
-  x <- apply_recipe(recipes$instances, x)
-  if (is.null(recipes$covariates)) return(x)
-  x$covariates <- apply_recipe(recipes$covariates, x$covariates)
-  if (traits$covariates) x else covariates_as_features(x)
+  if (!is.null(recipes)) x <- apply_recipe(recipes$instances, x)
+  if (!is.null(recipes$covariates)) {
+    x$covariates <- apply_recipe(recipes$covariates, x$covariates)
+    if (!traits$covariates) x <- covariates_as_features(x)
+  }
+  if (traits$streams) return(x)
+  as_block(x, paste(traits$title, "needs all its training data at once. The"))
 }
 
 # New bags as a trained learner's model takes them.

@@ -8,10 +8,10 @@ peak <- peak_rate() / 1e9
 
 rows <- lapply(settings$sets, function(set) {
   data <- benchmark_data(set)
-  x <- multinst:::stack_bags(data$bag)
-  terms <- nrow(x$values)^2 * ncol(x$values) / 1e9
-  table <- numeric(nrow(data) * nrow(x$values))
-  kernel <- terms / least_seconds(function() run_kernel(x$values, x, table))
+  x <- multinst:::as_block(multinst:::stack_bags(data$bag))
+  terms <- nrow(x$stacked)^2 * ncol(x$stacked) / 1e9
+  table <- numeric(nrow(data) * nrow(x$stacked))
+  kernel <- terms / least_seconds(function() run_kernel(x$stacked, x, table))
   # The whole call also allocates the table and takes exponentials, but symmetry spares it terms.
   embed <- terms / least_seconds(function() miles_embed(data, sigma = sqrt(8e5)))
   data.frame(set, peak, kernel, share_of_peak = kernel / peak, miles_embed = embed)

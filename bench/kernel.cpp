@@ -15,7 +15,7 @@ void run_kernel(Rcpp::NumericMatrix values, const Rcpp::List& stack, Rcpp::Numer
                                                : Simd::plain;
   const Runtime runtime(1, simd, [] {});
   const BagSet bags{Table(values.begin(), values.nrow(), values.ncol()),
-                    Rcpp::as<std::vector<std::size_t>>(stack["starts"]),
+                    Rcpp::as<std::vector<std::size_t>>(stack["stacked_at"]),
                     Rcpp::as<std::vector<std::size_t>>(stack["sizes"])};
   // A second copy of the points, so that symmetry saves nothing.
   nearest_table(PackedBags(bags, runtime), Points(bags.table, runtime), Term::squared, runtime,

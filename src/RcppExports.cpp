@@ -119,16 +119,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_first_equal_bags
-std::vector<int> cpp_first_equal_bags(const Rcpp::List& bags);
-RcppExport SEXP _multinst_cpp_first_equal_bags(SEXP bagsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_first_equal_bags(bags));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_find_infinite
 std::vector<double> cpp_find_infinite(const Rcpp::List& columns);
 RcppExport SEXP _multinst_cpp_find_infinite(SEXP columnsSEXP) {
@@ -346,6 +336,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_first_equal_rows
+std::vector<int> cpp_first_equal_rows(SEXP values, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_first_equal_rows(SEXP valuesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_first_equal_rows(values, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_miles_finish
+Rcpp::List cpp_miles_finish(const Rcpp::NumericMatrix& squares, SEXP columns, double sigma, const Rcpp::List& settings, bool linear);
+RcppExport SEXP _multinst_cpp_miles_finish(SEXP squaresSEXP, SEXP columnsSEXP, SEXP sigmaSEXP, SEXP settingsSEXP, SEXP linearSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type squares(squaresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< bool >::type linear(linearSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_miles_finish(squares, columns, sigma, settings, linear));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_miles_slice
 Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP stored, SEXP columns, double sigma, const Rcpp::List& settings, bool linear);
 RcppExport SEXP _multinst_cpp_miles_slice(SEXP squaresSEXP, SEXP rowsSEXP, SEXP storedSEXP, SEXP columnsSEXP, SEXP sigmaSEXP, SEXP settingsSEXP, SEXP linearSEXP) {
@@ -437,15 +452,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_kmeans
-Rcpp::List cpp_kmeans(SEXP values, const Rcpp::List& distinct, const Rcpp::List& starts, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_kmeans(SEXP valuesSEXP, SEXP distinctSEXP, SEXP startsSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_kmeans(const Rcpp::List& x, const Rcpp::List& distinct, const Rcpp::List& starts, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_kmeans(SEXP xSEXP, SEXP distinctSEXP, SEXP startsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type distinct(distinctSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type starts(startsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_kmeans(values, distinct, starts, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_kmeans(x, distinct, starts, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -520,26 +535,84 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_irregular_bags
-std::vector<int> cpp_irregular_bags(const Rcpp::List& bags, SEXP features);
-RcppExport SEXP _multinst_cpp_irregular_bags(SEXP bagsSEXP, SEXP featuresSEXP) {
+// cpp_bag_layouts
+Rcpp::List cpp_bag_layouts(const Rcpp::List& bags);
+RcppExport SEXP _multinst_cpp_bag_layouts(SEXP bagsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_irregular_bags(bags, features));
+    rcpp_result_gen = Rcpp::wrap(cpp_bag_layouts(bags));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bags_are_finite
+bool cpp_bags_are_finite(const Rcpp::List& bags, const Rcpp::List& columns, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_bags_are_finite(SEXP bagsSEXP, SEXP columnsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bags_are_finite(bags, columns, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_bind_bags
-Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_bind_bags(SEXP bagsSEXP, SEXP featuresSEXP, SEXP settingsSEXP) {
+Rcpp::NumericMatrix cpp_bind_bags(const Rcpp::List& bags, const Rcpp::List& columns, SEXP features, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_bind_bags(SEXP bagsSEXP, SEXP columnsSEXP, SEXP featuresSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_bind_bags(bags, features, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_bind_bags(bags, columns, features, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_new_matrix
+Rcpp::NumericMatrix cpp_new_matrix(double rows, double cols);
+RcppExport SEXP _multinst_cpp_new_matrix(SEXP rowsSEXP, SEXP colsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type cols(colsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_new_matrix(rows, cols));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_rows
+void cpp_set_rows(SEXP table, double done, SEXP part, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_set_rows(SEXP tableSEXP, SEXP doneSEXP, SEXP partSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< double >::type done(doneSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type part(partSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    cpp_set_rows(table, done, part, settings);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_hash_bags
+std::vector<double> cpp_hash_bags(const Rcpp::List& stack, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_hash_bags(SEXP stackSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hash_bags(stack, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_thin_bags
+Rcpp::NumericMatrix cpp_thin_bags(const Rcpp::List& stack, const std::vector<int>& sizes, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_thin_bags(SEXP stackSEXP, SEXP sizesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_thin_bags(stack, sizes, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -672,28 +745,28 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_bag_forest
-Rcpp::List cpp_fit_bag_forest(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, int seed, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_bag_forest(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_bag_forest(const Rcpp::List& reader, const Rcpp::List& sample, const Rcpp::List& params, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_bag_forest(SEXP readerSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reader(readerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_forest(stack, sample, params, seed, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_forest(reader, sample, params, seed, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_predict_bag_forest
-Rcpp::List cpp_predict_bag_forest(const Rcpp::List& model, const Rcpp::List& stack, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_predict_bag_forest(SEXP modelSEXP, SEXP stackSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_predict_bag_forest(const Rcpp::List& model, const Rcpp::List& reader, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_predict_bag_forest(SEXP modelSEXP, SEXP readerSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reader(readerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_predict_bag_forest(model, stack, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_bag_forest(model, reader, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -720,7 +793,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},
     {"_multinst_cpp_recalibrate", (DL_FUNC) &_multinst_cpp_recalibrate, 3},
     {"_multinst_cpp_unfinished_bags", (DL_FUNC) &_multinst_cpp_unfinished_bags, 2},
-    {"_multinst_cpp_first_equal_bags", (DL_FUNC) &_multinst_cpp_first_equal_bags, 1},
     {"_multinst_cpp_find_infinite", (DL_FUNC) &_multinst_cpp_find_infinite, 1},
     {"_multinst_cpp_split_bags", (DL_FUNC) &_multinst_cpp_split_bags, 5},
     {"_multinst_cpp_join_bags", (DL_FUNC) &_multinst_cpp_join_bags, 1},
@@ -739,6 +811,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_bag_loss", (DL_FUNC) &_multinst_cpp_bag_loss, 5},
     {"_multinst_cpp_concept_loss", (DL_FUNC) &_multinst_cpp_concept_loss, 6},
     {"_multinst_cpp_miles_own", (DL_FUNC) &_multinst_cpp_miles_own, 5},
+    {"_multinst_cpp_first_equal_rows", (DL_FUNC) &_multinst_cpp_first_equal_rows, 2},
+    {"_multinst_cpp_miles_finish", (DL_FUNC) &_multinst_cpp_miles_finish, 5},
     {"_multinst_cpp_miles_slice", (DL_FUNC) &_multinst_cpp_miles_slice, 7},
     {"_multinst_cpp_miles_new", (DL_FUNC) &_multinst_cpp_miles_new, 5},
     {"_multinst_cpp_bag_distances", (DL_FUNC) &_multinst_cpp_bag_distances, 4},
@@ -753,8 +827,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_symmetric_eigen", (DL_FUNC) &_multinst_cpp_symmetric_eigen, 2},
     {"_multinst_cpp_relieff", (DL_FUNC) &_multinst_cpp_relieff, 4},
     {"_multinst_cpp_relief_log_p", (DL_FUNC) &_multinst_cpp_relief_log_p, 5},
-    {"_multinst_cpp_irregular_bags", (DL_FUNC) &_multinst_cpp_irregular_bags, 2},
-    {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 3},
+    {"_multinst_cpp_bag_layouts", (DL_FUNC) &_multinst_cpp_bag_layouts, 1},
+    {"_multinst_cpp_bags_are_finite", (DL_FUNC) &_multinst_cpp_bags_are_finite, 3},
+    {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 4},
+    {"_multinst_cpp_new_matrix", (DL_FUNC) &_multinst_cpp_new_matrix, 2},
+    {"_multinst_cpp_set_rows", (DL_FUNC) &_multinst_cpp_set_rows, 4},
+    {"_multinst_cpp_hash_bags", (DL_FUNC) &_multinst_cpp_hash_bags, 2},
+    {"_multinst_cpp_thin_bags", (DL_FUNC) &_multinst_cpp_thin_bags, 3},
     {"_multinst_cpp_column_moments", (DL_FUNC) &_multinst_cpp_column_moments, 5},
     {"_multinst_cpp_find_limits", (DL_FUNC) &_multinst_cpp_find_limits, 6},
     {"_multinst_cpp_apply_recipe", (DL_FUNC) &_multinst_cpp_apply_recipe, 3},

@@ -96,8 +96,8 @@ Table as_table(SEXP x) {
   }
   const std::size_t rows = Rf_nrows(x);
   SEXP chosen = Rf_getAttrib(x, Rf_install("columns"));
-  if (Rf_isNull(chosen)) return {REAL(x), rows, static_cast<std::size_t>(Rf_ncols(x))};
-  const double* data = REAL(x);
+  if (Rf_isNull(chosen)) return {REAL_RO(x), rows, static_cast<std::size_t>(Rf_ncols(x))};
+  const double* data = REAL_RO(x);
   const int stored = Rf_ncols(x);
   std::vector<const double*> columns;
   columns.reserve(Rf_xlength(chosen));
@@ -109,10 +109,13 @@ Table as_table(SEXP x) {
 }
 
 BagSet as_bag_set(const Rcpp::List& stack) {
-  const Rcpp::IntegerVector starts = stack["starts"];
+  if (!stack.containsElementNamed("stacked")) {
+    throw std::invalid_argument("The bags have not been read into a block.");
+  }
+  const Rcpp::IntegerVector starts = stack["stacked_at"];
   const Rcpp::IntegerVector sizes = stack["sizes"];
   BagSet bags{
-      as_table(stack["values"]), {starts.begin(), starts.end()}, {sizes.begin(), sizes.end()}};
+      as_table(stack["stacked"]), {starts.begin(), starts.end()}, {sizes.begin(), sizes.end()}};
   // Some fits keep a stack. A negative number has become a huge one by now.
   const std::size_t rows = bags.table.rows();
   bool is_sound = bags.starts.size() == bags.count();

@@ -18,7 +18,7 @@ namespace multinst {
 // NA is a column that is not there (see new_table() in R).
 Table as_table(SEXP x);
 
-// A view of a stack: `values`, `starts` and `sizes` (see R/stack.R).
+// A view of a block (see R/stack.R).
 BagSet as_bag_set(const Rcpp::List& stack);
 
 // R's indices or factor codes, counted from 0.

@@ -1,8 +1,6 @@
 // Bindings for building bags and taking them apart.
 #include <algorithm>
 #include <cmath>
-#include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "bind.h"
@@ -46,19 +44,6 @@ std::vector<int> cpp_unfinished_bags(const Rcpp::List& bags, SEXP features) {
     if (!is_finished_bag(VECTOR_ELT(bags, b), features)) unfinished.push_back(b + 1);
   }
   return unfinished;
-}
-
-// For each of some double matrices, the position of the first that has the same values.
-// [[Rcpp::export(rng = false)]]
-std::vector<int> cpp_first_equal_bags(const Rcpp::List& bags) {
-  std::unordered_map<std::string_view, int> seen(bags.size());
-  std::vector<int> first;
-  for (SEXP bag : bags) {
-    const std::string_view bytes(reinterpret_cast<const char*>(REAL(bag)),
-                                 sizeof(double) * Rf_xlength(bag));
-    first.push_back(seen.try_emplace(bytes, static_cast<int>(first.size()) + 1).first->second);
-  }
-  return first;
 }
 
 // The row and column of the first infinite value in a list of double columns, or nothing.

@@ -36,6 +36,23 @@ Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma,
   return finish_table(table, search.columns(), sigma, linear, runtime);
 }
 
+// For each row of a matrix, the first row with the same values.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_first_equal_rows(SEXP values, const Rcpp::List& settings) {
+  std::vector<int> first;
+  for (const std::size_t row : Points(as_table(values), as_runtime(settings)).first_copies()) {
+    first.push_back(static_cast<int>(row) + 1);
+  }
+  return first;
+}
+
+// The table from its `squares`, which are overwritten. Prototype k is column columns[k].
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_miles_finish(const Rcpp::NumericMatrix& squares, SEXP columns, double sigma,
+                            const Rcpp::List& settings, bool linear = false) {
+  return finish_table(squares, from_zero(columns), sigma, linear, as_runtime(settings));
+}
+
 // The same from the squared distances of a larger set. Prototype k is column stored[columns[k]].
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_miles_slice(const Rcpp::NumericMatrix& squares, SEXP rows, SEXP stored, SEXP columns,

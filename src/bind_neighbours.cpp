@@ -104,7 +104,7 @@ std::vector<int> cpp_kmedoids(SEXP distances, SEXP starts, const Rcpp::List& set
   });
 }
 
-// The `rows` of the stack's values (from 0) and how often each occurs.
+// The `rows` of the block's matrix (from 0) and how often each occurs.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_distinct_instances(const Rcpp::List& x, const Rcpp::List& settings) {
   const BagSet bags = as_bag_set(x);
@@ -114,11 +114,11 @@ Rcpp::List cpp_distinct_instances(const Rcpp::List& x, const Rcpp::List& setting
 
 // A matrix of centres for each vector of `starts`, which count through the distinct instances.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_kmeans(SEXP values, const Rcpp::List& distinct, const Rcpp::List& starts,
+Rcpp::List cpp_kmeans(const Rcpp::List& x, const Rcpp::List& distinct, const Rcpp::List& starts,
                       const Rcpp::List& settings) {
   const auto rows = Rcpp::as<std::vector<int>>(distinct["rows"]);
   const auto counts = Rcpp::as<std::vector<double>>(distinct["counts"]);
-  const Table table = as_table(values);
+  const Table table = as_bag_set(x).table;
   std::vector<std::vector<int>> firsts;
   for (SEXP start : starts) firsts.push_back(from_zero(start));
   const std::vector<Matrix> found = with_ready_runtime(settings, [&](const Runtime& runtime) {

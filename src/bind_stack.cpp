@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <stdexcept>
 #include <vector>
 
 #include "bags/limits.h"
@@ -13,56 +16,131 @@ using namespace multinst;
 
 namespace {
 
-// R keeps one copy of each string, so equal names in one encoding are equal pointers.
-bool is_regular(SEXP bag, SEXP features) {
-  if (TYPEOF(bag) != REALSXP || !Rf_isMatrix(bag) || Rf_nrows(bag) == 0) return false;
-  if (Rf_xlength(Rf_getAttrib(bag, Rf_install("feature_levels"))) > 0) return false;
+bool is_numeric_matrix(SEXP bag) {
+  const bool is_numeric = TYPEOF(bag) == REALSXP || TYPEOF(bag) == INTSXP || TYPEOF(bag) == LGLSXP;
+  return is_numeric && Rf_isMatrix(bag);
+}
+
+SEXP column_names(SEXP bag) {
   SEXP names = Rf_getAttrib(bag, R_DimNamesSymbol);
-  if (!Rf_isNull(names)) names = VECTOR_ELT(names, 1);
-  if (Rf_xlength(names) != Rf_xlength(features)) return false;
-  for (R_xlen_t i = 0; names != features && i < Rf_xlength(names); ++i) {
-    if (STRING_ELT(names, i) != STRING_ELT(features, i)) return false;
+  return Rf_isNull(names) ? names : VECTOR_ELT(names, 1);
+}
+
+bool are_identical(SEXP x, SEXP y) { return x == y || R_compute_identical(x, y, 0) != FALSE; }
+
+bool have_same_layout(SEXP bag, SEXP other) {
+  static SEXP levels = Rf_install("feature_levels");
+  return Rf_ncols(bag) == Rf_ncols(other) &&
+         are_identical(column_names(bag), column_names(other)) &&
+         are_identical(Rf_getAttrib(bag, levels), Rf_getAttrib(other, levels)) &&
+         are_identical(Rf_getAttrib(bag, R_ClassSymbol), Rf_getAttrib(other, R_ClassSymbol));
+}
+
+// Checked matrices, and for each the integer vector of the columns to read.
+std::vector<BagValues> as_bag_values(const Rcpp::List& bags, const Rcpp::List& columns) {
+  std::vector<BagValues> parts;
+  parts.reserve(bags.size());
+  for (R_xlen_t i = 0; i < bags.size(); ++i) {
+    SEXP bag = VECTOR_ELT(bags, i);
+    if (!is_numeric_matrix(bag)) throw std::invalid_argument("A bag must be a numeric matrix.");
+    const bool is_double = TYPEOF(bag) == REALSXP;
+    parts.push_back({is_double ? REAL_RO(bag) : nullptr, is_double ? nullptr : INTEGER_RO(bag),
+                     static_cast<std::size_t>(Rf_nrows(bag)), INTEGER_RO(VECTOR_ELT(columns, i))});
   }
-  return true;
+  return parts;
 }
 
 }  // namespace
 
-// The bags that are not simply double matrices with these column names.
+// The `sizes` of the bags, and a `layout` for each, which changes wherever the columns or their
+// levels do. A bag that is empty or no numeric matrix has a layout of its own.
 // [[Rcpp::export(rng = false)]]
-std::vector<int> cpp_irregular_bags(const Rcpp::List& bags, SEXP features) {
-  std::vector<int> irregular;
-  for (int bag = 0; bag < bags.size(); ++bag) {
-    if (!is_regular(VECTOR_ELT(bags, bag), features)) irregular.push_back(bag + 1);
+Rcpp::List cpp_bag_layouts(const Rcpp::List& bags) {
+  std::vector<int> sizes(bags.size()), layouts(bags.size());
+  int layout = 0;
+  for (R_xlen_t i = 0; i < bags.size(); ++i) {
+    SEXP bag = VECTOR_ELT(bags, i);
+    sizes[i] = is_numeric_matrix(bag) ? Rf_nrows(bag) : 0;
+    const bool same =
+        i > 0 && sizes[i] > 0 && sizes[i - 1] > 0 && have_same_layout(bag, VECTOR_ELT(bags, i - 1));
+    layouts[i] = same ? layout : ++layout;
   }
-  return irregular;
+  return to_r(Record().set("sizes", sizes).set("layout", layouts));
 }
 
-// rbind() of double matrices of one width, none of them empty.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_bind_bags(const Rcpp::List& bags, SEXP features, const Rcpp::List& settings) {
-  std::vector<BagValues> parts;
-  std::vector<int> sizes;
+bool cpp_bags_are_finite(const Rcpp::List& bags, const Rcpp::List& columns,
+                         const Rcpp::List& settings) {
+  return are_finite(as_bag_values(bags, columns), Rf_xlength(columns.at(0)), as_runtime(settings));
+}
+
+// rbind() of the given columns of each bag.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_bind_bags(const Rcpp::List& bags, const Rcpp::List& columns, SEXP features,
+                                  const Rcpp::List& settings) {
+  const std::vector<BagValues> parts = as_bag_values(bags, columns);
   std::size_t rows = 0;
-  for (SEXP bag : bags) {
-    const std::size_t size = sizes.emplace_back(Rf_nrows(bag));
-    parts.push_back({REAL(bag), size});
-    rows += size;
-  }
+  for (const BagValues& part : parts) rows += part.size;
   Rcpp::NumericMatrix values = allocate_matrix(rows, Rf_xlength(features));
   values.attr("dimnames") = Rcpp::List::create(R_NilValue, features);
-  const bool is_finite = stack_bags(parts, values.ncol(), as_runtime(settings), values.begin());
-  return to_r(
-      Record().set("sizes", sizes).set("finite", int{is_finite}).set("values", as_foreign(values)));
+  stack_bags(parts, values.ncol(), NA_REAL, as_runtime(settings), values.begin());
+  return values;
+}
+
+// A matrix for cpp_set_rows() to fill.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_new_matrix(double rows, double cols) {
+  return allocate_matrix(static_cast<std::size_t>(rows), static_cast<std::size_t>(cols));
+}
+
+// Writes `part` into `table` itself, after its first `done` rows.
+// [[Rcpp::export(rng = false)]]
+void cpp_set_rows(SEXP table, double done, SEXP part, const Rcpp::List& settings) {
+  const Table from = as_table(part);
+  const std::size_t rows = Rf_nrows(table);
+  const auto first = static_cast<std::size_t>(done);
+  if (from.cols() != static_cast<std::size_t>(Rf_ncols(table)) || first + from.rows() > rows) {
+    throw std::invalid_argument("A block does not fit its table.");
+  }
+  double* to = REAL(table) + first;
+  const auto copy_columns = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t col = begin; col < end; ++col) {
+      std::copy_n(from.column(col), from.rows(), to + col * rows);
+    }
+  };
+  as_runtime(settings).parallel_ranges(from.cols(), 0.5 * from.rows(), copy_columns);
+}
+
+// As many bits of each bag's hash as a double holds.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_hash_bags(const Rcpp::List& stack, const Rcpp::List& settings) {
+  std::vector<double> hashes;
+  for (const std::uint64_t hash : hash_bags(as_bag_set(stack), as_runtime(settings))) {
+    hashes.push_back(static_cast<double>(hash >> 11));
+  }
+  return hashes;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_thin_bags(const Rcpp::List& stack, const std::vector<int>& sizes,
+                                  const Rcpp::List& settings) {
+  const BagSet bags = as_bag_set(stack);
+  std::size_t rows = 0;
+  for (std::size_t bag = 0; bag < bags.count(); ++bag) rows += sizes.at(bag);
+  Rcpp::NumericMatrix values = allocate_matrix(rows, bags.features());
+  thin_bags(bags, sizes, as_runtime(settings), values.begin());
+  return values;
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_column_moments(const Rcpp::List& stack, bool with_sd,
                               const std::vector<double>& lower, const std::vector<double>& upper,
                               const Rcpp::List& settings) {
-  const Moments moments =
-      column_moments(as_bag_set(stack), with_sd, {lower, upper}, as_runtime(settings));
+  const BagSet bags = as_bag_set(stack);
+  const Moments moments = column_moments(bags, with_sd, {lower, upper}, as_runtime(settings));
   return to_r(Record()
+                  .set("rows", static_cast<double>(bags.offsets().back()))
+                  .set("present", moments.present)
                   .set("mean", moments.mean)
                   .set("sd", moments.sd)
                   .set("min", moments.min)

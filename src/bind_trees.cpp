@@ -1,23 +1,44 @@
+#include <cstddef>
+
 #include "bind.h"
 #include "mil/bag_forest.h"
 #include "mil/node_counts.h"
 
 using namespace multinst;
 
+namespace {
+
+// From block_reader() in R.
+BagBlocks as_bag_blocks(const Rcpp::List& reader) {
+  const Rcpp::List blocks = reader["bags"];
+  const Rcpp::Function read = reader["read"];
+  std::size_t bags = 0;
+  for (SEXP block : blocks) bags += Rf_xlength(block);
+  const auto for_each = [blocks, read](const BagBlocks::Visitor& visit) {
+    for (int k = 1; k <= blocks.size(); ++k) {
+      const Rcpp::List block = read(k);
+      visit(as_bag_set(block));
+    }
+  };
+  return {bags, Rcpp::as<std::size_t>(reader["width"]), for_each};
+}
+
+}  // namespace
+
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_bag_forest(const Rcpp::List& stack, const Rcpp::List& sample,
+Rcpp::List cpp_fit_bag_forest(const Rcpp::List& reader, const Rcpp::List& sample,
                               const Rcpp::List& params, int seed, const Rcpp::List& settings) {
   return with_runtime(settings, [&](const Runtime& runtime) {
-    return to_r(fit_bag_forest(as_bag_set(stack), as_sample(sample), as_record(params),
+    return to_r(fit_bag_forest(as_bag_blocks(reader), as_sample(sample), as_record(params),
                                Random(seed), runtime));
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_predict_bag_forest(const Rcpp::List& model, const Rcpp::List& stack,
+Rcpp::List cpp_predict_bag_forest(const Rcpp::List& model, const Rcpp::List& reader,
                                   const Rcpp::List& settings) {
   return with_runtime(settings, [&](const Runtime& runtime) {
-    return to_r(predict_bag_forest(as_record(model), as_bag_set(stack), runtime));
+    return to_r(predict_bag_forest(as_record(model), as_bag_blocks(reader), runtime));
   });
 }
 

@@ -45,6 +45,7 @@ struct AddMoments {
       max = std::max<double>(max, most[lane]);
     }
     const double mean = std::clamp(sum_lanes<Lanes>(sum) / sum_lanes<Lanes>(present), min, max);
+    moments.present[feature] = sum_lanes<Lanes>(present);
     moments.min[feature] = min;
     moments.max[feature] = max;
     moments.mean[feature] = mean;
@@ -110,7 +111,7 @@ double squashed(double z) {
 Moments column_moments(const BagSet& bags, bool with_sd, const Limits& limits,
                        const Runtime& runtime) {
   const std::vector<double> zeros(bags.features(), 0.0);
-  Moments moments{zeros, zeros, zeros, zeros};
+  Moments moments{zeros, zeros, zeros, zeros, zeros};
   // One flat loop: a loop for each small bag would mostly be mispredicted branches.
   const RowChoice rows(bags.rows());
   const auto add_features = [&](std::size_t begin, std::size_t end) {

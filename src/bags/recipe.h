@@ -13,6 +13,7 @@ namespace multinst {
 // One entry per feature. Missing values (NaN) are skipped, and a feature that has nothing else gets
 // zeros.
 struct Moments {
+  std::vector<double> present;  // how many values are not missing
   std::vector<double> mean, min, max;
   std::vector<double> sd;  // with missing values taken as the mean; zeros unless asked for
 };

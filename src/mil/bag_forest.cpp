@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "ensemble/forest.h"
@@ -50,18 +51,13 @@ struct CountShares {
 // Bags by columns, column-major.
 class ShareTable {
  public:
-  ShareTable(const BagSet& bags, const Matrix& levels, const Runtime& runtime)
-      : rows_(bags.count()), shares_(rows_ * levels.values.size()) {
-    const auto count_features = [&](std::size_t begin, std::size_t end) {
-      for (std::size_t feature = begin; feature < end; ++feature) {
-        Share* out = shares_.data() + feature * kShareLevels * rows_;
-        for (std::size_t bag = 0; bag < rows_; ++bag) {
-          dispatch<CountShares>(runtime.simd(), bags.table.column(feature) + bags.starts[bag],
-                                bags.sizes[bag], levels.column(feature), out + bag, rows_);
-        }
-      }
-    };
-    runtime.parallel_ranges(levels.cols, 20.0 * rows_ + bags.offsets().back(), count_features);
+  ShareTable(const BagBlocks& blocks, const Matrix& levels, const Runtime& runtime)
+      : rows_(blocks.bags), shares_(rows_ * levels.values.size()) {
+    std::size_t done = 0;
+    blocks.for_each([&](const BagSet& bags) {
+      count_block(bags, done, levels, runtime);
+      done += bags.count();
+    });
   }
 
   std::size_t rows() const { return rows_; }
@@ -72,17 +68,31 @@ class ShareTable {
   }
 
  private:
+  void count_block(const BagSet& bags, std::size_t first_row, const Matrix& levels,
+                   const Runtime& runtime) {
+    const auto count_features = [&](std::size_t begin, std::size_t end) {
+      for (std::size_t feature = begin; feature < end; ++feature) {
+        Share* out = shares_.data() + feature * kShareLevels * rows_ + first_row;
+        for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+          dispatch<CountShares>(runtime.simd(), bags.table.column(feature) + bags.starts[bag],
+                                bags.sizes[bag], levels.column(feature), out + bag, rows_);
+        }
+      }
+    };
+    const double cost = 20.0 * bags.count() + bags.offsets().back();
+    runtime.parallel_ranges(levels.cols, cost, count_features);
+  }
+
   std::size_t rows_;
   AlignedVector<Share> shares_;
 };
 
-// Levels spread evenly over the gaps between the bags' least, greatest and random values. Quantiles
-// of the instances would miss the tails, where a bag's one key instance lies.
-void draw_levels(const BagSet& bags, const Sample& sample, std::size_t feature, Random random,
-                 double* levels) {
-  std::vector<double> marks;
+// Adds each bag's least and greatest value of a feature, and a random one, to `marks`.
+void add_marks(const BagSet& bags, const double* weights, std::size_t feature, Random& random,
+               std::vector<double>& marks) {
   std::vector<double> values;
-  for (const std::size_t bag : weighted_rows(sample.weights)) {
+  for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+    if (weights[bag] <= 0) continue;
     const double* first = bags.table.column(feature) + bags.starts[bag];
     double least = *first;
     double most = *first;
@@ -98,6 +108,11 @@ void draw_levels(const BagSet& bags, const Sample& sample, std::size_t feature, 
     std::nth_element(values.data(), chosen, values.data() + values.size());
     marks.insert(marks.end(), {most, *chosen});
   }
+}
+
+// Levels spread evenly over the gaps between the marks. Quantiles of the instances would miss the
+// tails, where a bag's one key instance lies.
+void spread_levels(std::vector<double> marks, Random& random, double* levels) {
   std::sort(marks.begin(), marks.end());
   marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
   const std::size_t gaps = marks.size() - 1;
@@ -106,6 +121,36 @@ void draw_levels(const BagSet& bags, const Sample& sample, std::size_t feature, 
     const double along = random.uniform();
     levels[i] = gaps == 0 ? marks[0] : marks[gap] * (1 - along) + marks[gap + 1] * along;
   }
+}
+
+Matrix draw_levels(const BagBlocks& blocks, const Sample& sample, Random random,
+                   const Runtime& runtime) {
+  std::vector<std::vector<double>> marks(blocks.features);
+  std::vector<Random> streams;
+  streams.reserve(blocks.features);
+  for (std::size_t feature = 0; feature < blocks.features; ++feature) {
+    streams.push_back(random.stream(feature));
+  }
+  const double* weights = sample.weights.data();
+  blocks.for_each([&](const BagSet& bags) {
+    const double cost = 20.0 * bags.count() + 8.0 * bags.offsets().back();
+    runtime.parallel_ranges(blocks.features, cost, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t feature = begin; feature < end; ++feature) {
+        // A copy, as neighbouring streams share a cache line.
+        Random own = streams[feature];
+        add_marks(bags, weights, feature, own, marks[feature]);
+        streams[feature] = own;
+      }
+    });
+    weights += bags.count();
+  });
+  Matrix levels(kShareLevels, blocks.features);
+  runtime.parallel_ranges(levels.cols, 80.0 * blocks.bags, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t feature = begin; feature < end; ++feature) {
+      spread_levels(std::move(marks[feature]), streams[feature], levels.column(feature));
+    }
+  });
+  return levels;
 }
 
 // The best of a few random levels and ratios for each of a few random features.
@@ -172,15 +217,9 @@ class RandomShares {
 
 }  // namespace
 
-Record fit_bag_forest(const BagSet& bags, const Sample& sample, const Record& params, Random random,
-                      const Runtime& runtime) {
-  Matrix levels(kShareLevels, bags.features());
-  const double cost = 100.0 * bags.count() + 8.0 * bags.offsets().back();
-  runtime.parallel_ranges(levels.cols, cost, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t feature = begin; feature < end; ++feature) {
-      draw_levels(bags, sample, feature, random.stream(0).stream(feature), levels.column(feature));
-    }
-  });
+Record fit_bag_forest(const BagBlocks& bags, const Sample& sample, const Record& params,
+                      Random random, const Runtime& runtime) {
+  Matrix levels = draw_levels(bags, sample, random.stream(0), runtime);
   const ShareTable table(bags, levels, runtime);
   const auto features = static_cast<std::size_t>(
       params.has("features") ? params.integer("features") : std::ceil(std::sqrt(levels.cols)));
@@ -197,16 +236,16 @@ Record fit_bag_forest(const BagSet& bags, const Sample& sample, const Record& pa
   return model;
 }
 
-Prediction predict_bag_forest(const Record& model, const BagSet& bags, const Runtime& runtime) {
+Prediction predict_bag_forest(const Record& model, const BagBlocks& bags, const Runtime& runtime) {
   const Trees trees(model.child("trees"));
   const Matrix& levels = model.matrix("levels");
   const int last_column = *std::max_element(trees.columns.begin(), trees.columns.end());
-  if (levels.rows != kShareLevels || levels.cols != bags.features() ||
+  if (levels.rows != kShareLevels || levels.cols != bags.features ||
       last_column >= static_cast<std::int64_t>(levels.values.size())) {
     throw std::invalid_argument("The saved forest does not fit these bags.");
   }
   const ShareTable table(bags, levels, runtime);
-  return {average_trees(trees, bags.count(), table.reader(), runtime), {}};
+  return {average_trees(trees, bags.bags, table.reader(), runtime), {}};
 }
 
 }  // namespace multinst

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "core/learner.h"
 
@@ -15,10 +16,20 @@ namespace multinst {
 // a byte: 0 for no instance, 255 for all, and the shares between in 254 equal steps.
 constexpr std::size_t kShareLevels = 32;
 
-// `sample` has a row per bag. The model has "trees", "levels" and, if asked for, "out_of_bag".
-Record fit_bag_forest(const BagSet& bags, const Sample& sample, const Record& params, Random random,
-                      const Runtime& runtime);
+// Bags that come a block at a time. for_each(visit) calls visit() with each block in turn, on the
+// calling thread. A block is valid during its visit only.
+struct BagBlocks {
+  using Visitor = std::function<void(const BagSet&)>;
 
-Prediction predict_bag_forest(const Record& model, const BagSet& bags, const Runtime& runtime);
+  std::size_t bags;
+  std::size_t features;
+  std::function<void(const Visitor&)> for_each;
+};
+
+// `sample` has a row per bag. The model has "trees", "levels" and, if asked for, "out_of_bag".
+Record fit_bag_forest(const BagBlocks& bags, const Sample& sample, const Record& params,
+                      Random random, const Runtime& runtime);
+
+Prediction predict_bag_forest(const Record& model, const BagBlocks& bags, const Runtime& runtime);
 
 }  // namespace multinst

@@ -102,17 +102,18 @@ test_that("C++ refuses models and bags whose parts do not agree", {
 
   tree <- model_of(base_c45())
   tree$links[1L] <- 0L
-  refused(predict_base(tree, x$values), "trees are damaged")
+  refused(predict_base(tree, task_instances(x)), "trees are damaged")
   ridge <- model_of(base_ridge("rbf"))
-  refused(predict_base(replace(ridge, "sums", list(list())), x$values), "differ in size")
-  refused(predict_base(replace(ridge, "class_count", .Machine$integer.max), x$values), "classes")
+  refused(predict_base(replace(ridge, "sums", list(list())), task_instances(x)), "differ in size")
+  too_many <- replace(ridge, "class_count", .Machine$integer.max)
+  refused(predict_base(too_many, task_instances(x)), "classes")
   ridge$kernel$scaling$factor <- numeric()
-  refused(predict_base(ridge, x$values), "differ in size")
+  refused(predict_base(ridge, task_instances(x)), "differ in size")
 
-  refused(cpp_miles_new(x, x$values[, -1L], 1, runtime()), "number of features")
-  refused(cpp_cluster_tables(x, list(x$values[0L, ]), runtime()), "centres")
+  refused(cpp_miles_new(x, task_instances(x)[, -1L], 1, runtime()), "number of features")
+  refused(cpp_cluster_tables(x, list(task_instances(x)[0L, ]), runtime()), "centres")
   refused(cpp_summarise_bags(x, 7, runtime()), "unknown")
-  beyond <- replace(x, "starts", list(x$starts + 1L))
+  beyond <- replace(x, "stacked_at", list(x$stacked_at + 1L))
   refused(bag_distances(x, beyond, bag_metric("minimal")), "sizes do not match")
 })
 

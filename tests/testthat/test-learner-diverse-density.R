@@ -20,7 +20,7 @@ planted_bags <- function(count, seed) {
 test_that("the objective equals plain R, and its gradient finite differences, on every path", {
   data <- repetitive_bags()
   sample <- new_targets(data$label, rep_len(c(0.5, 2, 1), nrow(data)))
-  stack <- stack_bags(data$bag)
+  stack <- as_block(stack_bags(data$bag))
   concept <- c(0.5, -0.3, 0.8, 0.4, 0.1, -0.3)
   q <- plain_chances(bag_instances(data), concept)
   for (path in state$simd_paths) {
@@ -40,7 +40,7 @@ test_that("the objective equals plain R, and its gradient finite differences, on
 
 test_that("the gradient of many instances is right, and the same on two threads", {
   data <- withr::with_seed(1L, simulate_bags(30L, 200L, features = 100L))
-  stack <- stack_bags(data$bag)
+  stack <- as_block(stack_bags(data$bag))
   loss <- function(x, threads = 1L) {
     withr::local_options(multinst.threads = threads)
     cpp_concept_loss(x, stack, new_targets(data$label), "noisy_or", 0, runtime())

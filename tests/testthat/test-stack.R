@@ -58,7 +58,7 @@ test_that("stacking keeps to the memory limit, and prediction takes smaller bloc
   fit <- fit_bags(label ~ bag, data, mi_simple())
   expected <- predict(fit, data, "prob")
   withr::local_options(multinst.max_memory = 1e4)
-  expect_error(fit_bags(label ~ bag, data, mi_simple()), "36 inst", class = "multinst_error_memory")
+  expect_error(fit_bags(label ~ bag, data, mi_smo()), "36 inst", class = "multinst_error_memory")
   expect_error(bag_dist(data), class = "multinst_error_memory")
   expect_identical(predict(fit, data, "prob"), expected)
 })

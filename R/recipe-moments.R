@@ -1,0 +1,57 @@
+# What a recipe needs to know about the training bags, gathered block by block.
+
+# list(mean, sd, min, max), each with an entry per feature: see src/bags/recipe.h.
+column_moments <- function(x, with_sd, limits = NULL) {
+  parts <- map_blocks(x, function(block) {
+    cpp_column_moments(block, with_sd, as.double(limits$lower), as.double(limits$upper), runtime())
+  })
+  if (length(parts) == 1L) parts[[1L]] else merge_moments(parts)
+}
+
+merge_moments <- function(parts) {
+  field <- function(name) do.call(cbind, lapply(parts, `[[`, name))
+  present <- field("present")
+  seen <- rowSums(present) > 0
+  least <- ifelse(seen, apply(ifelse(present > 0, field("min"), Inf), 1L, min), 0)
+  most <- ifelse(seen, apply(ifelse(present > 0, field("max"), -Inf), 1L, max), 0)
+  mean <- rowSums(field("mean") * (present / pmax(rowSums(present), 1)))
+  mean <- pmin(pmax(mean, least), most)
+  # In units of the range, where a square can neither overflow nor vanish.
+  unit <- pmax(most - least, .Machine$double.xmin)
+  rows <- drop(field("rows"))
+  within <- (field("sd") / unit)^2 %*% (rows - 1)
+  between <- rowSums(ifelse(present > 0, present * ((field("mean") - mean) / unit)^2, 0))
+  sd <- unit * sqrt((drop(within) + between) / (sum(rows) - 1))
+  list(mean = mean, sd = sd, min = least, max = most)
+}
+
+# For each factor feature, how often each level occurs.
+count_levels <- function(x) {
+  factors <- intersect(names(x$levels), stack_features(x))
+  parts <- map_blocks(x, function(block) {
+    sapply(factors, simplify = FALSE, function(feature) {
+      as.double(tabulate(stack_instances(block, feature), max(1L, length(x$levels[[feature]]))))
+    })
+  })
+  Reduce(function(sums, part) Map(`+`, sums, part), parts)
+}
+
+# list(lower, upper) for each feature, or NULL if no value is wild.
+find_limits <- function(x, moments, targets) {
+  numeric <- which(!stack_features(x) %in% names(x$levels))
+  if (!is_block(x)) x <- thin_bags(x)
+  limits <- cpp_find_limits(x, numeric, moments$min, moments$max, targets, runtime())
+  if (any(is.finite(limits$lower), is.finite(limits$upper))) limits
+}
+
+# A block with fewer instances in each bag, but with the bag's least and greatest value of each
+# feature. The same bags thus hold far values. With 16 instances or more from a bag, its extremes
+# raise the share of far values by a sixteenth at most, and hardly at all where that share is large.
+thin_bags <- function(x) {
+  values <- sum(as.double(x$sizes)) * length(stack_features(x))
+  share <- min(4e6, memory_limit() / 16) / values
+  thinned <- function(sizes) as.integer(pmin(sizes, pmax(16, ceiling(share * sizes))))
+  sizes <- thinned(x$sizes)
+  thin <- function(block) cpp_thin_bags(block, thinned(block$sizes), runtime())
+  new_stack(bind_blocks(x, thin, sizes), sizes)
+}

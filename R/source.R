@@ -1,0 +1,73 @@
+# A source is where bags are stored. Learners never see one: they get a stack (R/stack.R), which
+# reads its source through the generics below. A new kind of storage is a file with a method of
+# as_source() for its column of bags and a method of source_read(). The others have defaults.
+
+# `sizes` has the number of instances in each bag, and `features` the features' names. A factor
+# feature is a column of codes into levels[[feature]]. `complete` says that no value is missing, and
+# is NA if only reading would tell. `...` are the fields of the `class`.
+new_source <- function(class, sizes, features, levels = list(), complete = NA, ...) {
+  source <- list(
+    sizes = sizes, features = features, levels = levels, complete = complete,
+    memo = new.env(parent = emptyenv()), ...
+  )
+  class(source) <- c(class, "bag_source")
+  source
+}
+
+# Checks a column of bags, which errors name by their `ids`, and returns its source.
+#
+# With `shape` (from stack_shape()) the bags are held to the features and levels of the training
+# data, and a level that is not among them becomes missing. Further features are ignored, unless
+# they are known only by position; `picked` says that the shape's names were chosen, even if they
+# are f1, f2 and so on.
+as_source <- function(bags, ids, shape, picked) UseMethod("as_source")
+
+# The bags at these positions, which may repeat and come in any order, as a block: see new_stack().
+source_read <- function(source, bags) UseMethod("source_read")
+
+# Some instances as a block: `counts[i]` of them from bag `bags[i]`. `rows` has their positions
+# within their bags, bag after bag.
+source_read_rows <- function(source, bags, counts, rows) UseMethod("source_read_rows")
+
+#' @export
+source_read_rows.default <- function(source, bags, counts, rows) {
+  block <- source_read(source, bags)
+  values <- block$stacked[rep.int(block$stacked_at, counts) + rows, , drop = FALSE]
+  new_stack(values, counts, block$levels, block$complete)
+}
+
+# A number for each bag, which is the same for duplicates and almost surely differs otherwise.
+source_fingerprint <- function(source) UseMethod("source_fingerprint")
+
+#' @export
+source_fingerprint.default <- function(source) {
+  unlist(map_blocks(source_stack(source), stack_fingerprint))
+}
+
+# What stands for the values of these bags in the key of a saved benchmark.
+source_key <- function(source, bags) UseMethod("source_key")
+
+#' @export
+source_key.default <- function(source, bags) kept_fingerprint(source)[bags]
+
+kept_fingerprint <- function(source) {
+  memo <- source$memo
+  if (is.null(memo$fingerprint)) memo$fingerprint <- source_fingerprint(source)
+  memo$fingerprint
+}
+
+# source_fingerprint() and source_key() for the bags of a stack that has not been transformed.
+stack_fingerprint <- function(x) {
+  if (is_block(x)) return(cpp_hash_bags(x, runtime()))
+  stopifnot(length(x$pending) == 0L)
+  kept_fingerprint(x$bag_source)[x$source_bags]
+}
+
+stack_values_key <- function(x) {
+  if (is_block(x)) return(vapply(seq_along(x$features), hash_feature, "", x = x))
+  stopifnot(length(x$pending) == 0L)
+  source_key(x$bag_source, x$source_bags)
+}
+
+# Saved benchmarks of data in memory are keyed by a hash of each feature's values.
+hash_feature <- function(j, x) hash(as.double(stack_instances(x, j)))
