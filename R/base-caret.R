@@ -45,26 +45,26 @@ caret_table <- function(x) {
 train_caret <- function(x, y, weights, method, info, arguments) {
   for (package in info$library) check_installed(package, paste0("for caret's '", method, "'"))
   x <- caret_table(x)
-  classes <- levels(y)
-  if (is.factor(y)) y <- factor(paste0("class", as.integer(y)))
+  outcome <- outcome_of(y)
+  if (has_probabilities(outcome)) y <- factor(paste0("class", as.integer(y)))
   is_tuning <- names(arguments) %in% info$parameters$parameter
   grid <- info$grid(x, y, len = 3L, search = "grid")
   grid <- grid[ceiling(nrow(grid) / 2), , drop = FALSE]
   grid[names(arguments)[is_tuning]] <- arguments[is_tuning]
-  has_probabilities <- is.factor(y) && !is.null(info$prob)
-  control <- caret::trainControl("none", classProbs = has_probabilities, returnData = FALSE)
+  gives_probabilities <- has_probabilities(outcome) && !is.null(info$prob)
+  control <- caret::trainControl("none", classProbs = gives_probabilities, returnData = FALSE)
   train <- function(...) {
     caret::train(x, y, info, weights = weights, trControl = control, tuneGrid = grid, ...)
   }
   list(
-    model = do.call(train, arguments[!is_tuning]), classes = classes,
-    type = if (has_probabilities) "prob" else "raw"
+    model = do.call(train, arguments[!is_tuning]), classes = outcome$classes,
+    type = if (gives_probabilities) "prob" else "raw"
   )
 }
 
 predict_caret <- function(fitted, x) {
   answer <- caret::predict.train(fitted$model, caret_table(x), type = fitted$type)
-  if (is.null(fitted$classes)) return(as.vector(answer))
+  if (!has_probabilities(new_outcome(fitted$classes))) return(as.vector(answer))
   names <- paste0("class", seq_along(fitted$classes))
   if (fitted$type == "raw") return(fitted$classes[match(answer, names)])
   # A class that the training rows lacked has no column.

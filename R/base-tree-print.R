@@ -6,7 +6,9 @@ leaf_values <- function(trees) matrix(trees$values, ncol = trees$outputs, byrow 
 # "musk (92%, weight 25)" for each row of `values`.
 format_leaves <- function(values, weights, classes) {
   weights <- paste("weight", signif(weights, 3L))
-  if (is.null(classes)) return(paste0(signif(values[, 1L], 4L), " (", weights, ")"))
+  if (!has_probabilities(new_outcome(classes))) {
+    return(paste0(signif(values[, 1L], 4L), " (", weights, ")"))
+  }
   best <- max.col(values, "first")
   share <- round(100 * values[cbind(seq_along(best), best)])
   paste0(classes[best], " (", share, "%, ", weights, ")")
