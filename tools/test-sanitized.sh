@@ -42,6 +42,7 @@ copy_sources "$work/multinst"
 cat > "$work/Makevars" << END
 CXX17 = $(command -v ccache || true) g++
 CXX17FLAGS = $flags -fno-omit-frame-pointer
+LDFLAGS += $flags
 END
 if [ -d "${MULTINST_DATA:-}" ]; then MULTINST_DATA=$(cd "$MULTINST_DATA" && pwd); fi
 cd "$work/multinst"
