@@ -26,7 +26,8 @@ cell_key <- function(task_key, learner, share) hash(plain_value(list(task_key, l
 # `x` as unnamed lists of bare vectors. `seen` has the functions and environments that enclose it.
 plain_value <- function(x, seen = list()) {
   if (is_learner(x)) {
-    return(list(paste(c(x[["package"]], x$name), collapse = "::"), plain_entries(key_params(x), seen)))
+    name <- paste(c(x[["package"]], x$name), collapse = "::")
+    return(list(name, plain_entries(key_params(x), seen)))
   }
   if (is.function(x) || is.environment(x)) return(plain_reference(x, seen))
   if (is.language(x)) return(code_text(x))

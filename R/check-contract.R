@@ -109,90 +109,108 @@ is_accurate <- function(fit, data, least = 0.6) {
 
 first_failure <- function(...) Find(Negate(isTRUE), list(...)) %||% TRUE
 
-# Each takes a trial and returns TRUE, or else FALSE or a sentence.
-contract_checks <- list(
-  learns = function(trial) {
-    for (kind in trial$kinds) {
-      problem <- easy_problem(kind)
-      least <- if (kind == "two_classes") 0.74 else 0.6
-      if (!is_accurate(trial$refit(problem$train), problem$test, least)) {
-        return(paste("it is not accurate on an easy problem with", chartr("_", " ", kind)))
-      }
+# Each check takes a trial and returns TRUE, or else FALSE or a sentence.
+
+try_learns <- function(trial) {
+  for (kind in trial$kinds) {
+    problem <- easy_problem(kind)
+    least <- if (kind == "two_classes") 0.74 else 0.6
+    if (!is_accurate(trial$refit(problem$train), problem$test, least)) {
+      return(paste("it is not accurate on an easy problem with", chartr("_", " ", kind)))
     }
-    TRUE
-  },
-  probabilities = function(trial) {
-    if (!"two_classes" %in% trial$kinds) return(TRUE)
-    p <- trial$values(trial$fit)
-    class <- as.integer(stats::predict(trial$fit, trial$test)$.pred_class)
-    score <- stats::predict(trial$fit, trial$test, "score")$.score
-    all(
-      p >= 0, abs(rowSums(p) - 1) < 1e-12, class == max.col(p, "first"), is.finite(score),
-      min(score[class == 2L], Inf) >= max(score[class == 1L], -Inf)
-    )
-  },
-  companions = function(trial) {
-    rows <- c(12:1, 3L)
-    first_failure(
-      trial$agrees(trial$values(trial$fit, trial$test[5L, ]), 5L),
-      trial$agrees(trial$values(trial$fit, trial$test[rows, ]), rows)
-    )
-  },
-  order = function(trial) {
-    changed <- function(f) trial$values(trial$fit, map_bags(trial$test, f))
-    first_failure(
-      trial$agrees(changed(function(x) x[rev(seq_len(nrow(x))), ]), slack = 1e-10),
-      trial$agrees(changed(function(x) cbind(extra = 1, x[, 4:1])))
-    )
-  },
-  missing = function(trial) {
-    gappy <- trial$test
-    gappy$bag[[1L]][1L, "a"] <- NA
-    trial$agrees(trial$values(trial$fit, gappy)[-1L, , drop = FALSE], -1L)
-  },
-  class_names = function(trial) {
-    if (!"two_classes" %in% trial$kinds) return(TRUE)
-    renamed <- trial$train
-    renamed$label <- ifelse(renamed$label == "1", "active", "inactive")
-    trial$agrees(trial$values(trial$refit(renamed, positive = "active"))[, 2:1])
-  },
-  seed = function(trial) trial$agrees(trial$values(trial$refit(trial$train))),
-  awkward = function(trial) {
-    awkward <- lapply(list(trial$train, trial$test), function(data) {
-      long <- unnest_bags(map_bags(data, function(x) cbind(x[1L, , drop = FALSE], fixed = 0.1)))
-      long$ring <- factor(rep_len(c("boat", "chair", "twist"), nrow(long)))
-      cbind(nest_bags(long), age = seq_len(nrow(long)) %% 5L)
-    })
-    is_accurate(trial$refit(awkward[[1L]], label ~ bag + age), awkward[[2L]])
-  },
-  alike = function(trial) {
-    alike <- trial$train[1:8, ]
-    all(is.finite(trial$values(trial$refit(map_bags(alike, function(x) x[1:2, ] * 0 + 1)))))
-  },
-  weights = function(trial) {
-    if (!"weights" %in% trial$learner$can) return(TRUE)
-    wrong <- trial$test[1:4, ]
-    wrong$label <- rev(wrong$label)
-    weights <- rep(c(0.25, 0), c(nrow(trial$train), 4L))
-    trial$agrees(trial$values(trial$refit(rbind(trial$train, wrong), weights = weights)))
-  },
-  saved = function(trial) {
-    fit <- unserialize(serialize(trial$fit, NULL))
-    shown <- utils::capture.output(print(trial$learner), print(fit), print(summary(fit)))
-    first_failure(any(grepl("30 bags", shown)), trial$agrees(trial$values(fit)))
-  },
-  rebuilt = function(trial) {
-    identical(rebuild_learner(trial$learner, trial$learner$params), trial$learner)
-  },
-  explained = function(trial) {
-    keys <- key_instances(trial$fit, trial$test)
-    complete <- nrow(keys) == sum(bag_sizes(trial$test$bag)) && all(is.finite(keys$contribution))
-    if (!complete || keys$method[1L] != "additive") return(complete)
-    totals <- rowsum(keys$contribution, keys$id, reorder = FALSE)
-    type <- if ("two_classes" %in% trial$kinds) "score"
-    all.equal(
-      c(totals) + keys$intercept[keys$instance == 1L],
-      stats::predict(trial$fit, trial$test, type)[[2L]]
-    )
   }
+  TRUE
+}
+
+try_probabilities <- function(trial) {
+  if (!"two_classes" %in% trial$kinds) return(TRUE)
+  p <- trial$values(trial$fit)
+  class <- as.integer(stats::predict(trial$fit, trial$test)$.pred_class)
+  score <- stats::predict(trial$fit, trial$test, "score")$.score
+  all(
+    p >= 0, abs(rowSums(p) - 1) < 1e-12, class == max.col(p, "first"), is.finite(score),
+    min(score[class == 2L], Inf) >= max(score[class == 1L], -Inf)
+  )
+}
+
+try_companions <- function(trial) {
+  rows <- c(12:1, 3L)
+  first_failure(
+    trial$agrees(trial$values(trial$fit, trial$test[5L, ]), 5L),
+    trial$agrees(trial$values(trial$fit, trial$test[rows, ]), rows)
+  )
+}
+
+try_order <- function(trial) {
+  changed <- function(f) trial$values(trial$fit, map_bags(trial$test, f))
+  first_failure(
+    trial$agrees(changed(function(x) x[rev(seq_len(nrow(x))), ]), slack = 1e-10),
+    trial$agrees(changed(function(x) cbind(extra = 1, x[, 4:1])))
+  )
+}
+
+try_missing <- function(trial) {
+  gappy <- trial$test
+  gappy$bag[[1L]][1L, "a"] <- NA
+  trial$agrees(trial$values(trial$fit, gappy)[-1L, , drop = FALSE], -1L)
+}
+
+try_class_names <- function(trial) {
+  if (!"two_classes" %in% trial$kinds) return(TRUE)
+  renamed <- trial$train
+  renamed$label <- ifelse(renamed$label == "1", "active", "inactive")
+  trial$agrees(trial$values(trial$refit(renamed, positive = "active"))[, 2:1])
+}
+
+try_seed <- function(trial) trial$agrees(trial$values(trial$refit(trial$train)))
+
+try_awkward <- function(trial) {
+  awkward <- lapply(list(trial$train, trial$test), function(data) {
+    long <- unnest_bags(map_bags(data, function(x) cbind(x[1L, , drop = FALSE], fixed = 0.1)))
+    long$ring <- factor(rep_len(c("boat", "chair", "twist"), nrow(long)))
+    cbind(nest_bags(long), age = seq_len(nrow(long)) %% 5L)
+  })
+  is_accurate(trial$refit(awkward[[1L]], label ~ bag + age), awkward[[2L]])
+}
+
+try_alike <- function(trial) {
+  alike <- trial$train[1:8, ]
+  all(is.finite(trial$values(trial$refit(map_bags(alike, function(x) x[1:2, ] * 0 + 1)))))
+}
+
+try_weights <- function(trial) {
+  if (!"weights" %in% trial$learner$can) return(TRUE)
+  wrong <- trial$test[1:4, ]
+  wrong$label <- rev(wrong$label)
+  weights <- rep(c(0.25, 0), c(nrow(trial$train), 4L))
+  trial$agrees(trial$values(trial$refit(rbind(trial$train, wrong), weights = weights)))
+}
+
+try_saved <- function(trial) {
+  fit <- unserialize(serialize(trial$fit, NULL))
+  shown <- utils::capture.output(print(trial$learner), print(fit), print(summary(fit)))
+  first_failure(any(grepl("30 bags", shown)), trial$agrees(trial$values(fit)))
+}
+
+try_rebuilt <- function(trial) {
+  identical(rebuild_learner(trial$learner, trial$learner$params), trial$learner)
+}
+
+try_explained <- function(trial) {
+  keys <- key_instances(trial$fit, trial$test)
+  complete <- nrow(keys) == sum(bag_sizes(trial$test$bag)) && all(is.finite(keys$contribution))
+  if (!complete || keys$method[1L] != "additive") return(complete)
+  totals <- rowsum(keys$contribution, keys$id, reorder = FALSE)
+  type <- if ("two_classes" %in% trial$kinds) "score"
+  all.equal(
+    c(totals) + keys$intercept[keys$instance == 1L],
+    stats::predict(trial$fit, trial$test, type)[[2L]]
+  )
+}
+
+contract_checks <- list(
+  learns = try_learns, probabilities = try_probabilities, companions = try_companions,
+  order = try_order, missing = try_missing, class_names = try_class_names, seed = try_seed,
+  awkward = try_awkward, alike = try_alike, weights = try_weights, saved = try_saved,
+  rebuilt = try_rebuilt, explained = try_explained
 )

@@ -4,7 +4,8 @@
 # if its fold holds all of a class, or was not needed.
 #
 # A predictor is a function of the positions of some bags, which gives their prediction. `final` is
-# that of the model of all the bags, and fit_fold(train, split) gives one for a fold's training task.
+# that of the model of all the bags, and fit_fold(train, split) gives one for a fold's training
+# task.
 #
 # The folds have a seed of their own. A learner that draws no random numbers thus stays the same
 # from call to call, and one that does gets the model that it would get without them.
@@ -37,13 +38,21 @@ predict_inner_fold <- function(split, x, fit_fold, probes, on_probes) {
   prediction <- predictor(c(split$test, probes[shared]))
   evidence <- prediction_evidence(prediction)
   tested <- seq_along(split$test)
-  spread <- function(rows) mean(abs(rows - rep(colMeans(rows), each = nrow(rows))))
-  ratio <- spread(on_probes[shared, , drop = FALSE]) / spread(evidence[-tested, , drop = FALSE])
-  if (!is.finite(ratio) || ratio == 0) ratio <- 1
   list(
     rows = split$test, values = prediction$values[tested, , drop = FALSE],
-    evidence = ratio * evidence[tested, , drop = FALSE]
+    evidence = match_scale(
+      evidence[tested, , drop = FALSE], evidence[-tested, , drop = FALSE],
+      on_probes[shared, , drop = FALSE]
+    )
   )
+}
+
+# `x` after the shift and stretch that give `from` the column means and the spread of `to`.
+match_scale <- function(x, from, to) {
+  centred <- function(x, like) x - rep(colMeans(like), each = nrow(x))
+  ratio <- mean(abs(centred(to, to))) / mean(abs(centred(from, from)))
+  if (!is.finite(ratio) || ratio == 0) return(x)
+  ratio * centred(x, from) + rep(colMeans(to), each = nrow(x))
 }
 
 # A calibration has few parameters, so on large data the first folds are enough for it.

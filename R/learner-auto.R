@@ -68,7 +68,9 @@ auto_members <- function(x, robust) {
       mi_dissimilarity, base_ridge(scale = "none"), "robust", prototype_bags, symmetric = TRUE
     ),
     "summary ridge" = member(mi_simple, radial, summaries),
-    "summary forest" = member(mi_simple, base_forest(300L, per_split, out_of_bag = TRUE), summaries),
+    "summary forest" = member(
+      mi_simple, base_forest(300L, per_split, out_of_bag = TRUE), summaries
+    ),
     "bag forest" = member(mi_forest, 300L, out_of_bag = TRUE)
   )
 }

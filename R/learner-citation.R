@@ -89,7 +89,7 @@ learner_fit_grid.mi_citation_knn <- function(learner, grid, x, new_x) {
 learner_describe.mi_citation_knn <- function(learner, model, labels) {
   paste0(
     "Keeps ", count_of(length(model$bags$sizes), "training bag"), " to vote",
-    if (is.null(learner$params$distance)) paste0(", and chose the ", model$metric$method, " distance")
+    if (is.null(learner$params$distance)) paste(", and chose the", model$metric$method, "distance")
   )
 }
 
@@ -109,7 +109,9 @@ fit_citations <- function(grid, x, hold_out) {
       citers <- learner$params$citers
       # Each bag is its own nearest.
       reach <- if (citers > 0L) nearest_radius(distances, citers + 1) else -Inf
-      model <- c(common, list(metric = metric, references = learner$params$references, reach = reach))
+      model <- c(
+        common, list(metric = metric, references = learner$params$references, reach = reach)
+      )
       list(model = model, held_out = if (hold_out) held_out_votes(model, distances, x$group))
     })
   })

@@ -1,9 +1,9 @@
 #' Add a learner from a package
 #'
 #' The contract that every bag learner keeps, ours and yours alike. Write a constructor that calls
-#' `new_learner()`, and methods of `learner_fit()` and `learner_predict()` for its class. The learner
-#' can then be fitted, tuned, calibrated, resampled, benchmarked, saved and explained. The other
-#' generics have defaults, which you replace to be quicker or to say more. In a script,
+#' `new_learner()`, and methods of `learner_fit()` and `learner_predict()` for its class. The
+#' learner can then be fitted, tuned, calibrated, resampled, benchmarked, saved and explained. The
+#' other generics have defaults, which you replace to be quicker or to say more. In a script,
 #' [mi_learner()] is simpler. [check_contract()] tests the result.
 #'
 #' @section The bags:

@@ -6,14 +6,14 @@ fits_against_rest <- function(learner, outcome) {
     "two_classes" %in% learner$can
 }
 
-# Each member is list(seen, model).
-fit_against_rest <- function(trained, x, hold_out) {
+# Each member is list(learner, seen, model).
+fit_against_rest <- function(learner, x, hold_out) {
   x$members_share <- new.env(parent = emptyenv())
   x$knows_positive <- TRUE
   fitted <- lapply(x$outcome$classes, function(class) {
     own <- with_label(x, against_rest_label(x$label, class))
     if (isTRUE(x$balanced)) own <- drop_unused(own)
-    c(list(learner = trained$learner, seen = own$outcome), fit_directly(trained$learner, own, hold_out))
+    c(list(learner = learner, seen = own$outcome), fit_directly(learner, own, hold_out))
   })
   list(
     against_rest = lapply(fitted, `[`, c("learner", "seen", "model")),

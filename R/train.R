@@ -26,7 +26,7 @@ train_learner <- function(learner, task, hold_out = FALSE) {
   calibrate <- calibrate && !traits$calibrates
 
   fitted <- if (fits_against_rest(learner, x$outcome)) {
-    fit_against_rest(trained, x, hold_out || calibrate)
+    fit_against_rest(learner, x, hold_out || calibrate)
   } else {
     fit_directly(learner, x, hold_out || calibrate)
   }

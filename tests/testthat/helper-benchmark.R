@@ -64,7 +64,9 @@ released_defaults <- function() {
     "miles", "simple", "tlc", "wrapper"
   )
   learners <- c(
-    lapply(stats::setNames(nm = plain), function(name) match.fun(paste0("mi_", name))(calibrate = FALSE)),
+    lapply(
+      stats::setNames(nm = plain), function(name) match.fun(paste0("mi_", name))(calibrate = FALSE)
+    ),
     list(
       citation_knn = mi_citation_knn(distance = "minimal", calibrate = FALSE),
       logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE),

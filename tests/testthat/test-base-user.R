@@ -5,7 +5,9 @@ test_that("probabilities are matched to the classes by name", {
   )
   data <- easy_bags()
   expect_equal(
-    probabilities(fit_bags(label ~ bag, data, mi_simple(swapped, calibrate = FALSE)), data)[1L, ], c(0.25, 0.75)
+    probabilities(
+      fit_bags(label ~ bag, data, mi_simple(swapped, calibrate = FALSE)), data
+    )[1L, ], c(0.25, 0.75)
   )
 })
 
@@ -31,7 +33,9 @@ test_that("its errors come through, and a malformed prediction is refused", {
   expect_error(fit_bags(label ~ bag, data, mi_simple(base_adaboost(failing))), "no licence")
   for (answer in list(0.5, rep(2, 30L), rep("maybe", 30L), rep(NA, 30L))) {
     fit <- fit_bags(
-      label ~ bag, data, mi_simple(base_learner(function(x, y) 1, function(model, x) answer), calibrate = FALSE)
+      label ~ bag, data, mi_simple(
+        base_learner(function(x, y) 1, function(model, x) answer), calibrate = FALSE
+      )
     )
     expect_error(predict(fit, data), "`predict` function", class = "multinst_error_fit")
   }
@@ -39,7 +43,9 @@ test_that("its errors come through, and a malformed prediction is refused", {
 
 test_that("weights go only to an argument that asks for them", {
   received <- function(fit) {
-    learner <- mi_simple(base_learner(fit, function(model, x) rep(model, nrow(x))), calibrate = FALSE)
+    learner <- mi_simple(
+      base_learner(fit, function(model, x) rep(model, nrow(x))), calibrate = FALSE
+    )
     probabilities(fit_bags(label ~ bag, easy_bags(), learner), easy_bags(2L))[1L, 2L]
   }
   expect_equal(received(function(x, y, k = 0.25) k[1L]), 0.25)

@@ -82,7 +82,9 @@ test_that("a learner that does not take numeric labels refuses them", {
   numeric <- easy_problem("numeric_labels")$train
   expect_of_all(function(name) {
     if ("numeric_labels" %in% learners[[name]]$can) return(TRUE)
-    grepl("needs classes", tryCatch(seeded_fit(learners[[name]], numeric), error = conditionMessage))
+    grepl(
+      "needs classes", tryCatch(seeded_fit(learners[[name]], numeric), error = conditionMessage)
+    )
   })
 })
 

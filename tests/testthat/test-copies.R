@@ -30,8 +30,12 @@ test_that("small bags of whole numbers are not taken for copies", {
 test_that("splits that the user fixes are not held to copies that have no ids", {
   data <- musk1[c(1:92, 1:8), c("bag", "label")]
   for (control in list(resample_control("weka", 3L), resample_control(index = list(1:95)))) {
-    with_ids <- resample_bags(label ~ bag, cbind(data, id = 1:100), mi_simple(calibrate = FALSE), control)
-    expect_identical(resample_bags(label ~ bag, data, mi_simple(calibrate = FALSE), control)$pred, with_ids$pred)
+    with_ids <- resample_bags(
+      label ~ bag, cbind(data, id = 1:100), mi_simple(calibrate = FALSE), control
+    )
+    expect_identical(
+      resample_bags(label ~ bag, data, mi_simple(calibrate = FALSE), control)$pred, with_ids$pred
+    )
   }
   expect_identical(
     task_key(new_task(label ~ bag, data)), task_key(new_task(label ~ bag, cbind(data, id = 1:100)))

@@ -26,7 +26,9 @@ test_that("for numeric labels the blend is a penalised least-squares fit", {
     solve(crossprod(x) + diag(ridge, 2L), crossprod(x, label - mean(label)) + ridge / 2)
   )
   expect_equal(blend$weights, wanted, tolerance = 1e-5)
-  expect_equal(c(apply_blend(blend, held_out, 60L, new_outcome())$values), mean(label) + c(x %*% blend$weights))
+  expect_equal(
+    c(apply_blend(blend, held_out, 60L, new_outcome())$values), mean(label) + c(x %*% blend$weights)
+  )
 })
 
 test_that("held-out evidence does not flatter a member, nor do twins in one group", {

@@ -17,7 +17,9 @@ test_that("the tables equal plain R, also where different bags are at distance 0
     x <- uneven_bags(22L, 3L, draw = draws[[distance]])
     data <- labelled_bags(x)
     spy <- table_spy()
-    predict(seeded_fit(mi_bartmip(spy$base, 0.3, distance, calibrate = FALSE), data[1:18, ]), data[19:22, ])
+    predict(seeded_fit(
+      mi_bartmip(spy$base, 0.3, distance, calibrate = FALSE), data[1:18, ]
+    ), data[19:22, ])
     scaled <- plain_scale(x, x[1:18], sd)
     all <- over_pairs(scaled, scaled[1:18], function(a, z) plain_hausdorff(a, z, distance))
     starts <- withr::with_seed(1L, sort(sample.int(18L, 6L)))

@@ -4,7 +4,9 @@ test_that("MIBoost gives WEKA's probabilities", {
   data <- simulate_bags(80L, instances = c(2L, 9L), features = 4L)
   learners <- list(
     "@mi.MIBoost -R 10 -W @trees.DecisionStump" = mi_boost(base_stump(), calibrate = FALSE),
-    "@mi.MIBoost -R 3 -W @trees.J48 -- -M 20" = mi_boost(base_c45(1e-5, min_leaf = 20), 3, calibrate = FALSE)
+    "@mi.MIBoost -R 3 -W @trees.J48 -- -M 20" = mi_boost(
+      base_c45(1e-5, min_leaf = 20), 3, calibrate = FALSE
+    )
   )
   weka <- weka_run(names(learners), data, list(list(train = 1:60, test = 61:80)), warmup = 0)
   for (scheme in names(learners)) {

@@ -17,7 +17,9 @@ test_that("tables and votes equal plain R on stats::kmeans(), on every SIMD path
   for (simd in cpp_simd_paths()) {
     withr::local_options(multinst.simd = simd)
     spy <- table_spy()
-    fit <- withr::with_seed(4, fit_bags(label ~ bag, data[1:22, ], mi_cce(spy$base, clusters, calibrate = FALSE)))
+    fit <- withr::with_seed(
+      4, fit_bags(label ~ bag, data[1:22, ], mi_cce(spy$base, clusters, calibrate = FALSE))
+    )
     prob <- predict(fit, data[23:30, ], "prob")
     expect_equal(Map(rbind, spy$train, spy$test), tables)
     # The spy votes by its first column.

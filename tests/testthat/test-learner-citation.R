@@ -53,7 +53,9 @@ test_that("with WEKA's divisor it gives WEKA's probabilities inside the training
 test_that("features that are always 0 do not spoil it on elephant", {
   skip_without_data()
   elephant <- benchmark_data("elephant")
-  result <- resample_bags(label ~ bag, elephant, mi_citation_knn(distance = "minimal", calibrate = FALSE), resample_control("weka"))
+  result <- resample_bags(label ~ bag, elephant, mi_citation_knn(
+    distance = "minimal", calibrate = FALSE
+  ), resample_control("weka"))
   expect_equal(mean(result$resample$accuracy), 0.72, tolerance = 0.04)
 })
 

@@ -5,7 +5,9 @@ test_that("the tables equal plain R, scaled by the training bags alone", {
   x <- uneven_bags(14L, most = 20L)
   data <- labelled_bags(x)
   spy <- table_spy()
-  predict(fit_bags(label ~ bag, data[1:10, ], mi_dissimilarity(spy$base, calibrate = FALSE)), data[11:14, ])
+  predict(fit_bags(
+    label ~ bag, data[1:10, ], mi_dissimilarity(spy$base, calibrate = FALSE)
+  ), data[11:14, ])
   scaled <- plain_scale(x, x[1:10], sd)
   plain <- over_pairs(scaled, scaled[1:10], mean_nearest)
   expect_equal(rbind(spy$train[[1L]], spy$test[[1L]]), plain)

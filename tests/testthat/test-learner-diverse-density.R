@@ -54,7 +54,9 @@ test_that("the gradient of many instances is right, and the same on two threads"
 
 test_that("predictions, key instances and the recorded loss follow from the concept", {
   data <- repetitive_bags()
-  learners <- list(noisy_or = mi_dd(calibrate = FALSE), mean = mi_mdd(calibrate = FALSE), max = mi_emdd(calibrate = FALSE))
+  learners <- list(noisy_or = mi_dd(
+    calibrate = FALSE
+  ), mean = mi_mdd(calibrate = FALSE), max = mi_emdd(calibrate = FALSE))
   for (pool in names(learners)) {
     fit <- fit_bags(label ~ bag, data, learners[[pool]])
     model <- fit$trained$model

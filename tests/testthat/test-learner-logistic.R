@@ -69,7 +69,9 @@ test_that("MILR equals WEKA's", {
   split <- list(train = 1:30, test = 31:41)
   theirs <- weka_run(paste("@mi.MILR -R 1 -A", 0:2), data, list(split), warmup = 0)
   for (rule in 1:3) {
-    learner <- mi_logistic(c("noisy_or", "arithmetic", "geometric")[rule], penalty = 1, calibrate = FALSE)
+    learner <- mi_logistic(
+      c("noisy_or", "arithmetic", "geometric")[rule], penalty = 1, calibrate = FALSE
+    )
     ours <- probabilities(fit_bags(label ~ bag, data[split$train, ], learner), data[split$test, ])
     expect_lt(max(abs(ours - theirs[[rule]]$prob[[1L]])), 1e-4)
   }

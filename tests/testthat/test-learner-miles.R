@@ -71,7 +71,9 @@ test_that("the base learner sees the embedding of features scaled on the trainin
   expect_equal(unname(seen$predict), plain_embedding(lapply(test$bag, rescale), scaled, 2))
   expect_identical(colnames(seen$fit)[1:2], c("b1[1]", "b1[2]"))
   gaussian <- seen
-  predict(fit_bags(label ~ bag, train, mi_miles(spy, sigma = 2, similarity = "linear", calibrate = FALSE)), test)
+  predict(fit_bags(
+    label ~ bag, train, mi_miles(spy, sigma = 2, similarity = "linear", calibrate = FALSE)
+  ), test)
   expect_equal(seen, lapply(gaussian, function(table) 1 - sqrt(-log(table))), tolerance = 1e-7)
 })
 

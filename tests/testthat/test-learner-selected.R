@@ -34,7 +34,9 @@ test_that("a grid shares one ranking and predicts as separate fits do", {
   train <- subset_bags(task, 1:35)
   test <- subset_bags(task, 36:50)
   grid <- list(features = c(2, 5, 20), references = c(1, 4))
-  learners <- candidate_learners(mi_selected(mi_citation_knn(calibrate = FALSE)), all_candidates(grid))
+  learners <- candidate_learners(
+    mi_selected(mi_citation_knn(calibrate = FALSE)), all_candidates(grid)
+  )
   separate <- lapply(learners, function(each) predict_learner(train_learner(each, train), test))
   rankings <- 0L
   counting <- learner_fit_grid.mi_selected

@@ -20,7 +20,9 @@ test_that("TLC equals a plain R version", {
   expect_gt(length(tree$columns), 3)
   second <- fit_table(base_adaboost(), counts[1:35, ], train$label)
   expect_equal(
-    probabilities(fit_bags(label ~ bag, train, mi_tlc(calibrate = FALSE)), data), predict_base(second, counts)$values
+    probabilities(
+      fit_bags(label ~ bag, train, mi_tlc(calibrate = FALSE)), data
+    ), predict_base(second, counts)$values
   )
 })
 

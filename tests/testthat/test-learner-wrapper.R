@@ -20,7 +20,9 @@ test_that("each bag weighs the same, and the pooling rules equal plain R", {
 test_that("the three wrappers over 100 stumps reproduce Table 3 of Foulds and Frank on musk1", {
   skip_without_data()
   data <- benchmark_data("musk1")
-  learners <- list(mi_miles(sigma = sqrt(8e5), scale = FALSE, calibrate = FALSE), mi_simple(calibrate = FALSE), mi_wrapper(calibrate = FALSE))
+  learners <- list(mi_miles(
+    sigma = sqrt(8e5), scale = FALSE, calibrate = FALSE
+  ), mi_simple(calibrate = FALSE), mi_wrapper(calibrate = FALSE))
   found <- vapply(learners, function(learner) {
     run <- resample_bags(label ~ bag, data, learner, resample_control("weka", 10, 10))
     100 * mean(run$resample$accuracy)

@@ -28,7 +28,9 @@ test_that("a cell saved under an old default never stands in for the new one", {
   saved <- list.files(test_path("fixtures", "benchmark-1-all"), full.names = TRUE)
   file.copy(saved, folder)
   learners <- c(
-    default_learners("^mi_"), list(mi_selected(mi_simple()), mi_tuned(mi_simple(), list(rounds = 1:2)))
+    default_learners("^mi_"), list(
+      mi_selected(mi_simple()), mi_tuned(mi_simple(), list(rounds = 1:2))
+    )
   )
   names(learners) <- seq_along(learners)
   expect_no_message(defaults_benchmark(folder, learners), class = "multinst_message_resume")

@@ -27,7 +27,9 @@ test_that("a batch copes with numeric labels, balanced weights and a class that 
   data <- easy_bags(25L, 3L)
   data$label <- factor(replace(as.character(data$label), 25L, "rare"))
   numeric <- transform(data, label = seq_len(25L) / 7)
-  for (learner in list(mi_simple(base_forest(5L), calibrate = FALSE), mi_wrapper(base_forest(5L), calibrate = FALSE))) {
+  for (learner in list(
+    mi_simple(base_forest(5L), calibrate = FALSE), mi_wrapper(base_forest(5L), calibrate = FALSE)
+  )) {
     for (case in list(list(data), list(data[-25L, ], weights = "balanced"), list(numeric))) {
       held_out <- function(share) do.call(run_shared, c(list(share, learner), case))$pred
       expect_identical(held_out(TRUE), held_out(FALSE))
@@ -51,11 +53,15 @@ test_that("a batch counts every fold, and its folds' times add up", {
   task <- with_cache(new_task(label ~ bag, easy_bags()))
   splits <- withr::with_seed(1L, make_splits(task, resample_control("cv", 7L)))
   counted <- 0L
-  folds <- run_batch(splits, task, mi_wrapper(calibrate = FALSE), function(steps) counted <<- counted + steps)
+  folds <- run_batch(
+    splits, task, mi_wrapper(calibrate = FALSE), function(steps) counted <<- counted + steps
+  )
   expect_identical(counted, 7L)
   seconds <- do.call(rbind, lapply(folds, `[[`, "seconds"))
   expect_equal(seconds[, "elapsed"], seconds[, "train_elapsed"] + seconds[, "predict_elapsed"])
-  expect_error(run_batch(splits, task, mi_wrapper(calibrate = FALSE), function(steps) stop("halt")), "halt")
+  expect_error(
+    run_batch(splits, task, mi_wrapper(calibrate = FALSE), function(steps) stop("halt")), "halt"
+  )
 })
 
 test_that("a warning in a batch belongs to the folds that gave it", {
@@ -65,7 +71,9 @@ test_that("a warning in a batch belongs to the folds that gave it", {
   control <- list(index = list(1:1490, 1:20, 21:40, 41:60))
   for (share in c(TRUE, FALSE)) {
     expect_warning(
-      run_shared(share, mi_simple(base_reptree(prune = FALSE, min_leaf = 1), calibrate = FALSE), data, control),
+      run_shared(share, mi_simple(
+        base_reptree(prune = FALSE, min_leaf = 1), calibrate = FALSE
+      ), data, control),
       "In 1 of 4 folds: A tree was cut off"
     )
   }
