@@ -22,7 +22,7 @@
 #' It is a logistic regression (for many classes a softmax) on the held-out scores, weighted by the
 #' fit's `weights`. Far scores are first drawn in by `asinh()`. The slope is positive, so the order
 #' of the bags, the AUC and `.score` do not change; if the held-out scores say nothing, all bags get
-#' nearly the same probability. The predicted class is the most probable one. The boundary between
+#' similar probabilities. The predicted class is the most probable one. The boundary between
 #' the classes moves from the method's own only as far as the held-out bags give clear reason to, as
 #' they do when one class is rare.
 #'
@@ -60,9 +60,9 @@ learn_calibration <- function(held_out, x) {
   evidence <- evidence[rows, , drop = FALSE]
   centre <- stats::median(evidence)
   deviations <- abs(evidence - centre)
-  widths <- c(stats::quantile(deviations, 0.9, names = FALSE), max(deviations))
-  # Scores that differ by rounding alone have no width.
-  calibration <- list(centre = centre, width = c(widths[widths > 1e-12 * abs(centre)], 1)[1L])
+  widths <- 2 * c(stats::quantile(deviations, 0.9, names = FALSE), max(deviations))
+  # Scores that differ only by a solver's tolerance have no width.
+  calibration <- list(centre = centre, width = c(widths[widths > 1e-6 * abs(centre)], 1)[1L])
   targets <- new_targets(x$label[rows], x$weights[rows])
   c(calibration, cpp_recalibrate(bend_evidence(calibration, evidence), targets, runtime()))
 }

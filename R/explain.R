@@ -15,6 +15,7 @@ explain_trained <- function(trained, x) {
 # The learner's own explanation, or NULL.
 explain_exactly <- function(trained, x) {
   if (is.null(trained$model)) return(NULL)
+  load_learner_package(trained$learner)
   learner_explain(trained$learner, trained$model, trained_input(trained, x))
 }
 

@@ -10,7 +10,7 @@
 #' `citers` nearest training bags. With \eqn{B} training bags, a class's probability is proportional
 #' to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight.
 #' A tied vote goes to the negative class, or the first. Instances are compared by Euclidean
-#' distance. The paper's best setting is `references = 2, citers = 4, distance = "minimal"`.
+#' distance. The default numbers of voters are the paper's best; WEKA's are 1 and 1.
 #'
 #' Training time grows with the square of the number of instances, and memory with the square of the
 #' number of bags. The fit keeps the training bags, and prediction time grows with their instances.
@@ -29,7 +29,7 @@
 #'   turn; or the paper's minimal distance, if `rank` is above 1 or `scale` is `"weka"`.
 #' @param rank Whole number \eqn{H}, for the minimal distance: measure from a bag's \eqn{H}-th
 #'   closest instance, so that one stray instance cannot make two bags neighbours.
-#' @param scale String: divide each feature by its `"range"` or `"sd"` over the training instances,
+#' @param scale String: divide each feature by its `"sd"` or `"range"` over the training instances,
 #'   by 1.05 max - 0.95 min (`"weka"`), or by nothing (`"none"`).
 #' @inheritParams mi_miles
 #' @return A bag learner.
@@ -39,8 +39,8 @@
 #' set.seed(1)
 #' resample_bags(label ~ bag, musk1, mi_citation_knn(references = 2, citers = 4))
 #' @export
-mi_citation_knn <- function(references = 1, citers = 1, distance = NULL, rank = 1,
-                            scale = "range", calibrate = NULL, robust = NULL) {
+mi_citation_knn <- function(references = 2, citers = 4, distance = NULL, rank = 1,
+                            scale = "sd", calibrate = NULL, robust = NULL) {
   if (check_count(rank) > 1L || identical(scale, "weka")) distance <- distance %||% "minimal"
   params <- list(
     references = check_count(references), citers = check_count(citers, min = 0L),

@@ -32,4 +32,7 @@ print.multinst_learner <- function(x, ...) {
   invisible(x)
 }
 
-learner_title <- function(learner) traits_of(current_learner(learner))$title
+learner_title <- function(learner) {
+  load_learner_package(learner)
+  traits_of(current_learner(learner))$title
+}

@@ -41,6 +41,7 @@ fit_directly <- function(learner, x, hold_out) {
 }
 
 predict_learner <- function(trained, x) {
+  load_learner_package(trained$learner)
   bind_predictions(map_blocks(x, function(block) predict_block(trained, block)), trained$outcome)
 }
 
@@ -146,7 +147,6 @@ learner_input <- function(traits, recipes, x) {
 
 # New bags as a trained learner's model takes them.
 trained_input <- function(trained, x) {
-  load_learner_package(trained$learner)
   x$outcome <- trained$seen
   learner_input(traits_of(trained$learner), trained$recipes, x)
 }

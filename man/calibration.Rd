@@ -29,7 +29,7 @@ stay, and \code{summary()} says so.
 It is a logistic regression (for many classes a softmax) on the held-out scores, weighted by the
 fit's \code{weights}. Far scores are first drawn in by \code{asinh()}. The slope is positive, so the order
 of the bags, the AUC and \code{.score} do not change; if the held-out scores say nothing, all bags get
-nearly the same probability. The predicted class is the most probable one. The boundary between
+similar probabilities. The predicted class is the most probable one. The boundary between
 the classes moves from the method's own only as far as the held-out bags give clear reason to, as
 they do when one class is rare.
 

@@ -91,9 +91,9 @@ a matrix with a row per bag or \code{NULL}, and \code{task_subset()} a task.
 }
 \description{
 The contract that every bag learner keeps, ours and yours alike. Write a constructor that calls
-\code{new_learner()}, and methods of \code{learner_fit()} and \code{learner_predict()} for its class. The learner
-can then be fitted, tuned, calibrated, resampled, benchmarked, saved and explained. The other
-generics have defaults, which you replace to be quicker or to say more. In a script,
+\code{new_learner()}, and methods of \code{learner_fit()} and \code{learner_predict()} for its class. The
+learner can then be fitted, tuned, calibrated, resampled, benchmarked, saved and explained. The
+other generics have defaults, which you replace to be quicker or to say more. In a script,
 \code{\link[=mi_learner]{mi_learner()}} is simpler. \code{\link[=check_contract]{check_contract()}} tests the result.
 }
 \section{The bags}{

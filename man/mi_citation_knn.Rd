@@ -5,11 +5,11 @@
 \title{Citation-kNN: let neighbouring bags vote}
 \usage{
 mi_citation_knn(
-  references = 1,
-  citers = 1,
+  references = 2,
+  citers = 4,
   distance = NULL,
   rank = 1,
-  scale = "range",
+  scale = "sd",
   calibrate = NULL,
   robust = NULL
 )
@@ -27,7 +27,7 @@ turn; or the paper's minimal distance, if \code{rank} is above 1 or \code{scale}
 \item{rank}{Whole number \eqn{H}, for the minimal distance: measure from a bag's \eqn{H}-th
 closest instance, so that one stray instance cannot make two bags neighbours.}
 
-\item{scale}{String: divide each feature by its \code{"range"} or \code{"sd"} over the training instances,
+\item{scale}{String: divide each feature by its \code{"sd"} or \code{"range"} over the training instances,
 by 1.05 max - 0.95 min (\code{"weka"}), or by nothing (\code{"none"}).}
 
 \item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
@@ -53,7 +53,7 @@ last. A training bag cites \eqn{Q} if it is no farther from \eqn{Q} than from th
 \code{citers} nearest training bags. With \eqn{B} training bags, a class's probability is proportional
 to its references plus its citers plus \eqn{1/B}. A bag can vote twice, and votes by its weight.
 A tied vote goes to the negative class, or the first. Instances are compared by Euclidean
-distance. The paper's best setting is \verb{references = 2, citers = 4, distance = "minimal"}.
+distance. The default numbers of voters are the paper's best; WEKA's are 1 and 1.
 
 Training time grows with the square of the number of instances, and memory with the square of the
 number of bags. The fit keeps the training bags, and prediction time grows with their instances.

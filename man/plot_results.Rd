@@ -34,9 +34,9 @@ held-out bags only.
 \item \code{"scores"}: a box of the folds' scores, with the mean as a diamond. A benchmark has a panel per
 data set; one learner has a panel per metric.
 \item \code{"roc"}: the average of the folds' ROC curves, whose area is the AUC of \verb{$results}. Scores of
-different folds' models are not comparable, so they are pooled only for leave-one-out. With many
-classes, one learner gets a curve for each class against the rest, and a benchmark the average
-of those curves.
+different folds' models are not comparable, so they are pooled only for leave-one-out. With
+many classes, one learner gets a curve for each class against the rest, and a benchmark the
+average of those curves.
 \item \code{"confusion"}: the share of each true class that went to each predicted class.
 \item \code{"predicted"}, for numeric labels: each bag's mean prediction against its label.
 }

@@ -13,6 +13,7 @@
 namespace multinst {
 namespace {
 
+constexpr double kPi = 3.141592653589793;
 constexpr double kRidge = 1e-8;
 constexpr double kLeastSlope = 1e-3;
 constexpr int kMostSteps = 200;
@@ -93,6 +94,19 @@ class Problem {
       parameters = prior();
       parameters[0] = kLeastSlope;
     }
+    return parameters;
+  }
+
+  // The same with the slope's posterior mean, given that it is positive. That differs from the best
+  // slope only where the scores say little. It then falls smoothly, and not all at once to nothing.
+  Eigen::VectorXd expect_rising(const Runtime& runtime) const {
+    Eigen::VectorXd parameters = solve(runtime);
+    const double slope = parameters[0];
+    if (slope <= 0) parameters = prior();
+    const double error = 1 / std::sqrt(evaluate(prior()).hessian(0, 0));
+    const double z = std::max(slope / error, -20.0);
+    const double density = std::exp(-z * z / 2) / std::sqrt(2 * kPi);
+    parameters[0] = error * (z + density / (std::erfc(-z / std::sqrt(2.0)) / 2));
     return parameters;
   }
 
@@ -194,12 +208,13 @@ Calibration calibrate(const Matrix& scores, const std::vector<int>& classes,
 
 Calibration recalibrate(const Matrix& scores, const std::vector<int>& classes,
                         const std::vector<double>& weights, const Runtime& runtime) {
-  constexpr double kImaginary = 0.25, kNoise = 1e-12;
+  constexpr double kImaginary = 0.25, kNoise = 1e-6;
   const Problem shifted(scores, classes, weights, kImaginary);
-  const Eigen::VectorXd best = shifted.solve_rising(kNoise, runtime);
-  if (!(shifted.spread() > kNoise)) return shifted.in_raw_units(best, 1.0);
+  if (!(shifted.spread() > kNoise))
+    return shifted.in_raw_units(shifted.solve_rising(kNoise, runtime), 1.0);
+  const Eigen::VectorXd best = shifted.expect_rising(runtime);
   const Problem fixed(scores, classes, weights, kImaginary, Offsets::none);
-  const Eigen::VectorXd plain = fixed.solve_rising(kNoise, runtime);
+  const Eigen::VectorXd plain = fixed.expect_rising(runtime);
   Calibration result = fixed.in_raw_units(plain, fixed.spread());
   const double gain = 2 * (fixed.loss(plain) - shifted.loss(best));
   const double least_gain = kLeastGain * static_cast<double>(best.size() - 1);

@@ -60,18 +60,18 @@ fixture_benchmark <- function(folder) {
 released_defaults <- function() {
   simple <- mi_simple(calibrate = FALSE)
   plain <- c(
-    "auto", "ball", "bartmip", "boost", "cce", "dd", "dissimilarity", "emdd", "forest", "mdd",
-    "miles", "simple", "tlc", "wrapper"
+    "auto", "ball", "bartmip", "boost", "cce", "dissimilarity", "forest", "miles", "simple", "tlc",
+    "wrapper"
   )
+  build <- function(names, ...) {
+    sapply(names, function(name) match.fun(paste0("mi_", name))(...), simplify = FALSE)
+  }
   learners <- c(
-    lapply(
-      stats::setNames(nm = plain), function(name) match.fun(paste0("mi_", name))(calibrate = FALSE)
-    ),
+    build(plain, calibrate = FALSE), build(c("smo", "svm"), robust = FALSE),
+    build(c("dd", "emdd", "mdd"), penalty = 0, calibrate = FALSE),
     list(
-      citation_knn = mi_citation_knn(distance = "minimal", calibrate = FALSE),
-      logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE),
-      selected = mi_selected(simple, 0.25, correct = FALSE),
-      smo = mi_smo(robust = FALSE), svm = mi_svm(robust = FALSE),
+      citation_knn = mi_citation_knn(1, 1, "minimal", scale = "range", calibrate = FALSE),
+      logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE), selected = mi_selected(simple),
       tuned = mi_tuned(simple, list(rounds = 1:2))
     )
   )

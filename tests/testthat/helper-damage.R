@@ -52,7 +52,7 @@ altered <- function(x) {
 }
 
 # "error" for an error of the package's class, "valid" for a valid result, or else what went wrong.
-outcome_of <- function(code, is_valid = function(result) TRUE) {
+damage_result <- function(code, is_valid = function(result) TRUE) {
   tryCatch(
     if (is_valid(suppressMessages(suppressWarnings(code)))) "valid" else "an invalid result",
     multinst_error = function(error) "error", error = conditionMessage
@@ -60,7 +60,7 @@ outcome_of <- function(code, is_valid = function(result) TRUE) {
 }
 
 prediction_outcome <- function(fit, data, type) {
-  outcome_of(predict(fit, data, type), function(result) {
+  damage_result(predict(fit, data, type), function(result) {
     values <- as.matrix(result[-1L])
     nrow(values) == nrow(data) && all(is.finite(values)) &&
       (type == "numeric" || all(values > -1e-9, abs(rowSums(values) - 1) < 1e-6))
@@ -69,8 +69,8 @@ prediction_outcome <- function(fit, data, type) {
 
 inspection_outcomes <- function(fit, data) {
   c(
-    outcome_of(utils::capture.output(print(summary(fit)))), outcome_of(coef(fit)),
-    outcome_of(key_instances(fit, data), function(keys) !anyNA(keys$contribution))
+    damage_result(utils::capture.output(print(summary(fit)))), outcome_of(coef(fit)),
+    damage_result(key_instances(fit, data), function(keys) !anyNA(keys$contribution))
   )
 }
 

@@ -155,3 +155,20 @@ test_that("both learners equal WEKA's", {
   rows <- overlapping_rows(90L, 8L, 3L)
   expect_weka_probabilities(base_simple_logistic(), "@functions.SimpleLogistic", rows, 1e-8)
 })
+
+test_that("the chosen penalty is near the best for new rows, and is then fitted as if given", {
+  withr::local_seed(1L)
+  draw <- function(n, width, signal) {
+    x <- matrix(stats::rnorm(n * width), n)
+    list(x = x, label = factor(stats::runif(n) < stats::plogis(signal * rowSums(x[, 1:4]))))
+  }
+  for (shape in list(c(100L, 300L, 1), c(150L, 40L, 0.5), c(600L, 4L, 2))) {
+    train <- draw(shape[1L], shape[2L], shape[3L])
+    test <- draw(2000L, shape[2L], shape[3L])
+    fit <- function(penalty) fit_base(base_logistic(penalty), train$x, new_targets(train$label))
+    loss <- function(model) compute_metrics(test$label, predict_base(model, test$x))[["log_loss"]]
+    chosen <- fit(NULL)
+    expect_lt(loss(chosen), 1.05 * min(vapply(lapply(10^(-2:4), fit), loss, 0)))
+    expect_identical(chosen$weights, fit(chosen$penalty)$weights)
+  }
+})

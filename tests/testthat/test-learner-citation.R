@@ -13,8 +13,8 @@ plain_citation <- function(train, label, test, references, citers, rank) {
   }, numeric(nlevels(label))))
 }
 
-citation_prob <- function(train, test, ...) {
-  learner <- mi_citation_knn(..., distance = "minimal", calibrate = FALSE)
+citation_prob <- function(train, test, ..., scale = "range") {
+  learner <- mi_citation_knn(..., distance = "minimal", scale = scale, calibrate = FALSE)
   probabilities(fit_bags(label ~ bag, train, learner), test)
 }
 
@@ -65,4 +65,24 @@ test_that("distances shared between folds give the predictions of refitting", {
     resample_bags(label ~ bag, musk1, mi_citation_knn(2, 4, scale = "none"), control)$pred
   }
   expect_identical(predictions(TRUE), predictions(FALSE))
+})
+
+test_that("by default it chooses the distance that suits the bags", {
+  sets <- withr::with_seed(1L, lapply(c(100L, 200L), simulate_bags))
+  fit <- fit_bags(label ~ bag, sets[[1L]], mi_citation_knn())
+  expect_gt(test_auc(fit, sets[[2L]]), 0.95)
+  expect_output(print(fit), "chose\\s+the\\s+(maximal|average)")
+})
+
+test_that("held-out votes are those of a model without the bag", {
+  data <- withr::with_seed(1L, noise_bags(20L))
+  for (rank in 1:2) {
+    learner <- mi_citation_knn(2, 3, "minimal", rank, "none", calibrate = FALSE)
+    held_out <- train_learner(learner, new_task(label ~ bag, data), hold_out = TRUE)$held_out
+    refitted <- t(vapply(1:20, function(i) {
+      probabilities(fit_bags(label ~ bag, data[-i, ], learner), data[i, ])
+    }, c(0, 0)))
+    # They differ by the smoothing, which is 1 over the number of bags.
+    expect_equal(held_out$values, refitted, tolerance = 0.005)
+  }
 })

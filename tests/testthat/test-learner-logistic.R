@@ -76,3 +76,11 @@ test_that("MILR equals WEKA's", {
     expect_lt(max(abs(ours - theirs[[rule]]$prob[[1L]])), 1e-4)
   }
 })
+
+test_that("the default penalty is chosen from the bags, and beats a vanishing one on wide data", {
+  sets <- withr::with_seed(1L, lapply(c(60L, 300L), simulate_bags, features = 60L, shift = 2))
+  fit <- fit_bags(label ~ bag, sets[[1L]], mi_logistic())
+  expect_output(print(summary(fit)), "chosen by cross-validation")
+  vanishing <- fit_bags(label ~ bag, sets[[1L]], mi_logistic(penalty = 1e-6))
+  expect_gt(test_auc(fit, sets[[2L]]), test_auc(vanishing, sets[[2L]]))
+})

@@ -104,3 +104,16 @@ test_that("the order of a grid's entries does not matter when one of them is a l
   values <- list(rounds = 3, base.base = base_c45(), base = base_adaboost())
   expect_identical(set_params(mi_simple(), values), mi_simple(base_adaboost(base_c45(), 3)))
 })
+
+test_that("inner folds estimate a formula's terms from their own training bags", {
+  long <- unnest_bags(easy_bags())
+  centres <- NULL
+  spy <- mi_wrapper(base_learner(
+    function(x, y, weights) centres <<- c(centres, mean(x[, "scale(a)"])),
+    function(model, x) x[, 1L] > 0
+  ), calibrate = FALSE)
+  tuned <- mi_tuned(spy, list(pool = "mean"), resample_control("cv", 3L))
+  resample_bags(mi(label, id) ~ scale(a), long, tuned, resample_control("cv", 2L))
+  fit_bags(mi(label, id) ~ scale(a) + scale(c), long, mi_selected(tuned, features = 1))
+  expect_equal(centres, rep(0, 12L))
+})
