@@ -27,8 +27,9 @@
 #' \eqn{1 / s}.
 #'
 #' @param starts Whole number of starting points.
-#' @param penalty Number of at least 0: \eqn{\lambda}. The default takes most irrelevant features
-#'   out of the concept, but also works against a very narrow one. The papers have 0.
+#' @param penalty Number of at least 0: \eqn{\lambda}, which the papers leave at 0. The default
+#'   keeps irrelevant features from fitting noise. A value near 1 takes most of them out of the
+#'   concept, but also works against a very narrow one.
 #' @param iterations Whole number: the cap on the optimiser's steps or, for `mi_emdd()`, on the
 #'   alternations. Reaching it is a warning.
 #' @inheritParams mi_miles
@@ -38,23 +39,24 @@
 #' @examples
 #' set.seed(1)
 #' data <- simulate_bags(60, features = 6)
-#' fit <- fit_bags(label ~ bag, data, mi_dd())
+#' fit <- fit_bags(label ~ bag, data, mi_dd(penalty = 1))
 #' summary(fit)
 #' attr(data, "relevant")
 #' @export
-mi_dd <- function(starts = 16, penalty = 1, iterations = 2000, calibrate = NULL, robust = NULL) {
+mi_dd <- function(starts = 16, penalty = 0.1, iterations = 2000, calibrate = NULL, robust = NULL) {
   new_diverse_density("mi_dd", starts, penalty, iterations, calibrate, robust)
 }
 
 #' @rdname mi_dd
 #' @export
-mi_mdd <- function(starts = 16, penalty = 1, iterations = 2000, calibrate = NULL, robust = NULL) {
+mi_mdd <- function(starts = 16, penalty = 0.1, iterations = 2000, calibrate = NULL, robust = NULL) {
   new_diverse_density("mi_mdd", starts, penalty, iterations, calibrate, robust)
 }
 
 #' @rdname mi_dd
 #' @export
-mi_emdd <- function(starts = 16, penalty = 1, iterations = 2000, calibrate = NULL, robust = NULL) {
+mi_emdd <- function(starts = 16, penalty = 0.1, iterations = 2000, calibrate = NULL,
+  robust = NULL) {
   new_diverse_density("mi_emdd", starts, penalty, iterations, calibrate, robust)
 }
 

@@ -8,7 +8,7 @@
 \usage{
 mi_dd(
   starts = 16,
-  penalty = 1,
+  penalty = 0.1,
   iterations = 2000,
   calibrate = NULL,
   robust = NULL
@@ -16,7 +16,7 @@ mi_dd(
 
 mi_mdd(
   starts = 16,
-  penalty = 1,
+  penalty = 0.1,
   iterations = 2000,
   calibrate = NULL,
   robust = NULL
@@ -24,7 +24,7 @@ mi_mdd(
 
 mi_emdd(
   starts = 16,
-  penalty = 1,
+  penalty = 0.1,
   iterations = 2000,
   calibrate = NULL,
   robust = NULL
@@ -33,8 +33,9 @@ mi_emdd(
 \arguments{
 \item{starts}{Whole number of starting points.}
 
-\item{penalty}{Number of at least 0: \eqn{\lambda}. The default takes most irrelevant features
-out of the concept, but also works against a very narrow one. The papers have 0.}
+\item{penalty}{Number of at least 0: \eqn{\lambda}, which the papers leave at 0. The default
+keeps irrelevant features from fitting noise. A value near 1 takes most of them out of the
+concept, but also works against a very narrow one.}
 
 \item{iterations}{Whole number: the cap on the optimiser's steps or, for \code{mi_emdd()}, on the
 alternations. Reaching it is a warning.}
@@ -81,7 +82,7 @@ there are many features. They therefore find other concepts. \code{MDD} writes i
 \examples{
 set.seed(1)
 data <- simulate_bags(60, features = 6)
-fit <- fit_bags(label ~ bag, data, mi_dd())
+fit <- fit_bags(label ~ bag, data, mi_dd(penalty = 1))
 summary(fit)
 attr(data, "relevant")
 }

@@ -71,7 +71,8 @@ released_defaults <- function() {
     build(c("dd", "emdd", "mdd"), penalty = 0, calibrate = FALSE),
     list(
       citation_knn = mi_citation_knn(1, 1, "minimal", scale = "range", calibrate = FALSE),
-      logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE), selected = mi_selected(simple),
+      logistic = mi_logistic(penalty = 1e-6, calibrate = FALSE),
+      selected = mi_selected(simple, 0.25, correct = FALSE),
       tuned = mi_tuned(simple, list(rounds = 1:2))
     )
   )

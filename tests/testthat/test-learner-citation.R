@@ -54,7 +54,7 @@ test_that("features that are always 0 do not spoil it on elephant", {
   skip_without_data()
   elephant <- benchmark_data("elephant")
   result <- resample_bags(label ~ bag, elephant, mi_citation_knn(
-    distance = "minimal", calibrate = FALSE
+    1, 1, "minimal", scale = "range", calibrate = FALSE
   ), resample_control("weka"))
   expect_equal(mean(result$resample$accuracy), 0.72, tolerance = 0.04)
 })

@@ -56,7 +56,7 @@ test_that("predictions, key instances and the recorded loss follow from the conc
   data <- repetitive_bags()
   learners <- list(noisy_or = mi_dd(
     calibrate = FALSE
-  ), mean = mi_mdd(calibrate = FALSE), max = mi_emdd(calibrate = FALSE))
+  ), mean = mi_mdd(penalty = 0), max = mi_emdd(penalty = 0))
   for (pool in names(learners)) {
     fit <- fit_bags(label ~ bag, data, learners[[pool]])
     model <- fit$trained$model

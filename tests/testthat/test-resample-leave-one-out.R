@@ -48,10 +48,11 @@ test_that("numeric labels, skewed too, do not lean", {
 test_that("on noise a learner that tunes itself scores as chance", {
   withr::local_seed(4L)
   scores <- replicate(50L, {
-    run <- leave_one_out(noise_bags(30L), mi_simple(base_ridge()))
+    data <- alternating_bags(40L, function(class) matrix(stats::rnorm(100L), 5L))
+    run <- leave_one_out(data, mi_simple(base_ridge()))
     c(plain_auc(run$pred$label == "1", run$pred$.pred_1), run$results$mean[1L])
   })
-  expect_lt(max(abs(rowMeans(scores) - 0.5)), 0.06)
+  expect_lt(max(abs(rowMeans(scores) - 0.5)), 0.05)
 })
 
 test_that("the ROC curve of folds does not mix their models' scores", {
