@@ -5,23 +5,34 @@
 #' of the fit, so [resample_bags()] repeats it inside each training fold; selecting on all the data
 #' first would make even pure noise look predictive.
 #'
-#' By default it keeps the features with a p-value below 0.05. That level is not corrected for the
-#' number of features, because a learner loses more by missing a weak feature than by getting a
-#' useless one. [mi_tuned()] can choose `features` by accuracy instead, and then ranks once for all
-#' candidates in each inner fold. The cost is that of [relieff_mi()] plus that of `learner`; with
-#' thousands of bags, give `samples`.
+#' [mi_tuned()] can choose `features` by accuracy, and then ranks once for all candidates in each
+#' inner fold. The cost is that of [relieff_mi()] plus that of `learner`; with thousands of bags,
+#' give `samples`.
 #'
 #' A factor is kept or dropped whole. Bag-level covariates are always kept, and are not counted in
 #' `features`. Weights and groups of bags count in the ranking too. New bags must still have every
 #' feature of the training data.
 #'
+#' @section How many features:
+#' Given `features`, it keeps that many from the top of the ranking. Otherwise it chooses:
+#'
+#' 1. The candidates are the features found at a false discovery rate of 5% or, if that gives more,
+#'    the best ones up to where small p-values most exceed their share by chance ("higher
+#'    criticism"). There is always at least one.
+#' 2. If there are at most \eqn{2 \sqrt{p}}{2 sqrt(p)}, for \eqn{p} features that vary, all are
+#'    kept. More than that often repeat each other, so they are taken one at a time, by their score
+#'    times their spread times \eqn{(1 - R^2)^{1/4}}. Here \eqn{R^2} is the share of the variance
+#'    that those already taken explain. Spread is the mean absolute deviation over the range, which
+#'    favours features that vary in many instances. Beyond \eqn{2 \sqrt{p}}{2 sqrt(p)} features,
+#'    this stops when the product is under a quarter of the first.
+#'
 #' @inheritParams relieff_mi
 #' @param learner A bag learner.
 #' @param features Number: how many features to keep (all, if there are fewer), or if below 1 their
-#'   share, rounded up. `NULL` chooses by the p-values, or with `correct = FALSE` keeps a quarter.
+#'   share, rounded up. `NULL` chooses (see below), or with `correct = FALSE` keeps a quarter.
 #' @param distance String, as for [relieff_mi()]. `NULL` means `"adapted"` for two classes, which
-#'   needs to know the positive one, and `"average"` for other labels. With `"adapted"`, many classes are
-#'   fitted one against the rest, each with a selection of its own.
+#'   needs to know the positive one, and `"average"` for other labels. With `"adapted"`, many
+#'   classes are fitted one against the rest, each with a selection of its own.
 #' @inheritParams mi_miles
 #' @return A bag learner. `summary()` of its fit lists the features kept.
 #' @references `r reference("zafra2010")`
@@ -54,7 +65,7 @@ learner_traits.mi_selected <- function(learner) {
 #' @export
 learner_fit.mi_selected <- function(learner, x) {
   ranking <- rank_for_selection(learner$params, x)
-  kept <- best_features(ranking, learner$params$features)
+  kept <- best_features(ranking, learner$params$features, x)
   trained <- train_learner(learner$params$learner, subset_features(x, kept))
   list(ranking = ranking, kept = kept, trained = trained)
 }
@@ -86,13 +97,10 @@ rank_for_selection <- function(params, x) {
 }
 
 # Their positions, in the data's order.
-best_features <- function(ranking, features) {
-  count <- count_from(features %||% default_features(ranking), length(ranking$ranking))
+best_features <- function(ranking, features, x) {
+  if (is.null(features) && !is.null(ranking$p_value)) return(sort(choose_features(ranking, x)))
+  count <- count_from(features %||% 0.25, length(ranking$ranking))
   which(names(ranking$weights) %in% ranking$ranking[seq_len(count)])
-}
-
-default_features <- function(ranking) {
-  if (is.null(ranking$p_value)) 0.25 else max(1L, sum(ranking$p_value < 0.05))
 }
 
 #' @export
@@ -103,7 +111,7 @@ learner_fit_grid.mi_selected <- function(learner, grid, x, new_x) {
   map_by_key(searches, function(alike) {
     ranking <- with_seed(seed, rank_for_selection(grid[[alike[1L]]], x))
     learners <- lapply(grid[alike], `[[`, "learner")
-    kept <- lapply(grid[alike], function(params) best_features(ranking, params$features))
+    kept <- lapply(grid[alike], function(params) best_features(ranking, params$features, x))
     map_by_key(Map(list, kept, lapply(learners, `[[`, "name")), function(members) {
       own <- kept[[members[1L]]]
       with_seed(
@@ -116,7 +124,7 @@ learner_fit_grid.mi_selected <- function(learner, grid, x, new_x) {
 #' @export
 learner_describe.mi_selected <- function(learner, model, labels) {
   ranking <- model$ranking
-  best <- ranking$ranking[seq_along(model$kept)]
+  best <- intersect(ranking$ranking, names(ranking$weights)[model$kept])
   c(
     paste0(
       "Keeps ", format_count(length(best)), " of ", count_of(length(ranking$ranking), "feature"),

@@ -18,11 +18,11 @@ mi_selected(
 \item{learner}{A bag learner.}
 
 \item{features}{Number: how many features to keep (all, if there are fewer), or if below 1 their
-share, rounded up. \code{NULL} chooses by the p-values, or with \code{correct = FALSE} keeps a quarter.}
+share, rounded up. \code{NULL} chooses (see below), or with \code{correct = FALSE} keeps a quarter.}
 
 \item{distance}{String, as for \code{\link[=relieff_mi]{relieff_mi()}}. \code{NULL} means \code{"adapted"} for two classes, which
-needs to know the positive one, and \code{"average"} for other labels. With \code{"adapted"}, many classes are
-fitted one against the rest, each with a selection of its own.}
+needs to know the positive one, and \code{"average"} for other labels. With \code{"adapted"}, many
+classes are fitted one against the rest, each with a selection of its own.}
 
 \item{neighbors}{Whole number \eqn{k}: the hits, and the misses from each other class.}
 
@@ -47,16 +47,30 @@ of the fit, so \code{\link[=resample_bags]{resample_bags()}} repeats it inside e
 first would make even pure noise look predictive.
 }
 \details{
-By default it keeps the features with a p-value below 0.05. That level is not corrected for the
-number of features, because a learner loses more by missing a weak feature than by getting a
-useless one. \code{\link[=mi_tuned]{mi_tuned()}} can choose \code{features} by accuracy instead, and then ranks once for all
-candidates in each inner fold. The cost is that of \code{\link[=relieff_mi]{relieff_mi()}} plus that of \code{learner}; with
-thousands of bags, give \code{samples}.
+\code{\link[=mi_tuned]{mi_tuned()}} can choose \code{features} by accuracy, and then ranks once for all candidates in each
+inner fold. The cost is that of \code{\link[=relieff_mi]{relieff_mi()}} plus that of \code{learner}; with thousands of bags,
+give \code{samples}.
 
 A factor is kept or dropped whole. Bag-level covariates are always kept, and are not counted in
 \code{features}. Weights and groups of bags count in the ranking too. New bags must still have every
 feature of the training data.
 }
+\section{How many features}{
+
+Given \code{features}, it keeps that many from the top of the ranking. Otherwise it chooses:
+\enumerate{
+\item The candidates are the features found at a false discovery rate of 5\% or, if that gives more,
+the best ones up to where small p-values most exceed their share by chance ("higher
+criticism"). There is always at least one.
+\item If there are at most \eqn{2 \sqrt{p}}{2 sqrt(p)}, for \eqn{p} features that vary, all are
+kept. More than that often repeat each other, so they are taken one at a time, by their score
+times their spread times \eqn{(1 - R^2)^{1/4}}. Here \eqn{R^2} is the share of the variance
+that those already taken explain. Spread is the mean absolute deviation over the range, which
+favours features that vary in many instances. Beyond \eqn{2 \sqrt{p}}{2 sqrt(p)} features,
+this stops when the product is under a quarter of the first.
+}
+}
+
 \examples{
 set.seed(1)
 data <- simulate_bags(features = 50)

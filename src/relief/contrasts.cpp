@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 #include <numeric>
+#include <utility>
 
 #include "algebra/products.h"
 #include "bags/summary.h"
@@ -120,18 +121,20 @@ void write_label_differences(const Labellings& all, const Pair& pair, double usu
   }
 }
 
-// Replaces values by their ranks less the mean rank. Values that agree to eight digits of their
-// range share their mean rank, so the order of a bag's instances cannot part equal means.
-void centre_ranks(double* values, std::size_t count, std::vector<Match>& order) {
-  const auto [least, most] = std::minmax_element(values, values + count);
-  const double range = *most - *least;
+using Order = std::vector<std::pair<double, std::size_t>>;
+
+// Replaces values by their ranks less the mean rank. Values that agree to twelve digits share their
+// mean rank, so that rounding cannot tell equal means apart.
+void centre_ranks(double* values, std::size_t count, Order& order) {
   order.clear();
-  for (std::size_t i = 0; i < count; ++i) order.emplace_back(values[i] - *least + range, i);
-  std::sort(order.begin(), order.end());
+  for (std::size_t i = 0; i < count; ++i) order.emplace_back(values[i], i);
+  std::sort(order.begin(), order.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
   for (std::size_t first = 0, last = 0; first < count; first = last) {
-    while (last < count && order[last].distance() == order[first].distance()) ++last;
+    const double limit = order[first].first + 1e-12 * std::abs(order[first].first);
+    while (last < count && order[last].first <= limit) ++last;
     const double rank = 0.5 * (static_cast<double>(first + last) - count);
-    for (std::size_t i = first; i < last; ++i) values[order[i].index()] = rank;
+    for (std::size_t i = first; i < last; ++i) values[order[i].second] = rank;
   }
 }
 
@@ -199,7 +202,7 @@ Matrix summary_ranks(const BagSet& bags, const Runtime& runtime) {
   summarise_bags(bags, statistics, runtime, ranks.values.data());
   const std::vector<double> sizes = size_direction(bags);
   runtime.parallel_ranges(ranks.cols, 50.0 * ranks.rows, [&](std::size_t begin, std::size_t end) {
-    std::vector<Match> order;
+    Order order;
     for (std::size_t j = begin; j < end; ++j) {
       double* column = ranks.column(j);
       centre_ranks(column, ranks.rows, order);

@@ -65,3 +65,45 @@ test_that("only the adapted distance needs the positive class", {
   expect_error(mi_selected(mi_simple(), 2.5), "`features` must be a whole number")
   expect_error(mi_selected(base_stump()), "bag learner")
 })
+
+kept_by_default <- function(data, formula = label ~ bag, ...) {
+  fit <- fit_bags(formula, data, mi_selected(mi_simple(base_ridge(), calibrate = FALSE), ...))
+  fit$trained$model$kept
+}
+
+test_that("by default it keeps the relevant features and little noise, for classes and numbers", {
+  set.seed(5)
+  for (label in list(rep(0:1, 50L), runif(100L, 0, 1.5))) {
+    kept <- kept_by_default(signal_bags(label, key_signal))
+    expect_identical(kept[1:3], 1:3)
+    expect_lt(length(kept), 9L)
+  }
+  expect_length(kept_by_default(signal_bags(rep(0:1, 20L), key_signal), correct = FALSE), 7L)
+})
+
+test_that("many relevant features are all kept, unless they repeat each other", {
+  set.seed(6)
+  label <- rep(0:1, 50L)
+  apart <- signal_bags(label, function(y) matrix(rnorm(8L * 30L, 0.6 * y), 8L))
+  expect_identical(kept_by_default(apart)[1:30], 1:30)
+  x <- lapply(label, function(y) {
+    cbind(rnorm(8L, 0.4 * y), rnorm(8L, y) + matrix(rnorm(8L * 40L, sd = 0.05), 8L))
+  })
+  x[[1L]][1L, ] <- 999
+  kept <- suppressMessages(kept_by_default(labelled_bags(x, label)))
+  expect_identical(kept[1L], 1L)
+  expect_length(kept, ceiling(2 * sqrt(41)))
+})
+
+test_that("a feature that matters only together with a covariate is kept", {
+  set.seed(7)
+  label <- rep(0:1, 60L)
+  sex <- sample(c(-1, 1), 120L, replace = TRUE)
+  data <- signal_bags(sex * (2 * label - 1), function(y) rnorm(8L, y))
+  data[c("label", "sex")] <- list(factor(label), sex)
+  expect_identical(kept_by_default(data, label ~ bag + sex, features = 1), 1L)
+})
+
+test_that("with only constant features it keeps one", {
+  expect_identical(kept_by_default(labelled_bags(rep(list(cbind(a = 1, b = 2)), 6L))), 1L)
+})

@@ -29,6 +29,18 @@ test_that("features that matter only together rank first, even after a wild valu
   expect_first(labelled_bags(x, data$label), 2L)
 })
 
+test_that("a wild value barely changes a feature's evidence", {
+  set.seed(12)
+  data <- signal_bags(rep(0:1, 50L), key_signal)
+  x <- lapply(data$bag, identity)
+  x[[1L]][1L, 1:3] <- c(999, 1e10, -1e10)
+  expect_equal(
+    relieff_mi(label ~ bag, labelled_bags(x, data$label))$score[1:3],
+    relieff_mi(label ~ bag, data)$score[1:3],
+    tolerance = 0.1
+  )
+})
+
 test_that("an interaction is found where all the nearest bags have one's own class", {
   set.seed(3)
   label <- rep(0:1, 150L)
