@@ -6,10 +6,14 @@ reference:
     contents: [bags, nest_bags, read_bags, write_bags, simulate_bags, benchmark_data, musk1]
   - title: Fit, predict and explain
     contents: [fit_bags, predict.bag_fit, summary.bag_fit, key_instances, miles_prototypes]
+  - title: What every fit does
+    contents: [preprocessing, calibration]
   - title: Bag learners
     contents: ['starts_with("mi_")', tuning_results]
   - title: Base learners
     contents: ['starts_with("base_")']
+  - title: Add a learner
+    contents: [learner_fit, check_contract]
   - title: Distances and features
     contents: [miles_embed, bag_dist, relieff_mi]
   - title: Resample, compare and report

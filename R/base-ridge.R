@@ -10,9 +10,9 @@
 #' that spans the table's spectrum, with the least leave-one-out squared error. That error has a
 #' closed form. A bag's instances, and the bags of a `group`, are left out together.
 #'
-#' Probabilities come from a logistic regression (a softmax, for many classes) on the leave-one-out
-#' scores. The predicted class is the most probable one, so it need not follow the sign of the
-#' score. [coef()] gives the weights of the score.
+#' Its own probabilities come from a logistic regression (a softmax, for many classes) on the
+#' leave-one-out scores. The predicted class is the most probable one, so it need not follow the
+#' sign of the score. [coef()] gives the weights of the score.
 #'
 #' The work is done in the rows or, for the linear kernel, in the columns if they are fewer. When
 #' that number \eqn{m} exceeds `landmarks`, \eqn{f} is restricted to the span of that many random

@@ -10,7 +10,8 @@ cat_fit <- function(fit, model = NULL) {
 #' Inspect a fit
 #'
 #' `print()` says what was fitted to what. `summary()` adds the preprocessing and the model itself:
-#' its trees, rules or weights. `coef()` gives the weights of a linear model.
+#' its trees, rules or weights. `coef()` gives the weights of a linear model. They make up its
+#' `.score`, which the [calibration] then maps to a probability.
 #'
 #' @param x,object A `bag_fit` from [fit_bags()], or for `print()` its summary.
 #' @param ... Unused.

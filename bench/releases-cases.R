@@ -62,7 +62,7 @@ release_cases <- list(
   resample_miles_small = release_case(shipped, resampling(30L, mi_miles)),
   resample_simple_small = release_case(shipped, resampling(100L, mi_simple, base_c45())),
   resample_citation = release_case(
-    simulated(600, 20, 30), resampling(1L, mi_citation_knn, distance = "minimal")
+    simulated(600, 20, 30), resampling(1L, mi_citation_knn, 1, 1, "minimal", scale = "range")
   ),
   resample_ridge_numbers = release_case(
     with_numbers(2000, 20, 100), resampling(10L, mi_simple, base_ridge())

@@ -75,7 +75,7 @@ sweep_cases <- c(
     function(learn) over_tables(miles_tables, learn)
   ),
   list(
-    citation = new_case(mi_citation_knn(distance = "minimal"), weka = "@mi.CitationKNN"),
+    citation = new_case(mi_citation_knn(1, 1, scale = "weka"), weka = "@mi.CitationKNN"),
     citation_chosen = new_case(mi_citation_knn()),
     dd = new_case(mi_dd(penalty = 0), weka = "@mi.MIDD"),
     mdd = new_case(mi_mdd(penalty = 0), weka = "@mi.MDD"),

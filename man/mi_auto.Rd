@@ -44,10 +44,10 @@ standardising would inflate the rarest features.
 
 \section{Weights}{
 
-The evidence is the ridge members' leave-one-out predictions and the forests' out-of-bag ones,
-with a \code{group} always left out whole. A held-out bag still has its own instances among the
-prototypes; a radial kernel keeps that from flattering the member, as those columns only move the
-bag away from the others.
+The evidence is the kernel members' leave-one-out predictions, the forests' out-of-bag ones and
+inner folds for the linear member, with a \code{group} always left out whole. Under leave-one-out a
+bag still has its own instances among the prototypes; a radial kernel keeps that from flattering
+the member, as those columns only move the bag away from the others.
 
 For classes, the log-probabilities are a weighted sum of the members', each taken relative to the
 classes' shares. For numeric labels the same holds of the predictions and their mean. The weights

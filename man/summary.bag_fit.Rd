@@ -31,7 +31,8 @@ class or, for an SVM, each pair of classes.
 }
 \description{
 \code{print()} says what was fitted to what. \code{summary()} adds the preprocessing and the model itself:
-its trees, rules or weights. \code{coef()} gives the weights of a linear model.
+its trees, rules or weights. \code{coef()} gives the weights of a linear model. They make up its
+\code{.score}, which the \link{calibration} then maps to a probability.
 }
 \examples{
 fit <- fit_bags(label ~ bag, musk1, mi_simple(base_stump()))

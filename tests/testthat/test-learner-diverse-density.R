@@ -54,9 +54,9 @@ test_that("the gradient of many instances is right, and the same on two threads"
 
 test_that("predictions, key instances and the recorded loss follow from the concept", {
   data <- repetitive_bags()
-  learners <- list(noisy_or = mi_dd(
-    calibrate = FALSE
-  ), mean = mi_mdd(penalty = 0), max = mi_emdd(penalty = 0))
+  learners <- as_published(
+    noisy_or = mi_dd(penalty = 0), mean = mi_mdd(penalty = 0), max = mi_emdd(penalty = 0)
+  )
   for (pool in names(learners)) {
     fit <- fit_bags(label ~ bag, data, learners[[pool]])
     model <- fit$trained$model
