@@ -7,9 +7,10 @@
 #'
 #' The authors' slides give neither the folds, the learners' options, the details of ReliefF-MI nor
 #' the number of features kept, so their cells are not exact targets. Here the folds are WEKA's,
-#' ReliefF-MI has its defaults, and selection happens inside each training fold. The default of 46
-#' features, a fifth of the 230, was fixed before any result was seen; `curve` shows how much that
-#' choice matters.
+#' ReliefF-MI ranks by its uncorrected weights with ten neighbours, and selection happens inside
+#' each training fold. The default of 46 features, a fifth of the 230, was fixed before any result
+#' was seen; `curve` shows how much that choice matters. Three selections that the slides lack are
+#' run too: see `variants` and `default` below.
 #'
 #' The analyses treat each pair of learner and data set as a block, as the authors do. Blocks that
 #' share a data set are not independent, so the p-values are too small.
@@ -21,6 +22,8 @@
 #' @param curve Integer vector: further numbers of features to try with the adapted distance, or
 #'   `NULL`.
 #' @param repeats Whole number: the repetitions of 10-fold cross-validation. The authors have 1.
+#' @param default_repeats Whole number: the repetitions for the comparison in `default`, or 0 to
+#'   leave it out.
 #' @inheritParams reproduce_foulds
 #' @return A `zafra_study`, which prints and knits as its tables; `report_table(x, table =)` gives
 #'   one of them. It is a list of
@@ -32,6 +35,12 @@
 #'   * `rank_sum` and `signed_rank`: [compare_wilcoxon()] on the adapted distance against all
 #'     features, unpaired as the authors ran it and paired as it should be.
 #'   * `curve`: a data frame of the `mean` accuracy by number of `features`, where `NA` means all.
+#'   * `variants`: a data frame of the `mean` accuracy of two more kinds of `selection`, on the same
+#'     folds. `"corrected"` keeps `features` features by the score that is corrected for chance.
+#'     `"nested"` uses the adapted weights, and chooses among `features` and `curve` by 3-fold
+#'     cross-validation of each training set.
+#'   * `default`: a data frame of the `mean` accuracy with [mi_selected()] at its defaults, beside
+#'     that with the `full` set of features.
 #'   * `runs`: every fold, as a benchmark.
 #' @references `r reference("zafra2010")`
 #' @family studies
@@ -45,25 +54,50 @@
 #' @export
 reproduce_zafra <- function(data_sets = c("elephant", "tiger", "fox"), learners = NULL,
                             features = 46, curve = c(5, 10, 23, 92), repeats = 1, folder = NULL,
-                            positive = NULL) {
+                            positive = NULL, default_repeats = 5) {
   plain <- published_learners("zafra")
   for (each in learners) check_choice(each, names(plain), "learners")
   plain <- plain[names(plain) %in% (learners %||% names(plain))]
   features <- check_count(features)
   curve <- setdiff(vapply(curve, check_count, 0L, name = "curve"), features)
   data_sets <- study_data(data_sets, published_results("zafra_datasets")$dataset, positive)
-  settings <- data.frame(
-    distance = c(zafra_distances, rep("adapted", length(curve))),
-    features = c(rep(features, length(zafra_distances)), curve)
+  default_repeats <- check_count(default_repeats, min = 0L)
+  cells <- zafra_cells(plain, features, curve)
+  defaults <- if (default_repeats > 0L) zafra_default_cells(plain)
+  parts <- c(
+    run_study(data_sets, cells, check_count(repeats), folder),
+    run_study(data_sets, defaults, default_repeats, folder)
   )
-  # A cell is named "learner:selection:features".
-  cells <- do.call(c, Map(function(distance, features) {
-    selected <- lapply(plain, mi_selected, features, distance, correct = FALSE)
-    stats::setNames(selected, paste(names(plain), distance, features, sep = ":"))
-  }, settings$distance, settings$features, USE.NAMES = FALSE))
-  cells <- c(cells, stats::setNames(plain, paste0(names(plain), ":full:NA")))
-  parts <- run_study(data_sets, cells, check_count(repeats), folder)
-  new_zafra_study(join_runs(parts, names(data_sets), names(cells)))
+  new_zafra_study(join_runs(parts, names(data_sets), names(c(cells, defaults))))
+}
+
+# A cell is named "learner:selection:features".
+name_cells <- function(learners, selection, features = NA) {
+  stats::setNames(learners, paste(names(learners), selection, features, sep = ":"))
+}
+
+zafra_cells <- function(plain, features, curve) {
+  by_weight <- function(distance, features) {
+    name_cells(lapply(plain, mi_selected, features, distance, correct = FALSE), distance, features)
+  }
+  nested <- lapply(plain, function(learner) {
+    mi_tuned(
+      mi_selected(learner, distance = "adapted", correct = FALSE),
+      list(features = sort(c(features, curve))), resample_control("cv", 3L), metric = "accuracy"
+    )
+  })
+  c(
+    do.call(c, lapply(zafra_distances, by_weight, features)),
+    do.call(c, lapply(curve, by_weight, distance = "adapted")),
+    name_cells(plain, "full"),
+    name_cells(lapply(plain, mi_selected, features), "corrected", features),
+    name_cells(nested, "nested")
+  )
+}
+
+# "all" is "full" again, with as many repetitions as "default".
+zafra_default_cells <- function(plain) {
+  c(name_cells(lapply(plain, mi_selected), "default"), name_cells(plain, "all"))
 }
 
 zafra_distances <- c("maximal", "minimal", "average", "adapted")
@@ -86,14 +120,20 @@ new_zafra_study <- function(runs) {
     features = names[[3L]], mean = scores$mean, failed = scores$failed
   )
   features <- cells$features[1L]
-  main <- cells[cells$features %in% c(features, NA), ]
+  of <- function(...) droplevels(cells[cells$selection %in% c(...), ])
+  main <- of(zafra_distances, "full")
+  main <- main[main$features %in% c(features, NA), ]
+  default <- cbind(of("default")[c("data_set", "learner", "mean")], full = of("all")$mean)
   main$published <- match_cells(
     zafra_published(), main$data_set, paste(main$learner, main$selection)
   )$accuracy
   structure(
     c(
       list(tables = split(main, main$data_set), features = features), zafra_tests(main),
-      list(curve = cells[cells$selection %in% c("adapted", "full"), ], runs = runs)
+      list(
+        curve = of("adapted", "full"), variants = of("corrected", "nested"), default = default,
+        runs = runs
+      )
     ),
     class = c("zafra_study", "bag_study")
   )

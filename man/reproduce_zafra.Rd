@@ -11,7 +11,8 @@ reproduce_zafra(
   curve = c(5, 10, 23, 92),
   repeats = 1,
   folder = NULL,
-  positive = NULL
+  positive = NULL,
+  default_repeats = 5
 )
 }
 \arguments{
@@ -31,6 +32,9 @@ data frames under the paper's names.}
 
 \item{positive}{String: the positive class of the data frames in \code{data_sets}, unless their labels
 are logical, 0/1 or -1/1.}
+
+\item{default_repeats}{Whole number: the repetitions for the comparison in \code{default}, or 0 to
+leave it out.}
 }
 \value{
 A \code{zafra_study}, which prints and knits as its tables; \code{report_table(x, table =)} gives
@@ -43,6 +47,12 @@ Bonferroni-Dunn against the adapted one.
 \item \code{rank_sum} and \code{signed_rank}: \code{\link[=compare_wilcoxon]{compare_wilcoxon()}} on the adapted distance against all
 features, unpaired as the authors ran it and paired as it should be.
 \item \code{curve}: a data frame of the \code{mean} accuracy by number of \code{features}, where \code{NA} means all.
+\item \code{variants}: a data frame of the \code{mean} accuracy of two more kinds of \code{selection}, on the same
+folds. \code{"corrected"} keeps \code{features} features by the score that is corrected for chance.
+\code{"nested"} uses the adapted weights, and chooses among \code{features} and \code{curve} by 3-fold
+cross-validation of each training set.
+\item \code{default}: a data frame of the \code{mean} accuracy with \code{\link[=mi_selected]{mi_selected()}} at its defaults, beside
+that with the \code{full} set of features.
 \item \code{runs}: every fold, as a benchmark.
 }
 }
@@ -55,9 +65,10 @@ slides' statistical analyses. \code{stored_study("zafra")} returns a finished ru
 \details{
 The authors' slides give neither the folds, the learners' options, the details of ReliefF-MI nor
 the number of features kept, so their cells are not exact targets. Here the folds are WEKA's,
-ReliefF-MI has its defaults, and selection happens inside each training fold. The default of 46
-features, a fifth of the 230, was fixed before any result was seen; \code{curve} shows how much that
-choice matters.
+ReliefF-MI ranks by its uncorrected weights with ten neighbours, and selection happens inside
+each training fold. The default of 46 features, a fifth of the 230, was fixed before any result
+was seen; \code{curve} shows how much that choice matters. Three selections that the slides lack are
+run too: see \code{variants} and \code{default} below.
 
 The analyses treat each pair of learner and data set as a block, as the authors do. Blocks that
 share a data set are not independent, so the p-values are too small.

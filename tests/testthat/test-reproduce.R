@@ -42,7 +42,7 @@ test_that("the stored results are those that this version computes", {
 test_that("the Zafra study selects with each distance and runs the three analyses", {
   study <- reproduce_zafra(
     list(fox = two_sets()$two), c("citation_knn", "simplemi_part"), features = 1L, curve = 2L,
-    positive = "yes"
+    positive = "yes", default_repeats = 1L
   )
   cells <- study$tables$fox
   expect_identical(levels(cells$selection), c(zafra_distances, "full"))
@@ -51,6 +51,16 @@ test_that("the Zafra study selects with each distance and runs the three analyse
   expect_identical(with_all[["2"]], with_all[[3L]])
   expect_identical(dim(study$friedman$ranks), c(2L, 4L))
   expect_identical(sum(study$signed_rank$counts), 2L)
+  expect_identical(levels(study$variants$selection), c("corrected", "nested"))
+  expect_identical(study$default$full, cells$mean[cells$selection == "full"])
+})
+
+test_that("the stored Zafra study is what this version gives", {
+  skip_without_data()
+  fresh <- reproduce_zafra("tiger", "simplemi_part", default_repeats = 1L)$runs$resample
+  stored <- stored_study("zafra")$runs$resample
+  stored <- stored[stored$data_set == "tiger" & stored$repetition == 1L, ]
+  expect_equal(fresh$accuracy, stored$accuracy[stored$learner %in% fresh$learner])
 })
 
 test_that("every stored cell of the Zafra study has a published one beside it", {
