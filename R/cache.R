@@ -22,3 +22,13 @@ fetch_shared <- function(cache, request) {
   }
   cache$values[[request$key]]
 }
+
+# A fold whose bags come from one block that its whole run shares, if there is room for that.
+with_shared_block <- function(x) {
+  if (is_block(x)) return(x)
+  all <- fetch_shared(x$cache, list(
+    key = "instances", compute = as_block,
+    bytes = function(all) 8 * sum(as.double(all$sizes)) * length(stack_features(all))
+  ))
+  if (is.null(all)) x else with_stack(x, subset_bags(all, x$origin))
+}

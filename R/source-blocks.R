@@ -42,8 +42,9 @@ read_block <- function(x) finish_block(x, source_read(x$bag_source, x$source_bag
 # quick collection frees only what is new since the last, and not what an older frame or argument
 # refers to. So the block is read after the collection, and is never given a name here.
 visit_block <- function(x, bags, f, read = read_block) {
-  if (bags[1L] > 1L) collect_garbage()
-  f(read(subset_bags(x, bags)))
+  x <- subset_bags(x, bags)
+  if (bags[1L] > 1L && sum(bag_value_counts(x)) > 2.5e5) collect_garbage()
+  f(read(x))
 }
 
 collect_garbage <- function(full = FALSE) invisible(gc(verbose = FALSE, full = full))

@@ -8,7 +8,8 @@
 train_learner <- function(learner, task, hold_out = FALSE) {
   load_learner_package(learner)
   outcome <- task$outcome
-  task <- as_block_if_small(drop_unused(task))
+  traits <- traits_of(learner)
+  task <- read_for_training(drop_unused(task), traits)
   # What the members of an outer learner share was made from other features.
   task$members_share <- NULL
   trained <- list(
@@ -16,7 +17,6 @@ train_learner <- function(learner, task, hold_out = FALSE) {
     neutral = outcome_neutral(outcome, task$label)
   )
   if (task$outcome$kind == "one_class") return(trained)
-  traits <- traits_of(learner)
   trained$recipes <- learn_recipes(learner, traits, task)
   x <- learner_input(traits, trained$recipes, task)
   calibrate <- wants_calibration(learner, task)
@@ -33,6 +33,13 @@ train_learner <- function(learner, task, hold_out = FALSE) {
   if (calibrate) trained$calibration <- learn_calibration(fitted$held_out, x)
   if (!hold_out) fitted$held_out <- NULL
   c(trained, fitted)
+}
+
+# A learner that takes its features unscaled may do so little with each value that reading the bags
+# again for every fold would be most of its time.
+read_for_training <- function(task, traits) {
+  if (traits$prepared && traits$scale == "none") task <- with_shared_block(task)
+  as_block_if_small(task)
 }
 
 fit_directly <- function(learner, x, hold_out) {
@@ -75,7 +82,7 @@ predict_model <- function(learner, model, x) {
 try_learners <- function(learners, train, test) {
   seed <- draw_seed()
   train$calibrate <- FALSE
-  train <- as_block_if_small(train)
+  train <- read_for_training(train, traits_of(learners[[1L]]))
   task <- drop_unused(train)
   alone <- function(learner) with_seed(seed, predict_learner(train_learner(learner, train), test))
   if (!all(vapply(learners, function(learner) task$outcome$kind %in% learner$can, NA))) {

@@ -205,6 +205,9 @@ test_that("a source is read no more often than the work needs", {
   }
   # Small data are read once for all the folds.
   expect_identical(passes(resample_bags(label ~ bag, data, mi_miles())), 1L)
+  # So are larger data for a learner that does not scale them, if there is room. Each bag is then
+  # read once more to be tested.
+  expect_identical(passes(in_small_blocks(resample_bags(label ~ bag, data, mi_forest(5)))), 2L)
   expect_identical(passes(task <- in_small_blocks(new_task(label ~ bag, data))), 0L)
   expect_identical(passes(in_small_blocks(replicate(2L, task_key(task)))), 1L)
   # For the moments, the wild values and the summaries. The inner folds share the table.
