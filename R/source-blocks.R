@@ -34,7 +34,10 @@ finish_block <- function(x, stored) {
   block
 }
 
-read_block <- function(x) finish_block(x, source_read(x$bag_source, x$source_bags))
+read_block <- function(x) {
+  check_stack_size(sum(as.double(x$sizes)), length(x$bag_source$features))
+  finish_block(x, source_read(x$bag_source, x$source_bags))
+}
 
 # f() of the block with these `bags`, after the blocks before it have been freed.
 #

@@ -25,7 +25,7 @@ run_case <- function(name, bags, settings) {
   data.frame(case = name, bags, seconds, peak_gb = peak_memory() / 1e9, accuracy)
 }
 
-cases <- c("mi_simple", "mi_miles", "mi_dissimilarity", "mi_auto", "relieff_mi")
+cases <- c("mi_simple", "mi_miles", "mi_dissimilarity", "mi_forest", "mi_auto", "relieff_mi")
 names(cases) <- cases
 rows <- lapply(chosen(cases, settings$learners), function(name) {
   rows <- lapply(settings$bags, function(bags) callr::r(run_case, list(name, bags, settings)))

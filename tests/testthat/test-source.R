@@ -151,6 +151,8 @@ test_that("only a learner that needs all instances at once is refused by the mem
   for (learner in list(mi_simple(), mi_forest(10), mi_miles(prototypes = 50))) {
     expect_s3_class(fit_bags(label ~ bag, data, learner), "bag_fit")
   }
+  data$bag[[1L]] <- do.call(rbind, data$bag)
+  expect_error(fit_bags(label ~ bag, data, mi_simple()), class = "multinst_error_memory")
 })
 
 # A second kind of storage, in which each bag is a transposed matrix. It logs the reads.
