@@ -17,6 +17,9 @@
 #' hold them (three at least) differ in their labels from the rest by three standard errors. Those
 #' are key instances, however rare they are within a bag.
 #'
+#' Beyond 16 million values, the bulk may be found from a sample of each bag that includes its least
+#' and greatest values.
+#'
 #' @section Factors:
 #' Scaled one by one, 50 indicators would count 50 times as much as a numeric feature in any
 #' distance or kernel. Together they therefore count as one feature. Only the 100 commonest levels

@@ -21,6 +21,9 @@ those features.
 Far values are left as they are if they are over a quarter of the instances, or if the bags that
 hold them (three at least) differ in their labels from the rest by three standard errors. Those
 are key instances, however rare they are within a bag.
+
+Beyond 16 million values, the bulk may be found from a sample of each bag that includes its least
+and greatest values.
 }
 
 \section{Factors}{

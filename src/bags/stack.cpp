@@ -98,7 +98,8 @@ void thin_feature(const double* from, std::size_t size, std::size_t count, doubl
   }
   if (least > most) return;
   to[low] = least;
-  to[high == low ? (low + 1) % count : high] = most;
+  if (high == low) high = low == 0 ? 1 : 0;
+  to[high] = most;
 }
 
 }  // namespace
