@@ -34,12 +34,12 @@ plain_value <- function(x, seen = list()) {
   list(plain_content(x, seen), plain_entries(attributes(x), seen))
 }
 
-# A setting that a release adds is left out where it has the effect that there was before, so that
-# cells saved earlier are found by those settings and by no others.
+# A new argument is left out when its value gives the old behaviour, so that cells saved earlier are
+# found by those settings and by no others.
 key_params <- function(learner) {
   params <- Filter(Negate(is.null), learner$params)
   always_calibrated <- c("base_svm", "base_svm_l1", "mi_smo", "mi_svm")
-  added <- c("robust", "correct", if (!learner$name %in% always_calibrated) "calibrate")
+  added <- setdiff(added_settings, if (learner$name %in% always_calibrated) "calibrate")
   params[!(names(params) %in% added & vapply(params, isFALSE, NA))]
 }
 

@@ -20,11 +20,11 @@
 #'
 #' @section The curve:
 #' It is a logistic regression (for many classes a softmax) on the held-out scores, weighted by the
-#' fit's `weights`. Far scores are first drawn in by `asinh()`. The slope is positive, so the order
-#' of the bags, the AUC and `.score` do not change; if the held-out scores say nothing, all bags get
-#' similar probabilities. The predicted class is the most probable one. The boundary between
-#' the classes moves from the method's own only as far as the held-out bags give clear reason to, as
-#' they do when one class is rare.
+#' fit's `weights`. Far scores are first compressed by `asinh()`. The slope is positive, so with two
+#' classes the order of the bags, the AUC and `.score` do not change; if the held-out scores say
+#' nothing, all bags get similar probabilities. The predicted class is the most probable one. The
+#' boundary between the classes moves from the method's own only as far as the held-out bags give
+#' clear reason to, as they do when one class is rare.
 #'
 #' [mi_smo()] and [mi_svm()] calibrate as [base_svm()] does. Numeric labels are not calibrated.
 #'
@@ -61,7 +61,7 @@ learn_calibration <- function(held_out, x) {
   centre <- stats::median(evidence)
   deviations <- abs(evidence - centre)
   widths <- 2 * c(stats::quantile(deviations, 0.9, names = FALSE), max(deviations))
-  # Scores that differ only by a solver's tolerance have no width.
+  # A spread that is only a solver's noise is ignored.
   calibration <- list(centre = centre, width = c(widths[widths > 1e-6 * abs(centre)], 1)[1L])
   targets <- new_targets(x$label[rows], x$weights[rows])
   c(calibration, cpp_recalibrate(bend_evidence(calibration, evidence), targets, runtime()))
@@ -94,10 +94,9 @@ calibrate_together <- function(predictions, tests, x) {
 # A line for summary(), or NULL if no calibration was asked for.
 describe_calibration <- function(trained) {
   if (!is.null(trained$calibration)) return("Probabilities are calibrated on held-out bags.")
+  if (!wants_calibration(trained$learner, trained)) return(NULL)
   if (traits_of(trained$learner)$calibrates) {
     return(unlist(lapply(inner_trained(trained), describe_calibration), use.names = FALSE))
   }
-  if (wants_calibration(trained$learner, trained)) {
-    "Probabilities are not calibrated, as too few bags could be held out."
-  }
+  "Probabilities are not calibrated, as too few bags could be held out."
 }

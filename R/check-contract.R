@@ -16,6 +16,7 @@
 #' | `awkward` | bags of one instance, constant features, factors and covariates work |
 #' | `alike` | bags that are all alike give finite predictions |
 #' | `weights` | a bag of weight 0 has no effect, and only the ratios of weights matter |
+#' | `held_out` | the predictions that calibrate it come from models that saw no bag of their group |
 #' | `saved` | a fit predicts the same after it is saved and read, and it prints |
 #' | `rebuilt` | the constructor gives the same learner from its parameters, as tuning needs |
 #' | `explained` | every instance gets a contribution, and additive ones add up to the score |
@@ -186,6 +187,15 @@ try_weights <- function(trial) {
   trial$agrees(trial$values(trial$refit(rbind(trial$train, wrong), weights = weights)))
 }
 
+# Every bag has a duplicate in its group and a random label, so only a leak predicts it well.
+try_held_out <- function(trial) {
+  if (!"two_classes" %in% trial$kinds || traits_of(trial$learner)$calibrates) return(TRUE)
+  noise <- with_seed(1L, map_bags(trial$train, function(x) x * 0 + stats::rnorm(length(x))))
+  task <- new_task(label ~ bag, rbind(noise, noise), group = rep(noise$id, 2L))
+  held_out <- with_seed(1L, suppressWarnings(train_learner(trial$learner, task, TRUE)))$held_out
+  is.null(held_out) || !isTRUE(compute_metrics(task$label, held_out)[["auc"]] > 0.9)
+}
+
 try_saved <- function(trial) {
   fit <- unserialize(serialize(trial$fit, NULL))
   shown <- utils::capture.output(print(trial$learner), print(fit), print(summary(fit)))
@@ -211,6 +221,6 @@ try_explained <- function(trial) {
 contract_checks <- list(
   learns = try_learns, probabilities = try_probabilities, companions = try_companions,
   order = try_order, missing = try_missing, class_names = try_class_names, seed = try_seed,
-  awkward = try_awkward, alike = try_alike, weights = try_weights, saved = try_saved,
-  rebuilt = try_rebuilt, explained = try_explained
+  awkward = try_awkward, alike = try_alike, weights = try_weights, held_out = try_held_out,
+  saved = try_saved, rebuilt = try_rebuilt, explained = try_explained
 )

@@ -1,7 +1,7 @@
 # Brings what earlier releases saved up to date. tests/testthat/fixtures has fits of every format.
 
-# A learner of format 1 has no class of its own. It also lacks `calibrate` and `robust`, which
-# rightly leaves both off.
+# A learner of format 1 has no class of its own. It also lacks the settings that were added since,
+# which get the value that gives its old behaviour.
 current_learner <- function(learner) {
   if (inherits(learner, learner$name)) return(learner)
   parents <- switch(learner$name,
@@ -9,10 +9,14 @@ current_learner <- function(learner) {
     mi_dd = , mi_emdd = , mi_mdd = "diverse_density"
   )
   class(learner) <- unique(c(learner$name, parents, class(learner)))
+  added <- setdiff(intersect(added_settings, names(formals(learner$name))), names(learner$params))
+  learner$params[added] <- FALSE
   inner <- vapply(learner$params, is_learner, NA)
   learner$params[inner] <- lapply(learner$params[inner], current_learner)
   learner
 }
+
+added_settings <- c("calibrate", "robust", "correct")
 
 fit_from_format_1 <- function(fit) {
   fit$learner <- current_learner(fit$learner)

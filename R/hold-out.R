@@ -70,3 +70,14 @@ refit_in_folds <- function(learner, model, x) {
   }
   in_inner_folds(x, predictor(model), function(train, split) predictor(learner_fit(learner, train)))
 }
+
+# A group that holds all of a class cannot be predicted from the other groups, whatever the learner
+# says. Its bags get NA.
+mask_untestable <- function(held_out, x) {
+  if (is.null(held_out) || !has_probabilities(x$outcome)) return(held_out)
+  group <- match(x$group, unique(x$group))
+  counts <- rowsum(task_targets(x), group)
+  untestable <- (rowSums(counts == rep(colSums(counts), each = nrow(counts))) > 0)[group]
+  if (!any(untestable)) return(held_out)
+  lapply(Filter(length, held_out), function(field) field + ifelse(untestable, NA, 0))
+}

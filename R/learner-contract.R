@@ -6,6 +6,9 @@
 #' other generics have defaults, which you replace to be quicker or to say more. In a script,
 #' [mi_learner()] is simpler. [check_contract()] tests the result.
 #'
+#' Methods that a script registers do not reach the workers of a [future::plan()]; those of a
+#' package do.
+#'
 #' @section The bags:
 #' `x` is a *task*: some bags whose features are complete numbers, because factors have become
 #' indicators and missing values are filled. Read its instances with `task_bags()` or
@@ -71,7 +74,10 @@ learner_predict <- function(learner, model, x) UseMethod("learner_predict")
 learner_predict.default <- function(learner, model, x) abort_no_method("learner_predict", learner)
 
 abort_no_method <- function(generic, learner) {
-  abort("argument", "There is no method of ", generic, "() for the learner ", learner$name, "().")
+  abort(
+    "argument", "There is no method of ", generic, "() for the learner ", learner$name, "() in ",
+    "this process. Put its methods in a package, or use mi_learner()."
+  )
 }
 
 #' @rdname learner_fit

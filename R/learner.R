@@ -20,6 +20,9 @@ new_learner <- function(name, params = list(), can = c("two_classes", "many_clas
   if (!is.character(can) || !all(can %in% all_abilities)) {
     abort_argument("can", paste("some of", enumerate(all_abilities)), can)
   }
+  if ("many_classes" %in% can && !"two_classes" %in% can) {
+    abort("argument", "`can` has 'many_classes', so it needs 'two_classes' too.")
+  }
   for (inner in Filter(is_learner, params)) needs_positive <- needs_positive || inner$needs_positive
   learner <- list(name = name, params = params, can = can, needs_positive = needs_positive)
   home <- topenv(parent.frame())

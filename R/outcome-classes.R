@@ -23,7 +23,7 @@ outcome_from_codes.classes <- function(outcome, codes) {
 }
 
 #' @export
-outcome_strata.classes <- function(outcome, label) as.integer(label)
+outcome_strata.classes <- function(outcome, label, count) as.integer(label)
 
 #' @export
 outcome_drop_absent.classes <- function(outcome, label) {
@@ -32,28 +32,6 @@ outcome_drop_absent.classes <- function(outcome, label) {
 }
 
 class_counts <- function(label) stats::setNames(tabulate(label, nlevels(label)), levels(label))
-
-# Every training set gets the same shares of the classes. When single bags are left out, that costs
-# one bag of each other class. A class never loses more than a quarter of its bags beyond that one,
-# so after a very large group is left out some lean remains.
-#' @export
-outcome_even_splits.classes <- function(outcome, label, splits) {
-  counts <- class_counts(label)
-  tested <- vapply(splits, function(split) class_counts(label[split$test]), counts)
-  wanted <- counts - pmin(apply(tested, 1L, max), pmax(1L, counts %/% 10L))
-  lapply(splits, function(split) {
-    members <- split(split$train, label[split$train])
-    have <- lengths(members)
-    evened <- wanted > 0L & have > 0L
-    if (!any(evened)) return(split)
-    keep <- pmax(round(wanted * min((have / wanted)[evened])), ceiling(0.75 * have) - 1L, 1L)
-    dropped <- Map(function(bags, count) {
-      bags[sample.int(length(bags), count)]
-    }, members[evened], pmax(have - keep, 0L)[evened])
-    split$train <- setdiff(split$train, unlist(dropped))
-    split
-  })
-}
 
 #' @export
 outcome_columns.classes <- function(outcome, prediction, shown = outcome$classes,
@@ -122,7 +100,7 @@ outcome_neutral.classes <- function(outcome, label) {
   if (length(outcome$classes) == 2L) 0 else 1 / length(outcome$classes)
 }
 
-# A forest can say 0 or 1. Drawing the probabilities in keeps their logarithms finite.
+# A forest can say 0 or 1. Shrinking the probabilities towards equal ones keeps their logs finite.
 #' @export
 outcome_link.classes <- function(outcome, values) log(0.98 * values + 0.02 / ncol(values))
 

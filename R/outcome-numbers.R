@@ -15,31 +15,12 @@ outcome_targets.numeric_labels <- function(outcome, label) matrix(label)
 outcome_from_codes.numeric_labels <- function(outcome, codes) codes
 
 #' @export
-outcome_strata.numeric_labels <- function(outcome, label) {
-  as.integer(ceiling(4 * rank(label, ties.method = "first") / length(label)))
+outcome_strata.numeric_labels <- function(outcome, label, count = 4L) {
+  as.integer(ceiling(as.double(count) * rank(label, ties.method = "first") / length(label)))
 }
 
 #' @export
 outcome_drop_absent.numeric_labels <- function(outcome, label) label
-
-# Drops the training bags whose labels best cancel those left out, so that the training mean returns
-# to the overall one. A skewed label may need several; at most a quarter of the bags go.
-#' @export
-outcome_even_splits.numeric_labels <- function(outcome, label, splits) {
-  deviations <- label - mean(label)
-  lapply(splits, function(split) {
-    excess <- sum(deviations[split$train])
-    for (step in seq_len(length(split$train) %/% 4L)) {
-      left <- excess - deviations[split$train]
-      best <- which.min(abs(left))
-      # Without a worthwhile gain, dropping a bag would only lose data.
-      if (abs(left[best]) > abs(excess) - 0.01 * mean(abs(deviations))) break
-      excess <- left[best]
-      split$train <- split$train[-best]
-    }
-    split
-  })
-}
 
 #' @export
 outcome_columns.numeric_labels <- function(outcome, prediction, shown, types) {

@@ -43,15 +43,12 @@ outcome_targets <- function(outcome, label) UseMethod("outcome_targets")
 # The labels from the numbers by which C++ knows them.
 outcome_from_codes <- function(outcome, codes) UseMethod("outcome_from_codes")
 
-# A whole number from 1 for each bag. Splits spread each stratum evenly.
-outcome_strata <- function(outcome, label) UseMethod("outcome_strata")
+# A whole number from 1 for each bag. Splits spread each stratum evenly. Labels without classes are
+# cut into `count` strata.
+outcome_strata <- function(outcome, label, count = 4L) UseMethod("outcome_strata")
 
 # The labels, without the classes that none of them has.
 outcome_drop_absent <- function(outcome, label) UseMethod("outcome_drop_absent")
-
-# Each of `splits` with the few training bags dropped that make its labels lean away from its test
-# bags. See R/resample-folds.R.
-outcome_even_splits <- function(outcome, label, splits) UseMethod("outcome_even_splits")
 
 # A prediction as the columns that users see. `shown` is the user's own order of the classes.
 outcome_columns <- function(outcome, prediction, shown = outcome$classes,

@@ -13,20 +13,41 @@ make_splits <- function(task, control, inner = FALSE) {
       boot = replicate(control$number, bootstrap_split(units), simplify = FALSE),
       cross_validation_splits(task, units, control, repetition, inner)
     )
-    if (leaves_one_out(control, units)) {
-      splits <- outcome_even_splits(task$outcome, task$label, splits)
-    }
+    if (leaves_one_out(control, task)) splits <- balance_training(splits, task)
     Map(c, splits, repetition = repetition, fold = seq_along(splits))
   })
   splits <- unlist(repetitions, recursive = FALSE)
   Map(c, splits, seed = draw_seed(length(splits)))
 }
 
-# Taking out one bag tilts the training labels away from its own, and a model's intercept follows.
-# Scored together, the predictions would then be worse than chance on noise.
-leaves_one_out <- function(control, units) {
+leaves_one_out <- function(control, task) {
   control$method == "LOOCV" ||
-    (control$method %in% c("cv", "repeatedcv") && control$number >= length(units$members))
+    (control$method %in% c("cv", "repeatedcv") && control$number >= length(task$sizes))
+}
+
+# Taking out one bag tilts the training labels away from its own, and a model's intercept follows.
+# Scored together, the predictions would then be worse than chance on noise. So random training bags
+# are dropped until every training set has the same shares of the strata. When single bags are left
+# out, that costs one bag of each other stratum. At most a quarter of a stratum plus one bag is
+# dropped, so a very large test group still shifts the shares.
+balance_training <- function(splits, task) {
+  strata <- outcome_strata(task$outcome, task$label, min(10L, length(task$sizes) %/% 8L + 1L))
+  counts <- tabulate(strata)
+  tested <- lapply(splits, function(split) tabulate(strata[split$test], length(counts)))
+  wanted <- counts - pmin(Reduce(pmax, tested), pmax(1L, counts %/% 10L))
+  strata <- factor(strata, seq_along(counts))
+  lapply(splits, function(split) {
+    members <- split(split$train, strata[split$train])
+    have <- lengths(members)
+    shared <- wanted > 0L & have > 0L
+    if (!any(shared)) return(split)
+    keep <- pmax(round(wanted * min((have / wanted)[shared])), ceiling(0.75 * have) - 1L, 1L)
+    dropped <- Map(function(bags, count) {
+      bags[sample.int(length(bags), count)]
+    }, members[shared], pmax(have - keep, 0L)[shared])
+    split$train <- setdiff(split$train, unlist(dropped))
+    split
+  })
 }
 
 # What a split may not divide: groups, which by default are single bags. A unit's stratum is the
@@ -73,7 +94,7 @@ deal <- function(units, number) {
   fold
 }
 
-# Gives each group to the fold that has the least of the classes which it brings, or to an empty
+# Gives each group to the fold that has the fewest bags of that group's classes, or to an empty
 # one. Large groups go first, while the small ones can still even things out; the order is jittered
 # so that repetitions differ even when all sizes do.
 balance_groups <- function(counts, number) {

@@ -15,9 +15,10 @@ fit_against_rest <- function(learner, x, hold_out) {
     if (isTRUE(x$balanced)) own <- drop_unused(own)
     c(list(learner = learner, seen = own$outcome), fit_directly(learner, own, hold_out))
   })
+  held_out <- lapply(fitted, `[[`, "held_out")
   list(
     against_rest = lapply(fitted, `[`, c("learner", "seen", "model")),
-    held_out = if (hold_out) combine_members(lapply(fitted, `[[`, "held_out"))
+    held_out = if (all(lengths(held_out) > 0L)) combine_members(held_out)
   )
 }
 

@@ -45,6 +45,8 @@ bind_weights <- function(members) {
 # The trained learners that a model holds, under the name `trained` or among its `members`.
 inner_trained <- function(trained) {
   models <- c(list(trained$model), lapply(trained$against_rest, `[[`, "model"))
-  held <- lapply(Filter(is.list, models), function(model) c(model["trained"], model[["members"]]))
+  held <- lapply(Filter(is.list, models), function(model) {
+    c(list(model[["trained"]]), model[["members"]])
+  })
   Filter(function(each) is.list(each) && is_learner(each[["learner"]]), do.call(c, held))
 }

@@ -44,7 +44,8 @@ read_for_training <- function(task, traits) {
 
 fit_directly <- function(learner, x, hold_out) {
   if (!hold_out) return(list(model = learner_fit(learner, x)))
-  learner_hold_out(learner, x)[c("model", "held_out")]
+  fitted <- learner_hold_out(learner, x)
+  list(model = fitted$model, held_out = mask_untestable(fitted$held_out, x))
 }
 
 predict_learner <- function(trained, x) {

@@ -31,9 +31,9 @@
 #' @param rule String: `"best"`, or `"one_se"` for the first candidate in the grid whose mean is
 #'   within one standard error of the best.
 #' @param candidates Whole number: how many candidates `search = "random"` tries.
-#' @param calibrate Logical. `FALSE` leaves the candidates and the winner uncalibrated. Otherwise
-#'   each follows its own `calibrate`; a candidate is then scored after a calibration to its inner
-#'   predictions.
+#' @param calibrate Logical. `FALSE` leaves the candidates and the winner uncalibrated, except as an
+#'   SVM calibrates itself. Otherwise each follows its own `calibrate`; a candidate is then scored
+#'   after a calibration to its inner predictions.
 #' @return A bag learner. [tuning_results()] and `plot()` show what a fit of it found.
 #' @references `r reference("foulds2008")`
 #' @family bag learners

@@ -96,6 +96,10 @@ learner can then be fitted, tuned, calibrated, resampled, benchmarked, saved and
 other generics have defaults, which you replace to be quicker or to say more. In a script,
 \code{\link[=mi_learner]{mi_learner()}} is simpler. \code{\link[=check_contract]{check_contract()}} tests the result.
 }
+\details{
+Methods that a script registers do not reach the workers of a \code{\link[future:plan]{future::plan()}}; those of a
+package do.
+}
 \section{The bags}{
 
 \code{x} is a \emph{task}: some bags whose features are complete numbers, because factors have become

@@ -37,9 +37,9 @@ within one standard error of the best.}
 
 \item{candidates}{Whole number: how many candidates \code{search = "random"} tries.}
 
-\item{calibrate}{Logical. \code{FALSE} leaves the candidates and the winner uncalibrated. Otherwise
-each follows its own \code{calibrate}; a candidate is then scored after a calibration to its inner
-predictions.}
+\item{calibrate}{Logical. \code{FALSE} leaves the candidates and the winner uncalibrated, except as an
+SVM calibrates itself. Otherwise each follows its own \code{calibrate}; a candidate is then scored
+after a calibration to its inner predictions.}
 }
 \value{
 A bag learner. \code{\link[=tuning_results]{tuning_results()}} and \code{plot()} show what a fit of it found.

@@ -107,3 +107,19 @@ test_that("tuning scores candidates as they would be after calibration", {
   expect_lt(loss(), log(2))
   expect_gt(loss(calibrate = FALSE), log(2))
 })
+
+test_that("groups that cannot be held out leave the method's own probabilities", {
+  for (kind in c("two_classes", "many_classes")) {
+    problem <- easy_problem(kind)
+    label <- problem$train$label
+    for (group in list(rep(1L, length(label)), label == "0")) {
+      for (learner in list(mi_citation_knn(), mi_dd(), mi_simple(), mi_wrapper(pool = "max"))) {
+        fit <- quiet_fit(learner, problem$train, group = group)
+        expect_null(fit$trained$calibration)
+        expect_true(is_accurate(fit, problem$test))
+      }
+    }
+  }
+  tuned <- mi_tuned(mi_simple(), list(rounds = 1:2), calibrate = FALSE)
+  expect_no_match(utils::capture.output(summary(seeded_fit(tuned, easy_bags()))), "too few")
+})

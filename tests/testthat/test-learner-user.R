@@ -14,7 +14,7 @@ nearest_class <- mi_learner(
 )
 
 test_that("two functions make a learner that keeps the contract", {
-  expect_length(check_contract(nearest_class), 13L)
+  expect_length(check_contract(nearest_class), 14L)
   data <- withr::with_seed(1L, shifted_bags(200L, shift = 1))
   test <- withr::with_seed(2L, shifted_bags(600L, shift = 1))
   expect_equal(calibration_slope(seeded_fit(nearest_class, data), test), 1, tolerance = 0.3)
@@ -87,7 +87,7 @@ test_that("a package adds a learner through the exported generics alone", {
       shown = utils::capture.output(summary(fit)), prob = predict(fit, data, "prob")
     )
   })
-  expect_length(found$checks, 13L)
+  expect_length(found$checks, 14L)
   expect_gt(found$accuracy, 0.8)
   expect_match(found$shown, "calibrated on held-out", all = FALSE)
   expect_match(found$shown, "Centres of 2 classes", all = FALSE)
@@ -98,4 +98,25 @@ test_that("a package adds a learner through the exported generics alone", {
     stats::predict(saved[[1L]], saved[[2L]], "prob")
   })
   expect_identical(reopened, found$prob)
+})
+
+test_that("a model may be a data frame, and a hold-out that leaks fails the contract", {
+  methods <- list(
+    learner_fit = function(learner, x) data.frame(label = x$label, mean = bag_means(task_bags(x))),
+    learner_predict = function(learner, model, x) {
+      nearest <- apply(bag_means(task_bags(x)), 1L, function(bag) {
+        which.min(colSums((t(model[-1L]) - bag)^2))
+      })
+      new_prediction(diag(nlevels(model$label))[model$label[nearest], , drop = FALSE])
+    }
+  )
+  for (generic in names(methods)) .S3method(generic, "nearest_bag", methods[[generic]])
+  .S3method("learner_hold_out", "leaking", function(learner, x) {
+    model <- learner_fit(learner, x)
+    list(model = model, held_out = learner_predict(learner, model, x))
+  })
+  honest <- new_learner("nearest_bag", list(calibrate = TRUE))
+  expect_length(check_contract(honest, "rebuilt"), 13L)
+  leaking <- new_learner("leaking", list(calibrate = TRUE), class = c("nearest_bag", "bag_learner"))
+  expect_error(check_contract(leaking, "rebuilt"), "fails 1 check.*held_out")
 })

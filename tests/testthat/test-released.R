@@ -36,3 +36,11 @@ test_that("a cell saved under an old default never stands in for the new one", {
   expect_no_message(defaults_benchmark(folder, learners), class = "multinst_message_resume")
   expect_length(list.files(folder), length(saved) + length(learners))
 })
+
+test_that("a learner that 0.2.0 saved keeps its old settings when it is tuned", {
+  saved <- readRDS(test_path("fixtures", "fits-1-all.rds"))
+  for (learner in lapply(saved$cases, function(case) case$fit$learner)) {
+    rebuilt <- rebuild_learner(check_learner(learner), check_learner(learner)$params)
+    expect_identical(cell_key("data", rebuilt, TRUE), cell_key("data", learner, TRUE))
+  }
+})

@@ -36,12 +36,19 @@ test_that("a class of one bag stays in the other training sets", {
   expect_true(all(leave_one_out(data, label_mean)$pred$.pred_lone[-1L] > 0))
 })
 
-test_that("numeric labels, skewed too, do not lean", {
+test_that("numeric labels, skewed too, neither lean far nor leak", {
   withr::local_seed(3L)
-  for (draw in c(stats::rnorm, stats::rexp)) {
-    pred <- leave_one_out(transform(noise_bags(40L), label = draw(40L)), label_mean)$pred
-    # Plain leave-one-out has a slope of -1 / 39.
-    expect_lt(abs(stats::coef(stats::lm(.pred ~ label, pred))[[2L]]), 0.1 / 39)
+  label_median <- set_params(label_mean, list(fit = function(bags, label) stats::median(label)))
+  for (learner in list(label_mean, label_median)) {
+    for (draw in c(stats::rnorm, stats::rexp)) {
+      agreement <- replicate(10L, {
+        pred <- leave_one_out(transform(noise_bags(48L), label = draw(48L)), learner)$pred
+        if (stats::sd(pred$.pred) > 0) stats::cor(pred$label, pred$.pred) else 0
+      })
+      # Plain leave-one-out gives -1 for the mean.
+      expect_gt(mean(agreement), -0.3)
+      expect_lt(mean(agreement), 0.1)
+    }
   }
 })
 
