@@ -29,6 +29,14 @@ cpp_used_columns <- function(model, width) {
     .Call(`_multinst_cpp_used_columns`, model, width)
 }
 
+cpp_fit_balls <- function(distances, sample, rounds, seed, settings) {
+    .Call(`_multinst_cpp_fit_balls`, distances, sample, rounds, seed, settings)
+}
+
+cpp_fit_bag_boost <- function(base, instances, sizes, sample, rounds, seed, settings) {
+    .Call(`_multinst_cpp_fit_bag_boost`, base, instances, sizes, sample, rounds, seed, settings)
+}
+
 cpp_recalibrate <- function(scores, targets, settings) {
     .Call(`_multinst_cpp_recalibrate`, scores, targets, settings)
 }

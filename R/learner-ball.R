@@ -48,9 +48,8 @@ learner_fit.mi_ball <- function(learner, x) {
     paste("The distances of", count_of(bags, "bag"), "to", count_of(length(instances), "centre"))
   )
   distances <- sqrt(embed_own(x, instances, 0)$table)
-  params <- list(rounds = learner$params$rounds, base = list(name = "mi_ball"))
-  booster <- list(name = "base_adaboost", params = params)
-  balls <- fit_base(booster, distances, bag_targets(x))
+  rounds <- learner$params$rounds
+  balls <- cpp_fit_balls(distances, bag_targets(x), rounds, draw_seed(), runtime())[[1L]]
   centres <- list(
     sigma = 0, id = x$id, sizes = x$sizes, instances = instances,
     stored = table_columns(distances)

@@ -35,8 +35,11 @@ learner_traits.mi_boost <- function(learner) list(title = "MIBoost")
 
 #' @export
 learner_fit.mi_boost <- function(learner, x) {
-  booster <- list(name = "mi_boost", params = c(learner$params, list(sizes = as.integer(x$sizes))))
-  fit_base(with_shares(booster, x$shares), task_instances(x), instance_targets(x))
+  instances <- task_instances(x)
+  targets <- instance_targets(x)
+  base <- with_labels(with_shares(learner$params$base, x$shares), colnames(instances), targets)
+  rounds <- learner$params$rounds
+  cpp_fit_bag_boost(base, instances, x$sizes, targets, rounds, draw_seed(), runtime())[[1L]]
 }
 
 instance_votes <- function(model, x) predict_base(model, task_instances(x))$margin

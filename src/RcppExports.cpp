@@ -96,6 +96,36 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_balls
+Rcpp::List cpp_fit_balls(SEXP distances, const Rcpp::List& sample, int rounds, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_balls(SEXP distancesSEXP, SEXP sampleSEXP, SEXP roundsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< int >::type rounds(roundsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_balls(distances, sample, rounds, seed, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_bag_boost
+Rcpp::List cpp_fit_bag_boost(const Rcpp::List& base, SEXP instances, const std::vector<int>& sizes, const Rcpp::List& sample, int rounds, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_bag_boost(SEXP baseSEXP, SEXP instancesSEXP, SEXP sizesSEXP, SEXP sampleSEXP, SEXP roundsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type base(baseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type instances(instancesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< int >::type rounds(roundsSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_boost(base, instances, sizes, sample, rounds, seed, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_recalibrate
 Rcpp::List cpp_recalibrate(SEXP scores, const Rcpp::List& targets, const Rcpp::List& settings);
 RcppExport SEXP _multinst_cpp_recalibrate(SEXP scoresSEXP, SEXP targetsSEXP, SEXP settingsSEXP) {
@@ -791,6 +821,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
     {"_multinst_cpp_predict_base", (DL_FUNC) &_multinst_cpp_predict_base, 3},
     {"_multinst_cpp_used_columns", (DL_FUNC) &_multinst_cpp_used_columns, 2},
+    {"_multinst_cpp_fit_balls", (DL_FUNC) &_multinst_cpp_fit_balls, 5},
+    {"_multinst_cpp_fit_bag_boost", (DL_FUNC) &_multinst_cpp_fit_bag_boost, 7},
     {"_multinst_cpp_recalibrate", (DL_FUNC) &_multinst_cpp_recalibrate, 3},
     {"_multinst_cpp_unfinished_bags", (DL_FUNC) &_multinst_cpp_unfinished_bags, 2},
     {"_multinst_cpp_find_infinite", (DL_FUNC) &_multinst_cpp_find_infinite, 1},

@@ -11,7 +11,6 @@
 #include "kernel/ridge.h"
 #include "linear/linear_model.h"
 #include "linear/logistic.h"
-#include "mil/learners.h"
 #include "svm/svm.h"
 #include "tree/learners.h"
 
@@ -26,8 +25,6 @@ TrainerPtr prepare(const Record& learner, const Table& x, const Runtime& runtime
       {"base_forest", prepare_forest},
       {"base_part", prepare_part},
       {"base_reptree", prepare_reptree},
-      {"mi_ball", prepare_ball},
-      {"mi_boost", prepare_bag_boost},
       {"base_ridge", prepare_ridge},
       {"base_svm", prepare_svm},
       {"base_svm_l1", prepare_svm_l1},

@@ -1,3 +1,5 @@
+#include "bind_base.h"
+
 #include <cstddef>
 #include <vector>
 
@@ -8,31 +10,36 @@ using namespace multinst;
 // A fit to a smaller table has no step that is worth a second thread.
 constexpr std::size_t kLeastSharedCells = 4096;
 
+Rcpp::List multinst::fit_and_save(const Trainer& trainer, const Table& x, const Sample& sample,
+                                  const std::vector<double>& path, int seed,
+                                  const Runtime& runtime) {
+  std::vector<ModelPtr> models;
+  const auto fit = [&] {
+    if (path.empty()) {
+      models.push_back(trainer.fit(sample, Random(seed), runtime));
+    } else {
+      models = trainer.fit_path(sample, path, Random(seed), runtime);
+    }
+  };
+  if (trainer.is_thread_safe() && x.rows() * x.cols() >= kLeastSharedCells) {
+    runtime.with_threads_ready(fit);
+  } else {
+    fit();
+  }
+  Rcpp::List saved(models.size());
+  for (R_xlen_t i = 0; i < saved.size(); ++i) saved[i] = to_r(models[i]->save());
+  return saved;
+}
+
 // One model, or one for each value of `path` if that is not NULL.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path,
                         int seed, const Rcpp::List& settings) {
   return with_runtime(settings, [&](const Runtime& runtime) {
     const Table x = as_table(table);
-    const Sample rows = as_sample(sample);
     const TrainerPtr trainer = prepare(as_record(learner), x, runtime);
     const auto steps = Rf_isNull(path) ? Record::Doubles() : Rcpp::as<Record::Doubles>(path);
-    std::vector<ModelPtr> models;
-    const auto fit = [&] {
-      if (steps.empty()) {
-        models.push_back(trainer->fit(rows, Random(seed), runtime));
-      } else {
-        models = trainer->fit_path(rows, steps, Random(seed), runtime);
-      }
-    };
-    if (trainer->is_thread_safe() && x.rows() * x.cols() >= kLeastSharedCells) {
-      runtime.with_threads_ready(fit);
-    } else {
-      fit();
-    }
-    Rcpp::List saved(models.size());
-    for (R_xlen_t i = 0; i < saved.size(); ++i) saved[i] = to_r(models[i]->save());
-    return saved;
+    return fit_and_save(*trainer, x, as_sample(sample), steps, seed, runtime);
   });
 }
 

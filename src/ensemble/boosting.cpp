@@ -74,8 +74,8 @@ class AdaBoostTrainer : public BoostTrainer {
 
 }  // namespace
 
-BoostTrainer::BoostTrainer(const Record& params, const Table& x, const Runtime& runtime)
-    : x_(x), base_(prepare(params.child("base"), x, runtime)), rounds_(params.integer("rounds")) {}
+BoostTrainer::BoostTrainer(TrainerPtr base, int rounds, const Table& x)
+    : x_(x), base_(std::move(base)), rounds_(rounds) {}
 
 ModelPtr BoostTrainer::fit(const Sample& sample, Random random, const Runtime& runtime) const {
   return std::move(fit_path(sample, {static_cast<double>(rounds_)}, random, runtime)[0]);
@@ -111,8 +111,12 @@ std::vector<ModelPtr> BoostTrainer::fit_path(const Sample& sample, const std::ve
   return models;
 }
 
+TrainerPtr with_adaboost(TrainerPtr base, int rounds, const Table& x) {
+  return std::make_unique<AdaBoostTrainer>(std::move(base), rounds, x);
+}
+
 TrainerPtr prepare_adaboost(const Record& params, const Table& x, const Runtime& runtime) {
-  return std::make_unique<AdaBoostTrainer>(params, x, runtime);
+  return with_adaboost(prepare(params.child("base"), x, runtime), params.integer("rounds"), x);
 }
 
 ModelPtr load_boosted(const Record& saved) {

@@ -7,10 +7,10 @@
 
 namespace multinst {
 
-// `params` has the "base" learner and the most "rounds".
+// Fits `base`, which was prepared on `x`, at most `rounds` times.
 class BoostTrainer : public Trainer {
  public:
-  BoostTrainer(const Record& params, const Table& x, const Runtime& runtime);
+  BoostTrainer(TrainerPtr base, int rounds, const Table& x);
 
   ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override;
   std::vector<ModelPtr> fit_path(const Sample& sample, const std::vector<double>& path,
@@ -32,5 +32,7 @@ class BoostTrainer : public Trainer {
   TrainerPtr base_;
   int rounds_;
 };
+
+TrainerPtr with_adaboost(TrainerPtr base, int rounds, const Table& x);
 
 }  // namespace multinst

@@ -1,14 +1,15 @@
-// MIBoost: a bag's error is the share of its instances that a member gets wrong.
+#include "mil/bag_boost.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <memory>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "ensemble/boosting.h"
-#include "mil/learners.h"
 
 namespace multinst {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 constexpr double kLeastVote = 1e-6;
 
 // The c > 0 that minimises the sum of weight * exp(c * excess), or 0. The slope rises with c, and
-// is positive in the end because some excess is, so its root is bracketed and then halved in on.
+// is positive in the end because some excess is, so its root is bracketed and found by bisection.
 double best_vote(const std::vector<double>& weights, const std::vector<double>& excess) {
   const auto is_falling = [&](double c) {
     double slope = 0;
@@ -38,8 +39,8 @@ double best_vote(const std::vector<double>& weights, const std::vector<double>& 
 
 class BagBoostTrainer : public BoostTrainer {
  public:
-  BagBoostTrainer(const Record& params, const Table& x, const Runtime& runtime)
-      : BoostTrainer(params, x, runtime), sizes_(params.integers("sizes")) {
+  BagBoostTrainer(TrainerPtr base, int rounds, const Table& x, std::vector<int> sizes)
+      : BoostTrainer(std::move(base), rounds, x), sizes_(std::move(sizes)) {
     if (std::accumulate(sizes_.begin(), sizes_.end(), std::size_t{0}) != x.rows()) {
       throw std::invalid_argument("The bags' sizes must add up to the table's rows.");
     }
@@ -85,8 +86,9 @@ class BagBoostTrainer : public BoostTrainer {
 
 }  // namespace
 
-TrainerPtr prepare_bag_boost(const Record& params, const Table& x, const Runtime& runtime) {
-  return std::make_unique<BagBoostTrainer>(params, x, runtime);
+TrainerPtr prepare_bag_boost(TrainerPtr base, int rounds, const Table& instances,
+                             std::vector<int> sizes) {
+  return std::make_unique<BagBoostTrainer>(std::move(base), rounds, instances, std::move(sizes));
 }
 
 }  // namespace multinst

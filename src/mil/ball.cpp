@@ -1,10 +1,12 @@
+#include "mil/ball.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "mil/learners.h"
+#include "ensemble/boosting.h"
 #include "tree/cuts.h"
 #include "tree/tree.h"
 
@@ -73,8 +75,8 @@ class BallTrainer : public Trainer {
 
 }  // namespace
 
-TrainerPtr prepare_ball(const Record&, const Table& x, const Runtime& runtime) {
-  return std::make_unique<BallTrainer>(x, runtime);
+TrainerPtr prepare_balls(const Table& distances, int rounds, const Runtime& runtime) {
+  return with_adaboost(std::make_unique<BallTrainer>(distances, runtime), rounds, distances);
 }
 
 }  // namespace multinst
