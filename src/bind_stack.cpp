@@ -4,13 +4,13 @@
 #include <stdexcept>
 #include <vector>
 
+#include "assess/weka_folds.h"
 #include "bags/limits.h"
 #include "bags/recipe.h"
 #include "bags/stack.h"
 #include "bags/summary.h"
 #include "bind.h"
 #include "core/rows.h"
-#include "runtime/weka_folds.h"
 
 using namespace multinst;
 

@@ -1,7 +1,5 @@
 #include "algebra/products.h"
 
-#include "distance/tile.h"
-
 namespace multinst {
 namespace {
 
@@ -36,7 +34,7 @@ struct AddStrip {
     for (std::size_t k = 0; k < depth * kMaxLanes; k += kMaxLanes) {
       Vec<Lanes> own[Height];
       MULTINST_UNROLL
-      for (int v = 0; v < Height; ++v) load(own[v], left + Panels::position(v * Lanes, depth) + k);
+      for (int v = 0; v < Height; ++v) load(own[v], left + panel_position(v * Lanes, depth) + k);
       MULTINST_UNROLL
       for (int c = 0; c < Lanes; ++c) {
         MULTINST_UNROLL

@@ -9,13 +9,13 @@
 #include <cstddef>
 #include <vector>
 
+#include "algebra/panel.h"
 #include "core/table.h"
-#include "distance/pairwise.h"
 #include "runtime/runtime.h"
 
 namespace multinst {
 
-// A slice of an operand, in the layout of Panels. The last panel is filled up with zeros.
+// A slice of an operand, in panels. The last panel is filled up with zeros.
 class Packed {
  public:
   // Deep enough to hide the cost of updating the result, and still within the cache.
@@ -44,7 +44,7 @@ class Packed {
 
   std::size_t count() const { return count_; }
   std::size_t depth() const { return depth_; }
-  const double* point(std::size_t i) const { return values_.data() + Panels::position(i, depth_); }
+  const double* point(std::size_t i) const { return values_.data() + panel_position(i, depth_); }
 
  private:
   template <class Entry>

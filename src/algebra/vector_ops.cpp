@@ -1,5 +1,7 @@
 #include "algebra/vector_ops.h"
 
+#include <algorithm>
+
 namespace multinst {
 namespace {
 
@@ -75,6 +77,29 @@ struct AddMultiples {
   }
 };
 
+struct ScaledExp {
+  template <int Lanes>
+  MULTINST_INLINE static void run(const double* in, std::size_t count, double factor, double* out) {
+    std::size_t i = 0;
+    Vec<Lanes> x;
+    for (; i + Lanes <= count; i += Lanes) {
+      load(x, in + i);
+      x *= factor;
+      exp_lanes<Lanes>(x);
+      store(out + i, x);
+    }
+    if (i == count) return;
+    // The last few go through the same code, so that a value's result does not depend on its place.
+    double rest[Lanes] = {};
+    std::copy(in + i, in + count, rest);
+    load(x, rest);
+    x *= factor;
+    exp_lanes<Lanes>(x);
+    store(rest, x);
+    std::copy_n(rest, count - i, out + i);
+  }
+};
+
 }  // namespace
 
 double dot(const double* a, const double* b, std::size_t count, Simd simd) {
@@ -111,6 +136,10 @@ void add_columns(const Table& x, const double* weights, double* out, Simd simd) 
     }
   }
   for (int c = 0; c < held; ++c) axpy(factors[c], columns[c], out, x.rows(), simd);
+}
+
+void scaled_exp(const double* in, std::size_t count, double factor, double* out, Simd simd) {
+  dispatch<ScaledExp>(simd, in, count, factor, out);
 }
 
 }  // namespace multinst

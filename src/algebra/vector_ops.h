@@ -20,4 +20,7 @@ void column_dots(const Table& x, const double* v, double* out, Simd simd);
 // out += x %*% weights. A column of weight 0 is not read.
 void add_columns(const Table& x, const double* weights, double* out, Simd simd);
 
+// out[i] = exp(factor * in[i]), where factor * in[i] <= 0. `out` may be `in`.
+void scaled_exp(const double* in, std::size_t count, double factor, double* out, Simd simd);
+
 }  // namespace multinst

@@ -2,12 +2,23 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "core/learner.h"
-#include "runtime/weka_folds.h"
 
 namespace multinst {
+
+// Brings each class together by swaps. The order that they leave decides the folds.
+template <class ClassOf>
+void gather_classes(std::vector<int>& items, ClassOf class_of) {
+  for (std::size_t cursor = 1; cursor < items.size(); ++cursor) {
+    const int wanted = class_of(items[cursor - 1]);
+    for (std::size_t i = cursor; i < items.size(); ++i) {
+      if (class_of(items[i]) == wanted) std::swap(items[i], items[cursor++]);
+    }
+  }
+}
 
 // Each row's fold, from 0. Whole groups are dealt out class by class, and nothing is random. A
 // group counts under the class of its first row.

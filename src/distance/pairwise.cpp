@@ -25,29 +25,6 @@ struct StoreSink {
   std::size_t stride;
 };
 
-struct ScaledExp {
-  template <int Lanes>
-  MULTINST_INLINE static void run(const double* in, std::size_t count, double factor, double* out) {
-    std::size_t i = 0;
-    Vec<Lanes> x;
-    for (; i + Lanes <= count; i += Lanes) {
-      load(x, in + i);
-      x *= factor;
-      exp_lanes<Lanes>(x);
-      store(out + i, x);
-    }
-    if (i == count) return;
-    // The last few go through the same code, so that a value's result does not depend on its place.
-    double rest[Lanes] = {};
-    std::copy(in + i, in + count, rest);
-    load(x, rest);
-    x *= factor;
-    exp_lanes<Lanes>(x);
-    store(rest, x);
-    std::copy_n(rest, count - i, out + i);
-  }
-};
-
 }  // namespace
 
 void pairwise_rows(const Points& rows, std::size_t begin, std::size_t end, const Panels& cols,
@@ -98,10 +75,6 @@ Matrix pairwise(const Points& rows, const Points& cols, Term term, const Runtime
     }
   });
   return result;
-}
-
-void scaled_exp(const double* in, std::size_t count, double factor, double* out, Simd simd) {
-  dispatch<ScaledExp>(simd, in, count, factor, out);
 }
 
 }  // namespace multinst

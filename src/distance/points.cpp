@@ -82,7 +82,7 @@ Panels::Panels(const Points& points, const std::vector<std::size_t>& chosen)
 }
 
 void Panels::place(std::size_t index, const double* point) {
-  double* to = values_.data() + position(index, features_);
+  double* to = values_.data() + panel_position(index, features_);
   for (std::size_t feature = 0; feature < features_; ++feature) {
     to[feature * kMaxLanes] = point[feature];
   }

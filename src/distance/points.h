@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "algebra/panel.h"
 #include "core/table.h"
 #include "runtime/runtime.h"
 #include "runtime/simd.h"
@@ -31,8 +32,8 @@ class Points {
   AlignedVector<double> values_;
 };
 
-// Points in panels of kMaxLanes: a panel holds feature 0 of its points side by side, then feature
-// 1, and so on. The last panel is filled up with copies of the last point.
+// Points in panels (see algebra/panel.h). The last panel is filled up with copies of the last
+// point.
 class Panels {
  public:
   Panels(const Points& points, std::size_t begin, std::size_t end);
@@ -45,11 +46,7 @@ class Panels {
 
   // Feature 0 of a point. Each further feature lies kMaxLanes numbers on.
   const double* point(std::size_t index) const {
-    return values_.data() + position(index, features_);
-  }
-
-  static constexpr std::size_t position(std::size_t index, std::size_t features) {
-    return index / kMaxLanes * kMaxLanes * features + index % kMaxLanes;
+    return values_.data() + panel_position(index, features_);
   }
 
  private:

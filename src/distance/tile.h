@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "algebra/panel.h"
 #include "distance/pairwise.h"
 #include "distance/points.h"
 #include "runtime/simd.h"
@@ -19,19 +20,6 @@ constexpr std::size_t kTileRows = 4;
 // How many rows take a few milliseconds against these columns.
 inline std::size_t rows_between_polls(const Panels& cols) {
   return round_up(1 + 100000000 / (cols.padded_count() * (cols.features() + 1)), kTileRows);
-}
-
-template <Term kTerm, class V>
-MULTINST_INLINE void add_term(V& sum, double a, const V& b) {
-  if constexpr (kTerm == Term::product) {
-    sum += a * b;
-  } else if constexpr (kTerm == Term::squared) {
-    const V difference = b - a;
-    sum += difference * difference;
-  } else {
-    using Bits = IntVec<sizeof(V) / sizeof(double)>;
-    sum += reinterpret_cast<V>(reinterpret_cast<Bits>(b - a) & INT64_MAX);
-  }
 }
 
 // Everything arrives by value. The sink's stores could alias a Points or Panels, whose fields would
@@ -48,7 +36,7 @@ MULTINST_INLINE void sum_tile(const double* row, const double* panel, std::size_
   for (const double* end = row + features; row != end; ++row, panel += kMaxLanes) {
     Vec<Lanes> values[Width];
     MULTINST_UNROLL
-    for (int v = 0; v < Width; ++v) load(values[v], panel + Panels::position(v * Lanes, features));
+    for (int v = 0; v < Width; ++v) load(values[v], panel + panel_position(v * Lanes, features));
     MULTINST_UNROLL
     for (int r = 0; r < Rows; ++r) {
       const double value = row[r * features];
@@ -71,24 +59,14 @@ MULTINST_INLINE void sum_strip(const Points& rows, std::size_t row, const Panels
   sink.start_strip(row, Rows);
   std::size_t col = 0;
   for (; col + kWidth * Lanes <= count; col += kWidth * Lanes) {
-    const double* panel = panels + Panels::position(col, features);
+    const double* panel = panels + panel_position(col, features);
     sum_tile<Lanes, Rows, kWidth, kTerm>(strip, panel, features, col, sink);
   }
   for (; col < count; col += Lanes) {
-    const double* panel = panels + Panels::position(col, features);
+    const double* panel = panels + panel_position(col, features);
     sum_tile<Lanes, Rows, 1, kTerm>(strip, panel, features, col, sink);
   }
   sink.template finish_strip<Lanes>(row, Rows);
-}
-
-template <class V, int Rows, int Width>
-MULTINST_INLINE void store_tile(double* out, std::size_t stride, const V (&sums)[Rows][Width]) {
-  MULTINST_UNROLL
-  for (int r = 0; r < Rows; ++r) {
-    MULTINST_UNROLL
-    for (int v = 0; v < Width; ++v)
-      store(out + r * stride + v * sizeof(V) / sizeof(double), sums[r][v]);
-  }
 }
 
 // A sink has, all MULTINST_INLINE:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "algebra/vector_ops.h"
 #include "distance/pairwise.h"
 
 namespace multinst {

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "algebra/vector_ops.h"
-#include "distance/pairwise.h"
 #include "linear/chances.h"
 
 namespace multinst {

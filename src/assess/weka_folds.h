@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/folds.h"
+
 namespace multinst {
 
 // The linear congruential generator that the Java specification prescribes.
@@ -36,17 +38,6 @@ class JavaRandom {
 
   std::uint64_t state_;
 };
-
-// Brings each class together by swaps. The order that they leave decides the folds.
-template <class ClassOf>
-void gather_classes(std::vector<int>& items, ClassOf class_of) {
-  for (std::size_t cursor = 1; cursor < items.size(); ++cursor) {
-    const int wanted = class_of(items[cursor - 1]);
-    for (std::size_t i = cursor; i < items.size(); ++i) {
-      if (class_of(items[i]) == wanted) std::swap(items[i], items[cursor++]);
-    }
-  }
-}
 
 // Rows count from 1.
 struct Fold {
