@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bind.h"
+#include "core/duplicates.h"
 #include "core/rows.h"
 #include "distance/nearest.h"
 #include "embed/miles.h"
@@ -40,7 +41,7 @@ Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma,
 // [[Rcpp::export(rng = false)]]
 std::vector<int> cpp_first_equal_rows(SEXP values, const Rcpp::List& settings) {
   std::vector<int> first;
-  for (const std::size_t row : Points(as_table(values), as_runtime(settings)).first_copies()) {
+  for (const std::size_t row : first_equal_rows(as_table(values), as_runtime(settings))) {
     first.push_back(static_cast<int>(row) + 1);
   }
   return first;

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
+
+#include "core/duplicates.h"
 
 namespace multinst {
 namespace {
@@ -15,23 +18,25 @@ constexpr double kLeastGain = 1e-4;
 
 }  // namespace
 
-CountedRows::CountedRows(const Table& table, std::vector<std::size_t> among,
+CountedRows::CountedRows(const Table& table, const std::vector<std::size_t>& among,
                          const Runtime& runtime) {
+  const DistinctRows distinct = DistinctRows::find(table, among, runtime);
+  std::vector<double> copies(distinct.rows.size(), 0.0);
+  for (const std::size_t point : distinct.points) ++copies[point];
+  std::vector<std::size_t> order(copies.size());
+  std::iota(order.begin(), order.end(), 0);
   std::size_t comparisons = 0;
-  const auto before = [&](std::size_t a, std::size_t b) {
+  std::sort(order.begin(), order.end(), [&](std::size_t i, std::size_t j) {
     if (++comparisons % 4096 == 0) runtime.poll();
+    const std::size_t a = distinct.rows[i], b = distinct.rows[j];
     for (std::size_t col = 0; col < table.cols(); ++col) {
       if (table(a, col) != table(b, col)) return table(a, col) < table(b, col);
     }
     return false;
-  };
-  std::sort(among.begin(), among.end(), before);
-  for (const std::size_t row : among) {
-    if (rows.empty() || before(rows.back(), row)) {
-      rows.push_back(static_cast<int>(row));
-      counts.push_back(0);
-    }
-    ++counts.back();
+  });
+  for (const std::size_t point : order) {
+    rows.push_back(static_cast<int>(distinct.rows[point]));
+    counts.push_back(copies[point]);
   }
 }
 

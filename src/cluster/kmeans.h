@@ -14,7 +14,7 @@ namespace multinst {
 // The distinct rows of a table in lexicographic order, which depends neither on the order of the
 // rows nor on the units of the columns.
 struct CountedRows {
-  CountedRows(const Table& table, std::vector<std::size_t> among, const Runtime& runtime);
+  CountedRows(const Table& table, const std::vector<std::size_t>& among, const Runtime& runtime);
 
   std::vector<int> rows;
   std::vector<double> counts;

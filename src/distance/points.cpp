@@ -1,8 +1,6 @@
 #include "distance/points.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <cstring>
 #include <numeric>
 
 namespace multinst {
@@ -12,18 +10,6 @@ std::vector<std::size_t> all_rows(const Table& table) {
   std::vector<std::size_t> rows(table.rows());
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
-}
-
-std::uint64_t hash_point(const double* point, std::size_t features) {
-  std::uint64_t hash = 0;
-  for (std::size_t feature = 0; feature < features; ++feature) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, point + feature, sizeof bits);
-    // Only the addition depends on the feature before, so the multiplications overlap.
-    bits = (bits ^ (bits >> 32)) * (0x9E3779B97F4A7C15ULL * (2 * feature + 1));
-    hash += bits ^ (bits >> 29);
-  }
-  return (hash * 0xBF58476D1CE4E5B9ULL) >> 20;
 }
 
 }  // namespace
@@ -49,23 +35,6 @@ Points::Points(const Table& table, const std::vector<std::size_t>& rows, const R
 
 Points::Points(const Table& table, const Runtime& runtime)
     : Points(table, all_rows(table), runtime) {}
-
-std::vector<std::size_t> Points::first_copies() const {
-  std::size_t capacity = 2;
-  while (capacity < 2 * count_) capacity *= 2;
-  const std::size_t empty = count_;
-  std::vector<std::size_t> slots(capacity, empty);
-  std::vector<std::size_t> first(count_);
-  for (std::size_t i = 0; i < count_; ++i) {
-    std::size_t slot = hash_point(point(i), features_) & (capacity - 1);
-    while (slots[slot] != empty && !std::equal(point(i), point(i + 1), point(slots[slot]))) {
-      slot = (slot + 1) & (capacity - 1);
-    }
-    if (slots[slot] == empty) slots[slot] = i;
-    first[i] = slots[slot];
-  }
-  return first;
-}
 
 Panels::Panels(const Points& points, std::size_t begin, std::size_t end)
     : count_(end - begin), features_(points.features()), values_(padded_count() * features_) {

@@ -23,9 +23,6 @@ class Points {
   std::size_t features() const { return features_; }
   const double* point(std::size_t index) const { return values_.data() + index * features_; }
 
-  // For each point, the first point with the same values.
-  std::vector<std::size_t> first_copies() const;
-
  private:
   std::size_t count_;
   std::size_t features_;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "algebra/vector_ops.h"
+#include "core/duplicates.h"
 #include "distance/pairwise.h"
 
 namespace multinst {
@@ -16,8 +17,7 @@ PrototypeSearch::PrototypeSearch(const BagSet& bags, const std::vector<std::size
   const bool all_chosen = chosen.size() == rows.size();
   for (std::size_t i = 0; i < chosen.size(); ++i) rows[i] = rows[chosen[i]];
   rows.resize(chosen.size());
-  const std::vector<std::size_t> first =
-      all_chosen ? bags_.points.first_copies() : Points(bags.table, rows, runtime).first_copies();
+  const std::vector<std::size_t> first = first_equal_rows(bags.table, rows, runtime);
   std::vector<std::size_t> distinct;
   columns_.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "algebra/vector_ops.h"
-#include "distance/points.h"
+#include "core/duplicates.h"
 
 namespace multinst {
 namespace {
@@ -77,29 +77,23 @@ Membership Membership::each(const std::vector<std::size_t>& sizes) {
 
 Membership Membership::distinct(const BagSet& set, std::vector<std::size_t>& rows,
                                 const Runtime& runtime) {
-  const std::vector<std::size_t> all_rows = set.rows();
-  std::vector<std::size_t> index = Points(set.table, all_rows, runtime).first_copies();
-  std::vector<std::size_t> latest;  // each distinct instance's last place in `members`
-  Membership bags{0, set.sizes, {0}, {}};
-  rows.clear();
+  const DistinctRows found = DistinctRows::find(set.table, set.rows(), runtime);
+  rows = found.rows;
+  // For each distinct instance, the size of `members` just after it was last added.
+  std::vector<std::size_t> added_at(rows.size(), 0);
+  Membership bags{rows.size(), set.sizes, {0}, {}};
   std::size_t i = 0;
   for (const std::size_t size : set.sizes) {
     for (const std::size_t end = i + size; i < end; ++i) {
-      const bool is_new = index[i] == i;
-      index[i] = is_new ? rows.size() : index[index[i]];
-      if (is_new) {
-        rows.push_back(all_rows[i]);
-        latest.emplace_back();
+      const std::size_t instance = found.points[i];
+      if (added_at[instance] <= bags.offsets.back()) {
+        bags.members.push_back({instance, 0});
+        added_at[instance] = bags.members.size();
       }
-      if (is_new || latest[index[i]] < bags.offsets.back()) {
-        latest[index[i]] = bags.members.size();
-        bags.members.push_back({index[i], 0});
-      }
-      ++bags.members[latest[index[i]]].copies;
+      ++bags.members[added_at[instance] - 1].copies;
     }
     bags.offsets.push_back(bags.members.size());
   }
-  bags.instance_count = rows.size();
   return bags;
 }
 

@@ -48,7 +48,7 @@ class Alternation : public PathSolver {
         witnesses_(witnesses),
         ending_(ending),
         runtime_(runtime),
-        distinct_(DistinctRows::find(x, candidate_rows(bags, pair), runtime)),
+        distinct_(training_points(x, candidate_rows(bags, pair), runtime)),
         gram_(kernel, x, distinct_.rows, runtime),
         start_(gram_.count()) {
     for (const std::size_t bag : pair.rows) offsets_.push_back(offsets_.back() + bags.sizes[bag]);

@@ -44,8 +44,7 @@ class SetKernel {
 
   // From a sum over bags to the same sum over their distinct instances.
   WeightedSum over_instances(const WeightedSum& sum) const {
-    const DistinctRows distinct =
-        DistinctRows::find(bags_.table, rows_of(bags_, sum.terms), runtime_);
+    const DistinctRows distinct = training_points(bags_.table, rows_of(bags_, sum.terms), runtime_);
     WeightedSum result{distinct.rows, std::vector<double>(distinct.rows.size(), 0.0),
                        sum.intercept};
     auto point = distinct.points.begin();

@@ -20,22 +20,10 @@ constexpr double kLeastCostCached = 1.0;
 
 }  // namespace
 
-DistinctRows DistinctRows::unmerged(const std::vector<std::size_t>& rows) {
-  DistinctRows result{rows, std::vector<std::size_t>(rows.size())};
-  std::iota(result.points.begin(), result.points.end(), 0);
-  return result;
-}
-
-DistinctRows DistinctRows::find(const Table& x, const std::vector<std::size_t>& rows,
-                                const Runtime& runtime) {
-  if (x.cols() > rows.size()) return unmerged(rows);
-  DistinctRows result{{}, Points(x, rows, runtime).first_copies()};
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t first = result.points[i];
-    result.points[i] = first == i ? result.rows.size() : result.points[first];
-    if (first == i) result.rows.push_back(rows[i]);
-  }
-  return result;
+DistinctRows training_points(const Table& x, const std::vector<std::size_t>& rows,
+                             const Runtime& runtime) {
+  if (x.cols() > rows.size()) return DistinctRows::unmerged(rows);
+  return DistinctRows::find(x, rows, runtime);
 }
 
 Gram::Gram(Matrix whole) : diagonal_(whole.rows), whole_(std::move(whole)) {

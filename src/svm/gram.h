@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/duplicates.h"
 #include "core/table.h"
 #include "distance/points.h"
 #include "kernel/kernel.h"
@@ -14,16 +15,10 @@
 
 namespace multinst {
 
-// Rows of a table with the exact duplicates merged.
-struct DistinctRows {
-  // A table with more columns than rows is left as it is: the search would cost more than it saves.
-  static DistinctRows find(const Table& x, const std::vector<std::size_t>& rows,
-                           const Runtime& runtime);
-  static DistinctRows unmerged(const std::vector<std::size_t>& rows);
-
-  std::vector<std::size_t> rows;    // the table row of each point
-  std::vector<std::size_t> points;  // the point of each row given
-};
+// The training points for these rows, with duplicates merged. A table with more columns than rows
+// is left as it is: the search would cost more than it saves.
+DistinctRows training_points(const Table& x, const std::vector<std::size_t>& rows,
+                             const Runtime& runtime);
 
 // A small matrix is stored whole. Otherwise values are computed when they are needed, and the rows
 // that are needed often are cached, up to kCacheBytes.

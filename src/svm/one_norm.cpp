@@ -20,7 +20,7 @@ constexpr double kLargestGap = 1e-6;
 
 // A pair's rows, with those that agree in values and in class merged into one hinge.
 DistinctRows distinct_hinges(const Table& x, const ClassPair& pair, const Runtime& runtime) {
-  const DistinctRows distinct = DistinctRows::find(x, pair.rows, runtime);
+  const DistinctRows distinct = training_points(x, pair.rows, runtime);
   std::vector<std::size_t> known(2 * distinct.rows.size(), SIZE_MAX);
   DistinctRows hinges;
   for (std::size_t i = 0; i < pair.rows.size(); ++i) {

@@ -99,7 +99,7 @@ class SvmTrainer : public Trainer {
     const Kernel kernel = Kernel::learn(params_, x_, sample.weights, runtime);
     const double tolerance = params_.number("tolerance");
     const auto make_solver = [&](const ClassPair& pair) {
-      DistinctRows rows = DistinctRows::find(x_, pair.rows, runtime);
+      DistinctRows rows = training_points(x_, pair.rows, runtime);
       Gram gram(kernel, x_, rows.rows, runtime);
       return cost_path(std::move(gram), std::move(rows), pair, costs, tolerance, runtime);
     };
