@@ -24,10 +24,6 @@ Pool as_pool(const std::string& name) {
   throw std::invalid_argument("There is no pool '" + name + "'.");
 }
 
-Membership as_membership(const std::vector<int>& sizes) {
-  return Membership::each({sizes.begin(), sizes.end()});
-}
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -63,8 +59,8 @@ Rcpp::List cpp_pool_scores(const std::vector<double>& scores, const std::vector<
     throw std::invalid_argument("The model does not give one score for each instance.");
   }
   Matrix margins(sizes.size(), 1);
-  margins.values = pool_scores(as_membership(sizes), scores.data(), as_curve(curve), as_pool(pool),
-                               as_runtime(settings));
+  margins.values = bag_log_odds({sizes.begin(), sizes.end()}, scores.data(), as_curve(curve),
+                                as_pool(pool), as_runtime(settings));
   return to_r(apply_link(Link::logistic, std::move(margins)));
 }
 
@@ -74,7 +70,7 @@ Rcpp::List cpp_pool_scores(const std::vector<double>& scores, const std::vector<
 Rcpp::List cpp_bag_loss(SEXP scores, const std::vector<int>& sizes, const Rcpp::List& sample,
                         const std::string& pool, const Rcpp::List& settings) {
   const Runtime runtime = as_runtime(settings);
-  const Membership bags = as_membership(sizes);
+  const Membership bags = Membership::each({sizes.begin(), sizes.end()});
   const Sample labels = as_sample(sample);
   Matrix slopes(bags.instance_count, 1);
   const double value = BagLoss(bags, labels, Curve::logistic, as_pool(pool), runtime)

@@ -48,6 +48,8 @@ struct BagExtents {
           keep_min(least, x);
           keep_max(most, x);
         }
+        // An infinite sum leaves NaN as its error, which fails this comparison.
+        error = error <= kInfinity ? error : V{};
         // Clamped, so that the mean of a constant feature is constant.
         V mean = (sum + error) / static_cast<double>(bags.sizes[bag]);
         keep_max(mean, least);
@@ -73,7 +75,7 @@ double quantile_of(const std::vector<double>& sorted, double probability) {
 void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
                     const Runtime& runtime, double* out) {
   for (const double code : statistics) {
-    if (code == kMean || code == kMidrange || (code >= 0 && code <= 1)) continue;
+    if (code == kMean || code == kMidrange || code == kSum || (code >= 0 && code <= 1)) continue;
     throw std::invalid_argument("A summary of the bags is unknown.");
   }
   const bool needs_order = std::any_of(statistics.begin(), statistics.end(),
@@ -97,9 +99,10 @@ void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
           const double code = statistics[k];
           out[(k * bags.features() + feature) * bags.count() + bag] =
               code == kMean       ? means[place]
+              : code == kSum      ? means[place] * static_cast<double>(bags.sizes[bag])
               : code == kMidrange ? (minima[place] + maxima[place]) / 2
               : code == 0         ? minima[place]
-              : code == 1         ? maxima[place]
+              : code == kMaximum  ? maxima[place]
                                   : quantile_of(sorted, code);
         }
       }
@@ -111,6 +114,12 @@ void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
       summarise_group(first, std::min(bags.features(), first + kGroup));
     }
   });
+}
+
+Matrix pool_instances(const BagSet& bags, double statistic, const Runtime& runtime) {
+  Matrix pooled(bags.count(), bags.features());
+  summarise_bags(bags, {statistic}, runtime, pooled.values.data());
+  return pooled;
 }
 
 }  // namespace multinst

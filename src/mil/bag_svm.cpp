@@ -1,11 +1,10 @@
 #include "mil/bag_svm.h"
 
-#include <algorithm>
-#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
+#include "bags/summary.h"
 #include "kernel/expansion.h"
 
 namespace multinst {
@@ -48,16 +47,10 @@ Prediction predict_bag_svm(const Record& saved, const BagSet& bags, const Runtim
   if (intercepts.size() != scores.cols || (pool != "max" && pool != "mean" && pool != "sum")) {
     throw std::invalid_argument("The saved SVM is damaged.");
   }
-  Matrix margins(bags.count(), scores.cols);
-  for (std::size_t k = 0; k < scores.cols; ++k) {
-    for (std::size_t bag = 0; bag < bags.count(); ++bag) {
-      const double* first = scores.column(k) + bags.starts[bag];
-      const double* last = first + bags.sizes[bag];
-      double pooled =
-          pool == "max" ? *std::max_element(first, last) : std::accumulate(first, last, 0.0);
-      if (pool == "mean") pooled /= bags.sizes[bag];
-      margins(bag, k) = pooled + intercepts[k];
-    }
+  const double statistic = pool == "max" ? kMaximum : (pool == "mean" ? kMean : kSum);
+  Matrix margins = pool_instances({scores.view(), bags.starts, bags.sizes}, statistic, runtime);
+  for (std::size_t k = 0; k < margins.cols; ++k) {
+    for (std::size_t bag = 0; bag < margins.rows; ++bag) margins(bag, k) += intercepts[k];
   }
   return Voting::load(saved).predict(std::move(margins));
 }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "algebra/vector_ops.h"
+#include "bags/summary.h"
 #include "core/duplicates.h"
 
 namespace multinst {
@@ -172,14 +173,18 @@ void BagLoss::curvature(Matrix& out) const {
   }
 }
 
-std::vector<double> pool_scores(const Membership& bags, const double* scores, Curve curve,
-                                Pool pool, const Runtime& runtime) {
+std::vector<double> bag_log_odds(const std::vector<std::size_t>& sizes, const double* scores,
+                                 Curve curve, Pool pool, const Runtime& runtime) {
+  const Membership bags = Membership::each(sizes);
   Chances chances;
   chances.compute(curve, scores, bags.instance_count, runtime);
+  const Table terms(bags.instance_count, {mass_terms(chances, pool, true).data(),
+                                          mass_terms(chances, pool, false).data()});
+  const std::vector<std::size_t> starts(bags.offsets.begin(), bags.offsets.end() - 1);
+  const Matrix masses = pool_instances({terms, starts, sizes}, kSum, runtime);
   std::vector<double> margins(bags.bag_count());
   for (std::size_t bag = 0; bag < bags.bag_count(); ++bag) {
-    const double yes = bag_sum(bags, bag, mass_terms(chances, pool, true));
-    const double no = bag_sum(bags, bag, mass_terms(chances, pool, false));
+    const double yes = masses(bag, 0), no = masses(bag, 1);
     const double log_no =
         pool == Pool::noisy_or ? -no : log_chance(bags, bag, no, scores, pool, false).value;
     margins[bag] = log_chance(bags, bag, yes, scores, pool, true).value - log_no;

@@ -81,7 +81,7 @@ class BagLoss : public ScoreLoss {
 };
 
 // The log-odds that each bag is positive, which depends on that bag's scores alone.
-std::vector<double> pool_scores(const Membership& bags, const double* scores, Curve curve,
-                                Pool pool, const Runtime& runtime);
+std::vector<double> bag_log_odds(const std::vector<std::size_t>& sizes, const double* scores,
+                                 Curve curve, Pool pool, const Runtime& runtime);
 
 }  // namespace multinst

@@ -23,3 +23,8 @@ test_that("a lone instance's log-odds survive pooling, however extreme", {
   expect_equal(pool_scores(c(-2000, -2000), 2L, "exponential", "noisy_or")$margin, log(2) - 2000)
   expect_true(is.finite(pool_scores(c(-Inf, -Inf), 2L, "exponential", "mean")$margin))
 })
+
+test_that("an infinite result for one instance makes its bag's mean infinite", {
+  means <- pool_rows(c(1, Inf, 2, -Inf, 3, 4, 6), c(3L, 2L, 2L), "mean")
+  expect_identical(as.vector(means), c(Inf, -Inf, 5))
+})
