@@ -1,8 +1,6 @@
 # What the learners built on src/kernel share. Their models hold either `linear`, a linear model,
 # or `kernel`, `vectors` and `sums` (see src/kernel/expansion.h).
 
-check_scale <- function(scale) check_choice(scale, c("range", "sd", "none"))
-
 expansion_coef <- function(model, width) {
   if (!is.null(model$linear)) linear_coef(model$linear, width)
 }

@@ -23,8 +23,8 @@
 #'   `"laplacian"`, which is \eqn{\exp(-\sqrt{\gamma / 2} \|a - b\|)} and follows both fine and
 #'   broad structure, so that its width matters less.
 #' @param penalty Positive number, \eqn{\lambda}; or `NULL` to choose it.
-#' @param scale String: how each column is scaled, from the training rows. `"sd"` standardises it,
-#'   `"range"` maps it to \[0, 1\] and `"none"` leaves it.
+#' @param scale String: how each column is scaled, from the training rows. `"sd"` (or `TRUE`)
+#'   standardises it, `"range"` maps it to \[0, 1\] and `"none"` (or `FALSE`) leaves it.
 #' @param gamma Positive number, \eqn{\gamma}. `NULL` means 1 over the total variance of the scaled
 #'   columns.
 #' @param landmarks Whole number: the largest \eqn{m} that is solved exactly.

@@ -33,8 +33,8 @@
 #' @param kernel String: `"linear"`; `"polynomial"`, which is \eqn{(\gamma\, a \cdot b + c)^d}; or
 #'   `"rbf"`, which is \eqn{\exp(-\gamma \|a - b\|^2)}.
 #' @param cost Positive number, \eqn{C}. The higher it is, the closer the fit to the training data.
-#' @param scale String: how each column is scaled, from the training data. `"sd"` standardises it,
-#'   `"range"` maps it to \[0, 1\] and `"none"` leaves it.
+#' @param scale String: how each column is scaled, from the training data. `"sd"` (or `TRUE`)
+#'   standardises it, `"range"` maps it to \[0, 1\] and `"none"` (or `FALSE`) leaves it.
 #' @param calibrate `TRUE` for probabilities from held-out margins, which takes five more fits;
 #'   `FALSE` for 0 or 1 by the sign of the margin (shares of the votes, for many classes); or
 #'   `"training"` for a logistic regression on the training margins. That is WEKA's `-M`, and is

@@ -38,6 +38,10 @@ plain_value <- function(x, seen = list()) {
 # found by those settings and by no others.
 key_params <- function(learner) {
   params <- Filter(Negate(is.null), learner$params)
+  # These learners' keys have TRUE for the scale "sd" and FALSE for "none".
+  if (learner$name %in% c("mi_bartmip", "mi_cce", "mi_dissimilarity", "mi_miles")) {
+    params$scale <- switch(feature_scale(params), sd = TRUE, none = FALSE, params$scale)
+  }
   always_calibrated <- c("base_svm", "base_svm_l1", "mi_smo", "mi_svm")
   added <- setdiff(added_settings, if (learner$name %in% always_calibrated) "calibrate")
   params[!(names(params) %in% added & vapply(params, isFALSE, NA))]

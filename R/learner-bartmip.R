@@ -28,11 +28,11 @@
 #' fit_bags(label ~ bag, musk1, mi_bartmip())
 #' @export
 mi_bartmip <- function(base = base_svm("rbf", cost = 10), clusters = 0.4, distance = "average",
-                       scale = TRUE, calibrate = NULL, robust = NULL) {
+                       scale = "sd", calibrate = NULL, robust = NULL) {
   params <- list(
     base = check_base(base), clusters = check_count_or_share(clusters),
     distance = check_choice(distance, setdiff(hausdorff_methods, "adapted")),
-    scale = check_feature_scale(scale)
+    scale = check_scale(scale, "robust")
   )
   new_table_learner("mi_bartmip", params, calibrate, robust)
 }

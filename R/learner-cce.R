@@ -27,10 +27,11 @@
 #' predict(fit, musk1[c(1, 92), ], type = "prob")
 #' @export
 mi_cce <- function(base = base_svm("rbf", calibrate = FALSE), clusters = c(20, 40, 60, 80, 100),
-                   scale = TRUE, calibrate = NULL, robust = NULL) {
+                   scale = "sd", calibrate = NULL, robust = NULL) {
   if (length(clusters) == 0L) check_count(clusters)
   clusters <- vapply(clusters, check_count, 1L, name = "clusters")
-  params <- list(base = check_base(base), clusters = clusters, scale = check_feature_scale(scale))
+  scale <- check_scale(scale, "robust")
+  params <- list(base = check_base(base), clusters = clusters, scale = scale)
   settings <- default_settings(calibrate, robust, if (!missing(base)) base)
   new_learner("mi_cce", c(params, settings), base$can)
 }

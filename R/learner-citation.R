@@ -30,7 +30,8 @@
 #' @param rank Whole number \eqn{H}, for the minimal distance: measure from a bag's \eqn{H}-th
 #'   closest instance, so that one stray instance cannot make two bags neighbours.
 #' @param scale String: divide each feature by its `"sd"` or `"range"` over the training instances,
-#'   by 1.05 max - 0.95 min (`"weka"`), or by nothing (`"none"`).
+#'   by 1.05 max - 0.95 min (`"weka"`), or by nothing (`"none"`). `TRUE` means `"sd"`, and `FALSE`
+#'   means `"none"`.
 #' @inheritParams mi_miles
 #' @return A bag learner.
 #' @references `r reference("wang2000")`
@@ -45,7 +46,7 @@ mi_citation_knn <- function(references = 2, citers = 4, distance = NULL, rank = 
   params <- list(
     references = check_count(references), citers = check_count(citers, min = 0L),
     distance = if (!is.null(distance)) check_choice(distance, citation_distances),
-    rank = check_count(rank), scale = check_choice(scale, c("range", "sd", "weka", "none"))
+    rank = check_count(rank), scale = check_scale(scale, "weka")
   )
   if (rank > 1L && distance != "minimal") {
     abort("argument", "`rank` applies to the minimal distance, not to the ", distance, " one.")

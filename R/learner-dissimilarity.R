@@ -29,11 +29,11 @@
 #' fit
 #' predict(fit, musk1[c(1, 92), ], type = "prob")
 #' @export
-mi_dissimilarity <- function(base = base_ridge(), scale = TRUE, prototypes = NULL,
+mi_dissimilarity <- function(base = base_ridge(), scale = "sd", prototypes = NULL,
                              symmetric = FALSE, calibrate = NULL, robust = NULL) {
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
   params <- list(
-    base = check_base(base), scale = check_feature_scale(scale), prototypes = prototypes,
+    base = check_base(base), scale = check_scale(scale, "robust"), prototypes = prototypes,
     symmetric = check_flag(symmetric)
   )
   new_table_learner("mi_dissimilarity", params, calibrate, robust)

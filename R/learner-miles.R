@@ -10,7 +10,7 @@
 #' The fit keeps only the prototypes that its model reads.
 #'
 #' Foulds and Frank use raw features and one width for every data set:
-#' `mi_miles(sigma = sqrt(8e5), scale = FALSE, calibrate = FALSE)`. That suits the musk data alone,
+#' `mi_miles(sigma = sqrt(8e5), scale = "none", calibrate = FALSE)`. That suits the musk data alone,
 #' so the defaults scale the features and take \eqn{\sigma} from the training bags.
 #'
 #' @section Size:
@@ -25,9 +25,10 @@
 #' @param sigma Positive number, the width \eqn{\sigma} (not its square), in the units of the
 #'   features after scaling. `NULL` takes the root mean square of the distances between the training
 #'   bags and the prototypes.
-#' @param scale Logical: whether to bring each feature to a standard deviation of 1 over the
-#'   training instances. The string `"robust"` then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
-#'   4}}, so that a few far values cannot rule the distances.
+#' @param scale String: how each feature is scaled, from the training instances. `"sd"` (or `TRUE`)
+#'   standardises it, `"range"` maps it to \[0, 1\] and `"none"` (or `FALSE`) leaves it. `"robust"`
+#'   standardises it and then maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 / 4}}, so that a few far values
+#'   cannot rule the distances.
 #' @param prototypes Whole number, the most prototypes to use. `NULL` follows the budget under
 #'   "Size", and `Inf` uses every instance.
 #' @param similarity String: `"gaussian"`, as above, or `"linear"`, which is \eqn{1 - d / \sigma}
@@ -47,12 +48,12 @@
 #' fit
 #' predict(fit, musk1[1:3, ], type = "prob")
 #' @export
-mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = TRUE, prototypes = NULL,
+mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = "sd", prototypes = NULL,
                      similarity = "gaussian", calibrate = NULL, robust = NULL) {
   if (!identical(prototypes, Inf)) prototypes <- check_count(prototypes, null_ok = TRUE)
   params <- list(
     base = check_base(base), sigma = check_positive(sigma, null_ok = TRUE),
-    scale = check_feature_scale(scale), prototypes = prototypes,
+    scale = check_scale(scale, "robust"), prototypes = prototypes,
     similarity = check_choice(similarity, c("gaussian", "linear"))
   )
   new_table_learner("mi_miles", params, calibrate, robust)

@@ -77,18 +77,15 @@ join_shares <- function(shares, width, covariates) {
   c(shares %||% rep(1, width), covariates$shares %||% rep(1, length(stack_features(covariates))))
 }
 
-# A bag learner's `scale` argument, and the recipe that it asks for.
-check_feature_scale <- function(scale) {
-  if (!isTRUE(scale) && !isFALSE(scale) && !identical(scale, "robust")) {
-    abort_argument("scale", "TRUE, FALSE or 'robust'", scale)
-  }
-  scale
+# Every `scale` argument, as a word. `also` has the words that only this learner takes.
+check_scale <- function(scale, also = NULL) {
+  if (isTRUE(scale)) return("sd")
+  if (isFALSE(scale)) return("none")
+  check_choice(scale, c("sd", "range", "none", also))
 }
 
-feature_scale <- function(params) {
-  scale <- params[["scale"]]
-  if (is.character(scale)) scale else if (isTRUE(scale)) "sd" else "none"
-}
+# The recipe that a bag learner's settings ask for. Saved fits may hold TRUE or FALSE.
+feature_scale <- function(params) check_scale(params[["scale"]] %||% "none", "robust")
 
 # A factor becomes an indicator for each level seen, or one for the second of two. Its fill is the
 # commonest level. A robust recipe has indicators for the 100 commonest only.

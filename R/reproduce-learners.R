@@ -49,7 +49,7 @@ foulds_bases <- function() {
 }
 
 foulds_miles <- function(base) {
-  mi_miles(base, sigma = sqrt(8e5), scale = FALSE, prototypes = Inf, calibrate = FALSE)
+  mi_miles(base, sigma = sqrt(8e5), scale = "none", prototypes = Inf, calibrate = FALSE)
 }
 
 # The last candidate wins a tie, so each grid ascends.
