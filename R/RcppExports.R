@@ -17,8 +17,8 @@ cpp_run_batch <- function(learner, table, folds, seeds, step, settings) {
     .Call(`_multinst_cpp_run_batch`, learner, table, folds, seeds, step, settings)
 }
 
-cpp_fit_base <- function(learner, table, sample, path, seed, settings) {
-    .Call(`_multinst_cpp_fit_base`, learner, table, sample, path, seed, settings)
+cpp_fit_base <- function(learner, table, targets, path, seed, settings) {
+    .Call(`_multinst_cpp_fit_base`, learner, table, targets, path, seed, settings)
 }
 
 cpp_predict_base <- function(model, table, settings) {
@@ -29,12 +29,12 @@ cpp_used_columns <- function(model, width) {
     .Call(`_multinst_cpp_used_columns`, model, width)
 }
 
-cpp_fit_balls <- function(distances, sample, rounds, seed, settings) {
-    .Call(`_multinst_cpp_fit_balls`, distances, sample, rounds, seed, settings)
+cpp_fit_balls <- function(distances, targets, rounds, seed, settings) {
+    .Call(`_multinst_cpp_fit_balls`, distances, targets, rounds, seed, settings)
 }
 
-cpp_fit_bag_boost <- function(base, instances, sizes, sample, rounds, seed, settings) {
-    .Call(`_multinst_cpp_fit_bag_boost`, base, instances, sizes, sample, rounds, seed, settings)
+cpp_fit_bag_boost <- function(base, instances, sizes, targets, rounds, seed, settings) {
+    .Call(`_multinst_cpp_fit_bag_boost`, base, instances, sizes, targets, rounds, seed, settings)
 }
 
 cpp_recalibrate <- function(scores, targets, settings) {
@@ -89,12 +89,12 @@ cpp_check_model <- function(model) {
     invisible(.Call(`_multinst_cpp_check_model`, model))
 }
 
-cpp_fit_bag_logistic <- function(stack, sample, params, settings) {
-    .Call(`_multinst_cpp_fit_bag_logistic`, stack, sample, params, settings)
+cpp_fit_bag_logistic <- function(stack, targets, params, settings) {
+    .Call(`_multinst_cpp_fit_bag_logistic`, stack, targets, params, settings)
 }
 
-cpp_fit_diverse_density <- function(stack, sample, learner, settings) {
-    .Call(`_multinst_cpp_fit_diverse_density`, stack, sample, learner, settings)
+cpp_fit_diverse_density <- function(stack, targets, learner, settings) {
+    .Call(`_multinst_cpp_fit_diverse_density`, stack, targets, learner, settings)
 }
 
 cpp_diverse_density_scores <- function(model, stack, settings) {
@@ -105,12 +105,12 @@ cpp_pool_scores <- function(scores, sizes, curve, pool, settings) {
     .Call(`_multinst_cpp_pool_scores`, scores, sizes, curve, pool, settings)
 }
 
-cpp_bag_loss <- function(scores, sizes, sample, pool, settings) {
-    .Call(`_multinst_cpp_bag_loss`, scores, sizes, sample, pool, settings)
+cpp_bag_loss <- function(scores, sizes, targets, pool, settings) {
+    .Call(`_multinst_cpp_bag_loss`, scores, sizes, targets, pool, settings)
 }
 
-cpp_concept_loss <- function(point, stack, sample, pool, penalty, settings) {
-    .Call(`_multinst_cpp_concept_loss`, point, stack, sample, pool, penalty, settings)
+cpp_concept_loss <- function(point, stack, targets, pool, penalty, settings) {
+    .Call(`_multinst_cpp_concept_loss`, point, stack, targets, pool, penalty, settings)
 }
 
 cpp_miles_own <- function(stack, chosen, sigma, settings, linear = FALSE) {
@@ -173,12 +173,12 @@ cpp_symmetric_eigen <- function(x, settings) {
     .Call(`_multinst_cpp_symmetric_eigen`, x, settings)
 }
 
-cpp_relieff <- function(x, sample, search, settings) {
-    .Call(`_multinst_cpp_relieff`, x, sample, search, settings)
+cpp_relieff <- function(x, targets, search, settings) {
+    .Call(`_multinst_cpp_relieff`, x, targets, search, settings)
 }
 
-cpp_relief_log_p <- function(x, features, sample, search, settings) {
-    .Call(`_multinst_cpp_relief_log_p`, x, features, sample, search, settings)
+cpp_relief_log_p <- function(x, features, targets, search, settings) {
+    .Call(`_multinst_cpp_relief_log_p`, x, features, targets, search, settings)
 }
 
 cpp_bag_layouts <- function(bags) {
@@ -233,12 +233,12 @@ cpp_weka_folds <- function(classes, count, seed) {
     .Call(`_multinst_cpp_weka_folds`, classes, count, seed)
 }
 
-cpp_fit_set_svm <- function(stack, sample, params, costs, settings) {
-    .Call(`_multinst_cpp_fit_set_svm`, stack, sample, params, costs, settings)
+cpp_fit_set_svm <- function(stack, targets, params, costs, settings) {
+    .Call(`_multinst_cpp_fit_set_svm`, stack, targets, params, costs, settings)
 }
 
-cpp_fit_max_svm <- function(stack, sample, params, settings) {
-    .Call(`_multinst_cpp_fit_max_svm`, stack, sample, params, settings)
+cpp_fit_max_svm <- function(stack, targets, params, settings) {
+    .Call(`_multinst_cpp_fit_max_svm`, stack, targets, params, settings)
 }
 
 cpp_predict_bag_svm <- function(model, stack, settings) {
@@ -249,8 +249,8 @@ cpp_instance_scores <- function(model, instances, settings) {
     .Call(`_multinst_cpp_instance_scores`, model, instances, settings)
 }
 
-cpp_fit_bag_forest <- function(reader, sample, params, seed, settings) {
-    .Call(`_multinst_cpp_fit_bag_forest`, reader, sample, params, seed, settings)
+cpp_fit_bag_forest <- function(reader, targets, params, seed, settings) {
+    .Call(`_multinst_cpp_fit_bag_forest`, reader, targets, params, seed, settings)
 }
 
 cpp_predict_bag_forest <- function(model, reader, settings) {

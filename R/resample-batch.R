@@ -29,7 +29,7 @@ run_batch <- function(splits, task, learner, step) {
   labelled <- c(test, task[c("label", "outcome", "weights", "balanced", "group")])
   folds <- lapply(splits, function(split) {
     train <- drop_unused(subset_bags(labelled, split$train))
-    list(train = train, test = subset_bags(test, split$test), sample = rows$targets(train))
+    list(train = train, test = subset_bags(test, split$test), targets = rows$targets(train))
   })
   if (!all(vapply(folds, function(fold) identical(fold$train$outcome, task$outcome), NA))) {
     return(map_jobs(splits, run_fold, task, learner, step = step))

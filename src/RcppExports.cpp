@@ -59,17 +59,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_base
-Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path, int seed, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_base(SEXP learnerSEXP, SEXP tableSEXP, SEXP sampleSEXP, SEXP pathSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& targets, SEXP path, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_base(SEXP learnerSEXP, SEXP tableSEXP, SEXP targetsSEXP, SEXP pathSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type learner(learnerSEXP);
     Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_base(learner, table, sample, path, seed, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_base(learner, table, targets, path, seed, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -97,32 +97,32 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_balls
-Rcpp::List cpp_fit_balls(SEXP distances, const Rcpp::List& sample, int rounds, int seed, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_balls(SEXP distancesSEXP, SEXP sampleSEXP, SEXP roundsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_balls(SEXP distances, const Rcpp::List& targets, int rounds, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_balls(SEXP distancesSEXP, SEXP targetsSEXP, SEXP roundsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< int >::type rounds(roundsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_balls(distances, sample, rounds, seed, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_balls(distances, targets, rounds, seed, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_fit_bag_boost
-Rcpp::List cpp_fit_bag_boost(const Rcpp::List& base, SEXP instances, const std::vector<int>& sizes, const Rcpp::List& sample, int rounds, int seed, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_bag_boost(SEXP baseSEXP, SEXP instancesSEXP, SEXP sizesSEXP, SEXP sampleSEXP, SEXP roundsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_bag_boost(const Rcpp::List& base, SEXP instances, const std::vector<int>& sizes, const Rcpp::List& targets, int rounds, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_bag_boost(SEXP baseSEXP, SEXP instancesSEXP, SEXP sizesSEXP, SEXP targetsSEXP, SEXP roundsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type base(baseSEXP);
     Rcpp::traits::input_parameter< SEXP >::type instances(instancesSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< int >::type rounds(roundsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_boost(base, instances, sizes, sample, rounds, seed, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_boost(base, instances, sizes, targets, rounds, seed, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -272,28 +272,28 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_bag_logistic
-Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_bag_logistic(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& targets, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_bag_logistic(SEXP stackSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_logistic(stack, sample, params, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_logistic(stack, targets, params, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_fit_diverse_density
-Rcpp::List cpp_fit_diverse_density(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& learner, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_diverse_density(SEXP stackSEXP, SEXP sampleSEXP, SEXP learnerSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_diverse_density(const Rcpp::List& stack, const Rcpp::List& targets, const Rcpp::List& learner, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_diverse_density(SEXP stackSEXP, SEXP targetsSEXP, SEXP learnerSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type learner(learnerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_diverse_density(stack, sample, learner, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_diverse_density(stack, targets, learner, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -324,31 +324,31 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_bag_loss
-Rcpp::List cpp_bag_loss(SEXP scores, const std::vector<int>& sizes, const Rcpp::List& sample, const std::string& pool, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_bag_loss(SEXP scoresSEXP, SEXP sizesSEXP, SEXP sampleSEXP, SEXP poolSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_bag_loss(SEXP scores, const std::vector<int>& sizes, const Rcpp::List& targets, const std::string& pool, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_bag_loss(SEXP scoresSEXP, SEXP sizesSEXP, SEXP targetsSEXP, SEXP poolSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type pool(poolSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_bag_loss(scores, sizes, sample, pool, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_bag_loss(scores, sizes, targets, pool, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_concept_loss
-Rcpp::List cpp_concept_loss(const std::vector<double>& point, const Rcpp::List& stack, const Rcpp::List& sample, const std::string& pool, double penalty, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_concept_loss(SEXP pointSEXP, SEXP stackSEXP, SEXP sampleSEXP, SEXP poolSEXP, SEXP penaltySEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_concept_loss(const std::vector<double>& point, const Rcpp::List& stack, const Rcpp::List& targets, const std::string& pool, double penalty, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_concept_loss(SEXP pointSEXP, SEXP stackSEXP, SEXP targetsSEXP, SEXP poolSEXP, SEXP penaltySEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<double>& >::type point(pointSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type pool(poolSEXP);
     Rcpp::traits::input_parameter< double >::type penalty(penaltySEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_concept_loss(point, stack, sample, pool, penalty, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_concept_loss(point, stack, targets, pool, penalty, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -539,29 +539,29 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_relieff
-std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& sample, const Rcpp::List& search, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_relieff(SEXP xSEXP, SEXP sampleSEXP, SEXP searchSEXP, SEXP settingsSEXP) {
+std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& targets, const Rcpp::List& search, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_relieff(SEXP xSEXP, SEXP targetsSEXP, SEXP searchSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_relieff(x, sample, search, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_relieff(x, targets, search, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_relief_log_p
-std::vector<double> cpp_relief_log_p(const Rcpp::List& x, SEXP features, const Rcpp::List& sample, const Rcpp::List& search, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_relief_log_p(SEXP xSEXP, SEXP featuresSEXP, SEXP sampleSEXP, SEXP searchSEXP, SEXP settingsSEXP) {
+std::vector<double> cpp_relief_log_p(const Rcpp::List& x, SEXP features, const Rcpp::List& targets, const Rcpp::List& search, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_relief_log_p(SEXP xSEXP, SEXP featuresSEXP, SEXP targetsSEXP, SEXP searchSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type search(searchSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_relief_log_p(x, features, sample, search, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_relief_log_p(x, features, targets, search, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -724,29 +724,29 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_set_svm
-Rcpp::List cpp_fit_set_svm(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const std::vector<double>& costs, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_set_svm(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP costsSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_set_svm(const Rcpp::List& stack, const Rcpp::List& targets, const Rcpp::List& params, const std::vector<double>& costs, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_set_svm(SEXP stackSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP costsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type costs(costsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_set_svm(stack, sample, params, costs, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_set_svm(stack, targets, params, costs, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_fit_max_svm
-Rcpp::List cpp_fit_max_svm(const Rcpp::List& stack, const Rcpp::List& sample, const Rcpp::List& params, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_max_svm(SEXP stackSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_max_svm(const Rcpp::List& stack, const Rcpp::List& targets, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_max_svm(SEXP stackSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_max_svm(stack, sample, params, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_max_svm(stack, targets, params, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -775,16 +775,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_bag_forest
-Rcpp::List cpp_fit_bag_forest(const Rcpp::List& reader, const Rcpp::List& sample, const Rcpp::List& params, int seed, const Rcpp::List& settings);
-RcppExport SEXP _multinst_cpp_fit_bag_forest(SEXP readerSEXP, SEXP sampleSEXP, SEXP paramsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_fit_bag_forest(const Rcpp::List& reader, const Rcpp::List& targets, const Rcpp::List& params, int seed, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_fit_bag_forest(SEXP readerSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP seedSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type reader(readerSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_forest(reader, sample, params, seed, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_bag_forest(reader, targets, params, seed, settings));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -128,17 +128,17 @@ BagSet as_bag_set(const Rcpp::List& stack) {
   return bags;
 }
 
-Sample as_sample(const Rcpp::List& sample) {
-  Sample result;
-  SEXP label = sample["label"];
+Targets as_targets(const Rcpp::List& targets) {
+  Targets result;
+  SEXP label = targets["label"];
   if (Rf_isFactor(label)) {
     result.class_count = Rf_nlevels(label);
     result.classes = from_zero(label);
   } else {
     result.values = Rcpp::as<std::vector<double>>(label);
   }
-  result.weights = Rcpp::as<std::vector<double>>(sample["weights"]);
-  result.groups = from_zero(sample["group"]);
+  result.weights = Rcpp::as<std::vector<double>>(targets["weights"]);
+  result.groups = from_zero(targets["group"]);
   return result;
 }
 

@@ -28,8 +28,8 @@ std::vector<std::size_t> as_places(SEXP indices);
 // An R matrix whose numbers are not yet set.
 Rcpp::NumericMatrix allocate_matrix(std::size_t rows, std::size_t cols);
 
-// From new_sample() in R.
-Sample as_sample(const Rcpp::List& sample);
+// From new_targets() in R.
+Targets as_targets(const Rcpp::List& targets);
 
 Matrix as_matrix(SEXP x);
 Record as_record(SEXP list);
@@ -70,11 +70,11 @@ std::invoke_result_t<Body, const Runtime&> with_ready_runtime(const Rcpp::List& 
 
 // What a bag learner's binding gets from R.
 struct BagProblem {
-  BagProblem(const Rcpp::List& stack, const Rcpp::List& sample, SEXP params)
-      : bags(as_bag_set(stack)), sample(as_sample(sample)), params(as_record(params)) {}
+  BagProblem(const Rcpp::List& stack, const Rcpp::List& targets, SEXP params)
+      : bags(as_bag_set(stack)), targets(as_targets(targets)), params(as_record(params)) {}
 
   BagSet bags;
-  Sample sample;
+  Targets targets;
   Record params;
 };
 

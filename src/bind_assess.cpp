@@ -25,7 +25,7 @@ Rcpp::NumericMatrix cpp_class_metrics(SEXP label, const Rcpp::NumericMatrix& val
   return to_r(table);
 }
 
-// Each fold has the stacks `train` and `test`, whose values are `table`, and a `sample`. `step` is
+// Each fold has the stacks `train` and `test`, whose values are `table`, and `targets`. `step` is
 // a function of a number of finished folds.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_run_batch(const Rcpp::List& learner, SEXP table, const Rcpp::List& folds,
@@ -34,7 +34,7 @@ Rcpp::List cpp_run_batch(const Rcpp::List& learner, SEXP table, const Rcpp::List
   std::vector<FoldJob> jobs;
   for (const Rcpp::List fold : folds) {
     jobs.push_back({RowChoice(as_bag_set(fold["train"]).rows()),
-                    RowChoice(as_bag_set(fold["test"]).rows()), as_sample(fold["sample"]),
+                    RowChoice(as_bag_set(fold["test"]).rows()), as_targets(fold["targets"]),
                     seeds.at(jobs.size())});
   }
   const auto report = [&](std::size_t count) { step(static_cast<int>(count)); };

@@ -10,15 +10,15 @@ using namespace multinst;
 // A fit to a smaller table has no step that is worth a second thread.
 constexpr std::size_t kLeastSharedCells = 4096;
 
-Rcpp::List multinst::fit_and_save(const Trainer& trainer, const Table& x, const Sample& sample,
+Rcpp::List multinst::fit_and_save(const Trainer& trainer, const Table& x, const Targets& targets,
                                   const std::vector<double>& path, int seed,
                                   const Runtime& runtime) {
   std::vector<ModelPtr> models;
   const auto fit = [&] {
     if (path.empty()) {
-      models.push_back(trainer.fit(sample, Random(seed), runtime));
+      models.push_back(trainer.fit(targets, Random(seed), runtime));
     } else {
-      models = trainer.fit_path(sample, path, Random(seed), runtime);
+      models = trainer.fit_path(targets, path, Random(seed), runtime);
     }
   };
   if (trainer.is_thread_safe() && x.rows() * x.cols() >= kLeastSharedCells) {
@@ -33,13 +33,13 @@ Rcpp::List multinst::fit_and_save(const Trainer& trainer, const Table& x, const 
 
 // One model, or one for each value of `path` if that is not NULL.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& sample, SEXP path,
+Rcpp::List cpp_fit_base(const Rcpp::List& learner, SEXP table, const Rcpp::List& targets, SEXP path,
                         int seed, const Rcpp::List& settings) {
   return with_runtime(settings, [&](const Runtime& runtime) {
     const Table x = as_table(table);
     const TrainerPtr trainer = prepare(as_record(learner), x, runtime);
     const auto steps = Rf_isNull(path) ? Record::Doubles() : Rcpp::as<Record::Doubles>(path);
-    return fit_and_save(*trainer, x, as_sample(sample), steps, seed, runtime);
+    return fit_and_save(*trainer, x, as_targets(targets), steps, seed, runtime);
   });
 }
 

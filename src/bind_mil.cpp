@@ -27,20 +27,20 @@ Pool as_pool(const std::string& name) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& sample,
+Rcpp::List cpp_fit_bag_logistic(const Rcpp::List& stack, const Rcpp::List& targets,
                                 const Rcpp::List& params, const Rcpp::List& settings) {
-  const BagProblem problem(stack, sample, params);
+  const BagProblem problem(stack, targets, params);
   return to_r(with_ready_runtime(settings, [&](const Runtime& runtime) {
-    return fit_bag_logistic(problem.bags, problem.sample, problem.params, runtime).save();
+    return fit_bag_logistic(problem.bags, problem.targets, problem.params, runtime).save();
   }));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_diverse_density(const Rcpp::List& stack, const Rcpp::List& sample,
+Rcpp::List cpp_fit_diverse_density(const Rcpp::List& stack, const Rcpp::List& targets,
                                    const Rcpp::List& learner, const Rcpp::List& settings) {
-  const BagProblem problem(stack, sample, learner);
+  const BagProblem problem(stack, targets, learner);
   return to_r(with_ready_runtime(settings, [&](const Runtime& runtime) {
-    return fit_diverse_density(problem.bags, problem.sample, problem.params, runtime);
+    return fit_diverse_density(problem.bags, problem.targets, problem.params, runtime);
   }));
 }
 
@@ -67,11 +67,11 @@ Rcpp::List cpp_pool_scores(const std::vector<double>& scores, const std::vector<
 // For the tests: the bags' loss under the logistic curve, and its gradient by the instances'
 // scores.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_bag_loss(SEXP scores, const std::vector<int>& sizes, const Rcpp::List& sample,
+Rcpp::List cpp_bag_loss(SEXP scores, const std::vector<int>& sizes, const Rcpp::List& targets,
                         const std::string& pool, const Rcpp::List& settings) {
   const Runtime runtime = as_runtime(settings);
   const Membership bags = Membership::each({sizes.begin(), sizes.end()});
-  const Sample labels = as_sample(sample);
+  const Targets labels = as_targets(targets);
   Matrix slopes(bags.instance_count, 1);
   const double value = BagLoss(bags, labels, Curve::logistic, as_pool(pool), runtime)
                            .evaluate(as_matrix(scores), slopes);
@@ -81,11 +81,11 @@ Rcpp::List cpp_bag_loss(SEXP scores, const std::vector<int>& sizes, const Rcpp::
 // For the tests: the objective of diverse density, and its gradient.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_concept_loss(const std::vector<double>& point, const Rcpp::List& stack,
-                            const Rcpp::List& sample, const std::string& pool, double penalty,
+                            const Rcpp::List& targets, const std::string& pool, double penalty,
                             const Rcpp::List& settings) {
   const Runtime runtime = as_runtime(settings);
   const BagSet set = as_bag_set(stack);
-  const Sample labels = as_sample(sample);
+  const Targets labels = as_targets(targets);
   std::vector<std::size_t> rows;
   const Membership bags = Membership::distinct(set, rows, runtime);
   const Panels instances(Points(set.table, rows, runtime));

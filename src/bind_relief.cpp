@@ -20,15 +20,15 @@ ReliefSearch as_search(const Rcpp::List& search) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& sample,
+std::vector<double> cpp_relieff(const Rcpp::List& x, const Rcpp::List& targets,
                                 const Rcpp::List& search, const Rcpp::List& settings) {
-  return relieff(as_bag_set(x), as_sample(sample), as_search(search), as_runtime(settings));
+  return relieff(as_bag_set(x), as_targets(targets), as_search(search), as_runtime(settings));
 }
 
 // `features` numbers the feature that each column of x belongs to.
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_relief_log_p(const Rcpp::List& x, SEXP features, const Rcpp::List& sample,
+std::vector<double> cpp_relief_log_p(const Rcpp::List& x, SEXP features, const Rcpp::List& targets,
                                      const Rcpp::List& search, const Rcpp::List& settings) {
-  return log_p_values(as_bag_set(x), from_zero(features), as_sample(sample), as_search(search),
+  return log_p_values(as_bag_set(x), from_zero(features), as_targets(targets), as_search(search),
                       as_runtime(settings));
 }

@@ -36,12 +36,12 @@ TrainerPtr multinst::prepare_svm_l1(const Record& params, const Table& x, const 
 // Here a stack's `values` must be its instances, bag after bag.
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_set_svm(const Rcpp::List& stack, const Rcpp::List& sample,
+Rcpp::List cpp_fit_set_svm(const Rcpp::List& stack, const Rcpp::List& targets,
                            const Rcpp::List& params, const std::vector<double>& costs,
                            const Rcpp::List& settings) {
-  const BagProblem problem(stack, sample, params);
+  const BagProblem problem(stack, targets, params);
   const Record::Records models = with_ready_runtime(settings, [&](const Runtime& runtime) {
-    return fit_set_svm(problem.bags, problem.sample, problem.params, costs, runtime);
+    return fit_set_svm(problem.bags, problem.targets, problem.params, costs, runtime);
   });
   Rcpp::List saved(models.size());
   for (R_xlen_t i = 0; i < saved.size(); ++i) saved[i] = to_r(models[i]);
@@ -49,11 +49,11 @@ Rcpp::List cpp_fit_set_svm(const Rcpp::List& stack, const Rcpp::List& sample,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_max_svm(const Rcpp::List& stack, const Rcpp::List& sample,
+Rcpp::List cpp_fit_max_svm(const Rcpp::List& stack, const Rcpp::List& targets,
                            const Rcpp::List& params, const Rcpp::List& settings) {
-  const BagProblem problem(stack, sample, params);
+  const BagProblem problem(stack, targets, params);
   return to_r(with_ready_runtime(settings, [&](const Runtime& runtime) {
-    return fit_max_svm(problem.bags, problem.sample, problem.params, runtime);
+    return fit_max_svm(problem.bags, problem.targets, problem.params, runtime);
   }));
 }
 

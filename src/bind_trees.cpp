@@ -26,10 +26,10 @@ BagBlocks as_bag_blocks(const Rcpp::List& reader) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_bag_forest(const Rcpp::List& reader, const Rcpp::List& sample,
+Rcpp::List cpp_fit_bag_forest(const Rcpp::List& reader, const Rcpp::List& targets,
                               const Rcpp::List& params, int seed, const Rcpp::List& settings) {
   return with_runtime(settings, [&](const Runtime& runtime) {
-    return to_r(fit_bag_forest(as_bag_blocks(reader), as_sample(sample), as_record(params),
+    return to_r(fit_bag_forest(as_bag_blocks(reader), as_targets(targets), as_record(params),
                                Random(seed), runtime));
   });
 }

@@ -44,13 +44,13 @@ class UserTrainer : public Trainer {
  public:
   UserTrainer(Record::Foreign user, const Table& x) : user_(std::move(user)), x_(copy_to_r(x)) {}
 
-  ModelPtr fit(const Sample& sample, Random random, const Runtime&) const override {
+  ModelPtr fit(const Targets& targets, Random random, const Runtime&) const override {
     // First, because it refuses any thread but the main one.
     const Rcpp::Function fit_in_r = package_function("fit_user_learner");
-    const Rcpp::RObject y(sample.is_regression() ? Rcpp::wrap(sample.values)
-                                                 : Rcpp::wrap(sample.classes));
+    const Rcpp::RObject y(targets.is_regression() ? Rcpp::wrap(targets.values)
+                                                  : Rcpp::wrap(targets.classes));
     const auto seed = static_cast<int>(random.below(std::numeric_limits<int>::max()));
-    const Rcpp::RObject fitted = fit_in_r(to_r(user_), x_, y, sample.weights, seed);
+    const Rcpp::RObject fitted = fit_in_r(to_r(user_), x_, y, targets.weights, seed);
     return std::make_unique<UserModel>(as_foreign(fitted));
   }
 

@@ -10,7 +10,7 @@ template <Term kTerm>
 struct AddStrip {
   template <int Lanes>
   MULTINST_INLINE static void run(const Packed& rows, std::size_t begin, const Packed& cols,
-                                  const Target& target) {
+                                  const Destination& destination) {
     // Only AVX-512 has the registers for three panels at once.
     constexpr int kPanels = Lanes == 8 ? 3 : 1;
     const std::size_t end = std::min(round_up(rows.count(), kMaxLanes), begin + kStrip);
@@ -18,16 +18,17 @@ struct AddStrip {
     for (std::size_t j = 0; j < cols.count() && !(lower && j >= end); j += Lanes) {
       std::size_t i = lower ? std::max(begin, j - j % kMaxLanes) : begin;
       for (; i + kPanels * kMaxLanes <= end; i += kPanels * kMaxLanes) {
-        add_tile<Lanes, kPanels * kMaxLanes / Lanes>(rows, i, cols, j, target);
+        add_tile<Lanes, kPanels * kMaxLanes / Lanes>(rows, i, cols, j, destination);
       }
-      for (; i < end; i += kMaxLanes) add_tile<Lanes, kMaxLanes / Lanes>(rows, i, cols, j, target);
+      for (; i < end; i += kMaxLanes)
+        add_tile<Lanes, kMaxLanes / Lanes>(rows, i, cols, j, destination);
     }
   }
 
   // `Height` vectors of rows by `Lanes` columns.
   template <int Lanes, int Height>
   MULTINST_INLINE static void add_tile(const Packed& rows, std::size_t i, const Packed& cols,
-                                       std::size_t j, const Target& target) {
+                                       std::size_t j, const Destination& destination) {
     const std::size_t depth = rows.depth();
     const double *left = rows.point(i), *right = cols.point(j);
     Vec<Lanes> sums[Lanes][Height] = {};
@@ -44,10 +45,10 @@ struct AddStrip {
     double tile[Lanes * Height * Lanes];
     store_tile(tile, Height * Lanes, sums);
     const std::size_t height = std::min<std::size_t>(Height * Lanes, rows.count() - i);
-    const double factor = target.factor;
+    const double factor = destination.factor;
     for (std::size_t c = 0; c < std::min<std::size_t>(Lanes, cols.count() - j); ++c) {
       const double* from = tile + c * Height * Lanes;
-      double* to = target.out + (j + c) * target.stride + i;
+      double* to = destination.out + (j + c) * destination.stride + i;
       std::size_t r = 0;
       for (Vec<Lanes> sum, more; r + Lanes <= height; r += Lanes) {
         load(sum, to + r);
@@ -62,7 +63,7 @@ struct AddStrip {
 
 }  // namespace
 
-void add_sums(const Packed& rows, const Packed& cols, const Target& target,
+void add_sums(const Packed& rows, const Packed& cols, const Destination& destination,
               const Runtime& runtime) {
   const std::size_t strips = round_up(rows.count(), kStrip) / kStrip;
   const double cost = 0.012 * static_cast<double>(kStrip * cols.count() * rows.depth());
@@ -70,10 +71,10 @@ void add_sums(const Packed& rows, const Packed& cols, const Target& target,
     for (std::size_t strip = begin; strip < end; ++strip) {
       // From the bottom, so that the short strips of a triangle come last.
       const std::size_t first = (strips - 1 - strip) * kStrip;
-      if (target.term == Term::squared) {
-        dispatch<AddStrip<Term::squared>>(runtime.simd(), rows, first, cols, target);
+      if (destination.term == Term::squared) {
+        dispatch<AddStrip<Term::squared>>(runtime.simd(), rows, first, cols, destination);
       } else {
-        dispatch<AddStrip<Term::product>>(runtime.simd(), rows, first, cols, target);
+        dispatch<AddStrip<Term::product>>(runtime.simd(), rows, first, cols, destination);
       }
     }
   });

@@ -64,7 +64,7 @@ class Packed {
 };
 
 // Where sums go: out[i + j * stride] += factor * the sum of `term` over row i and column j.
-struct Target {
+struct Destination {
   double* out;
   std::size_t stride;
   double factor = 1;
@@ -72,30 +72,31 @@ struct Target {
 };
 
 // If `rows` and `cols` are one object, what lies above the diagonal becomes meaningless.
-void add_sums(const Packed& rows, const Packed& cols, const Target& target, const Runtime& runtime);
+void add_sums(const Packed& rows, const Packed& cols, const Destination& destination,
+              const Runtime& runtime);
 
 // Adds X %*% t(X), on and below the diagonal, for the `count` by `depth` matrix X of these entries.
 template <class Entry>
-void add_gram(std::size_t count, std::size_t depth, const Entry& entry, const Target& target,
-              const Runtime& runtime) {
+void add_gram(std::size_t count, std::size_t depth, const Entry& entry,
+              const Destination& destination, const Runtime& runtime) {
   Packed packed;
   for (std::size_t first = 0; first < depth; first += Packed::kDepth) {
     runtime.poll();
     packed.fill(count, first, depth, entry, runtime);
-    add_sums(packed, packed, target, runtime);
+    add_sums(packed, packed, destination, runtime);
   }
 }
 
 // Adds A %*% t(B), where A has `rows` rows, B has `cols` rows, and both have `depth` columns.
 template <class Left, class Right>
 void add_product(std::size_t rows, std::size_t cols, std::size_t depth, const Left& a,
-                 const Right& b, const Target& target, const Runtime& runtime) {
+                 const Right& b, const Destination& destination, const Runtime& runtime) {
   Packed left, right;
   for (std::size_t first = 0; first < depth; first += Packed::kDepth) {
     runtime.poll();
     left.fill(rows, first, depth, a, runtime);
     right.fill(cols, first, depth, b, runtime);
-    add_sums(left, right, target, runtime);
+    add_sums(left, right, destination, runtime);
   }
 }
 

@@ -25,7 +25,7 @@ FoldOutcome run_fold(const Record& learner, const Table& x, const FoldJob& job,
   using Seconds = std::chrono::duration<double>;
   const Clock::time_point started = Clock::now();
   const ModelPtr model = prepare(learner, RowCopy(x, job.train, runtime).table, runtime)
-                             ->fit(job.sample, Random(job.seed), runtime);
+                             ->fit(job.targets, Random(job.seed), runtime);
   const Clock::time_point trained = Clock::now();
   return {model->predict(RowCopy(x, job.test, runtime).table, runtime),
           Seconds(trained - started).count(), Seconds(Clock::now() - trained).count(),

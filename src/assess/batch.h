@@ -14,7 +14,7 @@ namespace multinst {
 
 struct FoldJob {
   RowChoice train, test;
-  Sample sample;  // of the training rows
+  Targets targets;  // of the training rows
   int seed;
 };
 

@@ -192,18 +192,18 @@ class ColumnFitter {
   std::vector<std::uint64_t> seen_;
 };
 
-ColumnFitter::Rows rows_by_class(const Sample& sample) {
-  ColumnFitter::Rows sorted{weighted_rows(sample.weights),
+ColumnFitter::Rows rows_by_class(const Targets& targets) {
+  ColumnFitter::Rows sorted{weighted_rows(targets.weights),
                             {},
-                            std::vector<std::size_t>(sample.class_count + 1, 0),
-                            std::vector<double>(sample.class_count, 0.0)};
+                            std::vector<std::size_t>(targets.class_count + 1, 0),
+                            std::vector<double>(targets.class_count, 0.0)};
   std::stable_sort(sorted.rows.begin(), sorted.rows.end(), [&](std::size_t a, std::size_t b) {
-    return sample.classes[a] < sample.classes[b];
+    return targets.classes[a] < targets.classes[b];
   });
   for (const std::size_t row : sorted.rows) {
-    sorted.weights.push_back(sample.weights[row]);
-    sorted.totals[sample.classes[row]] += sample.weights[row];
-    ++sorted.starts[sample.classes[row] + 1];
+    sorted.weights.push_back(targets.weights[row]);
+    sorted.totals[targets.classes[row]] += targets.weights[row];
+    ++sorted.starts[targets.classes[row] + 1];
   }
   std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
   return sorted;
@@ -221,10 +221,10 @@ class NaiveBayesTrainer : public Trainer {
  public:
   explicit NaiveBayesTrainer(const Table& x) : x_(x), first_copies_(x.first_copies()) {}
 
-  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    const ColumnFitter::Rows rows = rows_by_class(sample);
+  ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
+    const ColumnFitter::Rows rows = rows_by_class(targets);
     std::vector<double> precisions(x_.cols(), 0.0);
-    Matrix means(sample.class_count, x_.cols()), sds = means;
+    Matrix means(targets.class_count, x_.cols()), sds = means;
     runtime.parallel_ranges(x_.cols(), 4.0 * x_.rows(), [&](std::size_t begin, std::size_t end) {
       ColumnFitter fitter(rows, runtime.simd());
       for (std::size_t col = begin; col < end; ++col) {

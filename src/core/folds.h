@@ -22,20 +22,20 @@ void gather_classes(std::vector<int>& items, ClassOf class_of) {
 
 // Each row's fold, from 0. Whole groups are dealt out class by class, and nothing is random. A
 // group counts under the class of its first row.
-inline std::vector<int> deal_folds(const Sample& sample, int count) {
+inline std::vector<int> deal_folds(const Targets& targets, int count) {
   std::vector<int> groups, classes;
-  for (std::size_t row = 0; row < sample.groups.size(); ++row) {
-    const auto group = static_cast<std::size_t>(sample.groups[row]);
+  for (std::size_t row = 0; row < targets.groups.size(); ++row) {
+    const auto group = static_cast<std::size_t>(targets.groups[row]);
     if (group >= classes.size()) classes.resize(group + 1, -1);
     if (classes[group] >= 0) continue;
-    classes[group] = sample.classes[row];
-    groups.push_back(sample.groups[row]);
+    classes[group] = targets.classes[row];
+    groups.push_back(targets.groups[row]);
   }
   gather_classes(groups, [&](int group) { return classes[group]; });
   std::vector<int> by_group(classes.size()), folds;
   for (std::size_t i = 0; i < groups.size(); ++i) by_group[groups[i]] = static_cast<int>(i % count);
-  folds.reserve(sample.groups.size());
-  for (const int group : sample.groups) folds.push_back(by_group[group]);
+  folds.reserve(targets.groups.size());
+  for (const int group : targets.groups) folds.push_back(by_group[group]);
   return folds;
 }
 

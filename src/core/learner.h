@@ -15,7 +15,7 @@
 namespace multinst {
 
 // What one fit learns from, with one entry per row of the prepared table.
-struct Sample {
+struct Targets {
   bool is_regression() const { return class_count == 0; }
 
   int class_count = 0;          // 0 for numeric labels; with two classes, class 1 is positive
@@ -71,12 +71,12 @@ class Trainer {
  public:
   virtual ~Trainer() = default;
 
-  virtual ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const = 0;
+  virtual ModelPtr fit(const Targets& targets, Random random, const Runtime& runtime) const = 0;
 
   // One model for each value of the parameter that the learner's R method names as its `path`,
   // in the order given. Lets a solver start from the solution before.
-  virtual std::vector<ModelPtr> fit_path(const Sample&, const std::vector<double>& /*path*/, Random,
-                                         const Runtime&) const {
+  virtual std::vector<ModelPtr> fit_path(const Targets&, const std::vector<double>& /*path*/,
+                                         Random, const Runtime&) const {
     throw std::logic_error("This learner has no path.");
   }
 

@@ -36,12 +36,12 @@ class BaggingTrainer : public Trainer {
   BaggingTrainer(const Record& params, const Table& x, const Runtime& runtime)
       : base_(prepare(params.child("base"), x, runtime)), members_(params.integer("members")) {}
 
-  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
-    const Bootstrap bootstrap(sample, Resampling::rows);
+  ModelPtr fit(const Targets& targets, Random random, const Runtime& runtime) const override {
+    const Bootstrap bootstrap(targets, Resampling::rows);
     Members::Models members(members_);
     const auto fit_member = [&](std::size_t i) {
       Random own = random.stream(i);
-      Sample drawn = sample;
+      Targets drawn = targets;
       drawn.weights = bootstrap.draw(own);
       members[i] = base_->fit(drawn, own, runtime);
     };

@@ -77,22 +77,23 @@ class AdaBoostTrainer : public BoostTrainer {
 BoostTrainer::BoostTrainer(TrainerPtr base, int rounds, const Table& x)
     : x_(x), base_(std::move(base)), rounds_(rounds) {}
 
-ModelPtr BoostTrainer::fit(const Sample& sample, Random random, const Runtime& runtime) const {
-  return std::move(fit_path(sample, {static_cast<double>(rounds_)}, random, runtime)[0]);
+ModelPtr BoostTrainer::fit(const Targets& targets, Random random, const Runtime& runtime) const {
+  return std::move(fit_path(targets, {static_cast<double>(rounds_)}, random, runtime)[0]);
 }
 
-std::vector<ModelPtr> BoostTrainer::fit_path(const Sample& sample, const std::vector<double>& path,
-                                             Random random, const Runtime& runtime) const {
+std::vector<ModelPtr> BoostTrainer::fit_path(const Targets& targets,
+                                             const std::vector<double>& path, Random random,
+                                             const Runtime& runtime) const {
   Members::Models members;
   std::vector<double> votes;
-  Sample weighted = sample;
+  Targets weighted = targets;
   Flags is_wrong(x_.rows());
   const auto rounds = static_cast<std::size_t>(*std::max_element(path.begin(), path.end()));
   for (std::size_t round = 0; round < rounds; ++round) {
     runtime.poll();
     ModelPtr member = base_->fit(weighted, random.stream(round), runtime);
     const std::vector<int> called = member->classify(x_, runtime);
-    std::transform(called.begin(), called.end(), sample.classes.begin(), is_wrong.begin(),
+    std::transform(called.begin(), called.end(), targets.classes.begin(), is_wrong.begin(),
                    std::not_equal_to<>());
     const double vote = reweigh(weighted.weights, is_wrong);
     if (vote > 0 || round == 0) {

@@ -12,8 +12,8 @@ class BoostTrainer : public Trainer {
  public:
   BoostTrainer(TrainerPtr base, int rounds, const Table& x);
 
-  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override;
-  std::vector<ModelPtr> fit_path(const Sample& sample, const std::vector<double>& path,
+  ModelPtr fit(const Targets& targets, Random random, const Runtime& runtime) const override;
+  std::vector<ModelPtr> fit_path(const Targets& targets, const std::vector<double>& path,
                                  Random random, const Runtime& runtime) const override;
   bool is_thread_safe() const override { return base_->is_thread_safe(); }
 

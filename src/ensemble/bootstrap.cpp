@@ -4,15 +4,15 @@
 
 namespace multinst {
 
-Bootstrap::Bootstrap(const Sample& sample, Resampling resampling)
-    : sample_(sample), resampling_(resampling), units_(weighted_rows(sample.weights)) {
+Bootstrap::Bootstrap(const Targets& targets, Resampling resampling)
+    : targets_(targets), resampling_(resampling), units_(weighted_rows(targets.weights)) {
   if (resampling == Resampling::groups) {
-    for (std::size_t& unit : units_) unit = sample.groups[unit];
+    for (std::size_t& unit : units_) unit = targets.groups[unit];
     std::sort(units_.begin(), units_.end());
     units_.erase(std::unique(units_.begin(), units_.end()), units_.end());
   } else if (resampling == Resampling::rows) {
     double total = 0;
-    for (const std::size_t row : units_) cumulative_.push_back(total += sample.weights[row]);
+    for (const std::size_t row : units_) cumulative_.push_back(total += targets.weights[row]);
     const auto count = static_cast<double>(units_.size());
     for (double& sum : cumulative_) sum = sum / total * count;
     for (std::size_t i = 0, guide = 0; i < units_.size(); ++i) {
@@ -23,12 +23,12 @@ Bootstrap::Bootstrap(const Sample& sample, Resampling resampling)
 }
 
 std::vector<double> Bootstrap::draw(Random& random) const {
-  std::vector<double> weights = sample_.weights;
+  std::vector<double> weights = targets_.weights;
   if (resampling_ == Resampling::groups) {
     std::vector<double> draws(units_.back() + 1);
     for (std::size_t i = 0; i < units_.size(); ++i) ++draws[units_[random.below(units_.size())]];
     for (std::size_t row = 0; row < weights.size(); ++row) {
-      if (weights[row] > 0) weights[row] *= draws[sample_.groups[row]];
+      if (weights[row] > 0) weights[row] *= draws[targets_.groups[row]];
     }
   } else if (resampling_ == Resampling::rows) {
     std::fill(weights.begin(), weights.end(), 0.0);

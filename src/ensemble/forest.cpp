@@ -73,45 +73,46 @@ class ForestTrainer : public Trainer {
   ForestTrainer(Record params, const Table& x, const Runtime& runtime)
       : params_(std::move(params)),
         ranked_(x, runtime),
-        first_alike_(Twins::first_alike(ranked_, runtime)) {}
+        first_equal_(DuplicateRows::first_equal(ranked_, runtime)) {}
 
-  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
-    const std::size_t wanted = features_per_split(sample);
+  ModelPtr fit(const Targets& targets, Random random, const Runtime& runtime) const override {
+    const std::size_t wanted = features_per_split(targets);
     const auto new_chooser = [&](Random own) {
       return RandomColumns(ranked_, wanted, own, runtime.simd());
     };
     const auto value = [&](std::size_t row, int col) { return ranked_.table()(row, col); };
-    const ForestSettings settings(params_, sample, Resampling::rows);
-    return std::make_unique<ForestModel>(grow_forest(sample, Twins(first_alike_, sample), settings,
-                                                     random, new_chooser, value, runtime));
+    const ForestSettings settings(params_, targets, Resampling::rows);
+    return std::make_unique<ForestModel>(grow_forest(targets, DuplicateRows(first_equal_, targets),
+                                                     settings, random, new_chooser, value,
+                                                     runtime));
   }
 
  private:
-  std::size_t features_per_split(const Sample& sample) const {
+  std::size_t features_per_split(const Targets& targets) const {
     if (params_.has("features")) return params_.integer("features");
     const auto width = static_cast<double>(ranked_.table().cols());
     const double few = std::log2(std::max(width, 1.0)) + 1;
     // A third of a very wide table would cost far more than it gains.
     const double many = std::min(width / 3, 4 * std::sqrt(width));
-    return static_cast<std::size_t>(sample.is_regression() ? std::max(few, many) : few);
+    return static_cast<std::size_t>(targets.is_regression() ? std::max(few, many) : few);
   }
 
   Record params_;
   RankedTable ranked_;
-  std::vector<Row> first_alike_;
+  std::vector<Row> first_equal_;
 };
 
 }  // namespace
 
-ForestSettings::ForestSettings(const Record& params, const Sample& sample, Resampling usual)
+ForestSettings::ForestSettings(const Record& params, const Targets& targets, Resampling usual)
     : trees(params.integer("trees")),
-      min_node(sample.is_regression() ? 5 : 1),
+      min_node(targets.is_regression() ? 5 : 1),
       resampling(params.flag("out_of_bag") ? Resampling::groups : usual),
       keeps_out_of_bag(resampling == Resampling::groups) {
   // Drawing rows is drawing groups, if no two rows share one.
   if (params.has("held_out") && resampling == Resampling::rows) {
-    const int last_group = *std::max_element(sample.groups.begin(), sample.groups.end());
-    keeps_out_of_bag = static_cast<std::size_t>(last_group) + 1 == sample.groups.size();
+    const int last_group = *std::max_element(targets.groups.begin(), targets.groups.end());
+    keeps_out_of_bag = static_cast<std::size_t>(last_group) + 1 == targets.groups.size();
   }
   if (params.has("min_node")) min_node = params.integer("min_node");
 }

@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "ensemble/bootstrap.h"
+#include "tree/duplicate_rows.h"
 #include "tree/grow.h"
 #include "tree/tree.h"
-#include "tree/twins.h"
 
 namespace multinst {
 
 struct ForestSettings {
   // `usual` is the resampling when no out-of-bag predictions are asked for.
-  ForestSettings(const Record& params, const Sample& sample, Resampling usual);
+  ForestSettings(const Record& params, const Targets& targets, Resampling usual);
 
   std::size_t trees;
   double min_node;  // a node of this weight or less is a leaf
@@ -73,9 +73,10 @@ Matrix predict_out_of_bag(const Trees& trees, const std::vector<std::vector<bool
 
 // new_chooser(random) makes one tree's function from a NodeSample to an optional Branch.
 template <class NewChooser, class Value>
-Forest grow_forest(const Sample& sample, const Twins& twins, const ForestSettings& settings,
-                   Random random, NewChooser new_chooser, Value value, const Runtime& runtime) {
-  const Bootstrap bootstrap(sample, settings.resampling);
+Forest grow_forest(const Targets& targets, const DuplicateRows& duplicates,
+                   const ForestSettings& settings, Random random, NewChooser new_chooser,
+                   Value value, const Runtime& runtime) {
+  const Bootstrap bootstrap(targets, settings.resampling);
   const bool keeps_out_of_bag = settings.keeps_out_of_bag;
   std::vector<Trees> grown(settings.trees);
   std::vector<std::vector<bool>> unseen(settings.trees);
@@ -85,7 +86,7 @@ Forest grow_forest(const Sample& sample, const Twins& twins, const ForestSetting
     if (keeps_out_of_bag) {
       for (const double weight : weights) unseen[tree].push_back(weight == 0);
     }
-    weights = twins.merge(std::move(weights));
+    weights = duplicates.merge(std::move(weights));
     std::vector<Row> rows = weighted_rows<Row>(weights);
     auto chooser = new_chooser(own);
     const auto choose = [&](const NodeSample& node, int) {
@@ -93,7 +94,7 @@ Forest grow_forest(const Sample& sample, const Twins& twins, const ForestSetting
       return is_small ? std::nullopt : chooser(node);
     };
     grown[tree] =
-        grow_tree(sample, weights, all_of(rows), Impurity::squared_error, choose, runtime);
+        grow_tree(targets, weights, all_of(rows), Impurity::squared_error, choose, runtime);
   });
   Forest forest;
   for (Trees& tree : grown) forest.trees.append(std::exchange(tree, {}));

@@ -22,10 +22,10 @@ struct Block {
   std::vector<std::size_t> ends;  // of each group, as a position in `rows`
 };
 
-std::vector<Block> make_blocks(const Sample& sample) {
+std::vector<Block> make_blocks(const Targets& targets) {
   constexpr std::size_t kRows = 256;
-  std::vector<std::size_t> rows = weighted_rows(sample.weights);
-  const std::vector<int>& groups = sample.groups;
+  std::vector<std::size_t> rows = weighted_rows(targets.weights);
+  const std::vector<int>& groups = targets.groups;
   std::stable_sort(rows.begin(), rows.end(),
                    [&](std::size_t a, std::size_t b) { return groups[a] < groups[b]; });
   const bool singly = groups[rows.front()] == groups[rows.back()];
@@ -55,24 +55,24 @@ void solve_complement(Matrix hat, Matrix& right, const Runtime& runtime) {
 
 class Search {
  public:
-  Search(const Spectrum& spectrum, const Matrix& targets, const Sample& sample,
+  Search(const Spectrum& spectrum, const Matrix& responses, const Targets& targets,
          const std::vector<double>& penalties, const Runtime& runtime)
       : spectrum_(spectrum),
-        targets_(targets),
-        weights_(sample.weights),
+        responses_(responses),
+        weights_(targets.weights),
         runtime_(runtime),
         total_(std::accumulate(weights_.begin(), weights_.end(), 0.0)),
         width_(spectrum.values().size() + 1),
-        blocks_(make_blocks(sample)),
+        blocks_(make_blocks(targets)),
         gains_(width_, penalties.size(), 1.0),
-        slopes_(width_, penalties.size() * targets.cols),
-        errors_(targets.rows, slopes_.cols) {
+        slopes_(width_, penalties.size() * responses.cols),
+        errors_(responses.rows, slopes_.cols) {
     const Matrix moments = find_moments();
     for (std::size_t p = 0; p < penalties.size(); ++p) {
       for (std::size_t j = 0; j + 1 < width_; ++j) {
         gains_(j, p) = 1 / (spectrum.values()[j] + penalties[p]);
-        for (std::size_t k = 0; k < targets.cols; ++k) {
-          slopes_(j, p * targets.cols + k) = moments(j, k) * gains_(j, p);
+        for (std::size_t k = 0; k < responses.cols; ++k) {
+          slopes_(j, p * responses.cols + k) = moments(j, k) * gains_(j, p);
         }
       }
     }
@@ -80,14 +80,15 @@ class Search {
   }
 
   double loss(std::size_t p) const {
-    const double* errors = errors_.column(p * targets_.cols);
-    return dot(errors, errors, targets_.values.size(), runtime_.simd());
+    const double* errors = errors_.column(p * responses_.cols);
+    return dot(errors, errors, responses_.values.size(), runtime_.simd());
   }
 
   RidgeSolution solution(std::size_t p, double penalty) const {
-    RidgeSolution result{penalty, {width_ - 1, targets_.cols}, {targets_.rows, targets_.cols, NAN}};
-    for (std::size_t k = 0; k < targets_.cols; ++k) {
-      const std::size_t col = p * targets_.cols + k;
+    RidgeSolution result{
+        penalty, {width_ - 1, responses_.cols}, {responses_.rows, responses_.cols, NAN}};
+    for (std::size_t k = 0; k < responses_.cols; ++k) {
+      const std::size_t col = p * responses_.cols + k;
       std::copy_n(slopes_.column(col), width_ - 1, result.slopes.column(k));
       for (const std::size_t row : weighted_rows(weights_)) {
         result.errors(row, k) = errors_(row, col) / std::sqrt(weights_[row]);
@@ -104,26 +105,26 @@ class Search {
     return z;
   }
 
-  Matrix weighted_targets(const Block& block) const {
-    Matrix y(block.rows.size(), targets_.cols);
+  Matrix weighted_responses(const Block& block) const {
+    Matrix y(block.rows.size(), responses_.cols);
     for (std::size_t i = 0; i < y.rows; ++i) {
       const double root = std::sqrt(weights_[block.rows[i]]);
-      for (std::size_t k = 0; k < y.cols; ++k) y(i, k) = root * targets_(block.rows[i], k);
+      for (std::size_t k = 0; k < y.cols; ++k) y(i, k) = root * responses_(block.rows[i], k);
     }
     return y;
   }
 
   // t(Z) %*% y
   Matrix find_moments() const {
-    std::vector<Matrix> parts(blocks_.size(), Matrix(width_, targets_.cols));
+    std::vector<Matrix> parts(blocks_.size(), Matrix(width_, responses_.cols));
     runtime_.parallel_for(blocks_.size(), [&](std::size_t b) {
       const Matrix z = design(blocks_[b]);
-      const Matrix y = weighted_targets(blocks_[b]);
+      const Matrix y = weighted_responses(blocks_[b]);
       for (std::size_t k = 0; k < y.cols; ++k) {
         column_dots(z.view(), y.column(k), parts[b].column(k), runtime_.simd());
       }
     });
-    Matrix sum(width_, targets_.cols);
+    Matrix sum(width_, responses_.cols);
     for (const Matrix& part : parts) {
       axpy(1.0, part.values.data(), sum.values.data(), sum.values.size(), runtime_.simd());
     }
@@ -132,7 +133,7 @@ class Search {
 
   void leave_out(const Block& block) {
     const Matrix z = design(block);
-    const Matrix y = weighted_targets(block);
+    const Matrix y = weighted_responses(block);
     const Matrix fitted = multiply(z.view(), slopes_.view(), runtime_);
     for (std::size_t col = 0; col < fitted.cols; ++col) {
       for (std::size_t i = 0; i < fitted.rows; ++i) {
@@ -158,8 +159,8 @@ class Search {
     for (std::size_t j = 0; j < width_; ++j) squares[j] = z(0, j) * z(0, j);
     for (std::size_t p = 0; p < gains_.cols; ++p) {
       const double rest = 1 - dot(squares.data(), gains_.column(p), width_, runtime_.simd());
-      for (std::size_t k = 0; k < targets_.cols; ++k) {
-        errors_(row, p * targets_.cols + k) /= rest > 0 ? rest : NAN;
+      for (std::size_t k = 0; k < responses_.cols; ++k) {
+        errors_(row, p * responses_.cols + k) /= rest > 0 ? rest : NAN;
       }
     }
   }
@@ -168,12 +169,12 @@ class Search {
   void leave_out_group(const Table& z, const std::size_t* rows) {
     const bool by_rows = z.rows() <= width_;
     const Matrix scatter = by_rows ? Matrix() : cross_product(z, runtime_);
-    Matrix errors(z.rows(), targets_.cols);
+    Matrix errors(z.rows(), responses_.cols);
     std::vector<double> roots(width_);
     for (std::size_t p = 0; p < gains_.cols; ++p) {
       runtime_.poll();
       for (std::size_t j = 0; j < width_; ++j) roots[j] = std::sqrt(gains_(j, p));
-      double* all = errors_.column(p * targets_.cols);
+      double* all = errors_.column(p * responses_.cols);
       for (std::size_t k = 0; k < errors.cols; ++k) {
         for (std::size_t i = 0; i < z.rows(); ++i) errors(i, k) = all[k * errors_.rows + rows[i]];
       }
@@ -210,22 +211,22 @@ class Search {
   }
 
   const Spectrum& spectrum_;
-  const Matrix& targets_;
+  const Matrix& responses_;
   const std::vector<double>& weights_;
   const Runtime& runtime_;
   double total_;
   std::size_t width_;
   std::vector<Block> blocks_;
   Matrix gains_;   // 1 / (value + penalty), for each column of Z and each penalty
-  Matrix slopes_;  // a column for each target under the first penalty, then the second...
+  Matrix slopes_;  // a column for each response under the first penalty, then the second...
   Matrix errors_;  // likewise; times the root of the row's weight
 };
 
 }  // namespace
 
-RidgeSolution best_ridge(const Spectrum& spectrum, const Matrix& targets, const Sample& sample,
+RidgeSolution best_ridge(const Spectrum& spectrum, const Matrix& responses, const Targets& targets,
                          const std::vector<double>& penalties, const Runtime& runtime) {
-  const Search search(spectrum, targets, sample, penalties, runtime);
+  const Search search(spectrum, responses, targets, penalties, runtime);
   std::size_t best = 0;
   for (std::size_t p = 1; p < penalties.size(); ++p) {
     if (search.loss(p) < search.loss(best) * (1 - 1e-9)) best = p;

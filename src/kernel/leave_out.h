@@ -10,14 +10,14 @@ namespace multinst {
 
 struct RidgeSolution {
   double penalty = 0;
-  Matrix slopes;  // components by targets
-  Matrix errors;  // rows by targets: the target less its prediction without the row's group
+  Matrix slopes;  // components by responses
+  Matrix errors;  // rows by responses: the response less its prediction without the row's group
 };
 
-// The solution with the least weighted squared error, the first of `penalties` on ties. `targets`
-// is rows by targets, with weighted means of 0. If one group holds every row, rows are left out
+// The solution with the least weighted squared error, the first of `penalties` on ties. `responses`
+// is rows by responses, with weighted means of 0. If one group holds every row, rows are left out
 // singly.
-RidgeSolution best_ridge(const Spectrum& spectrum, const Matrix& targets, const Sample& sample,
+RidgeSolution best_ridge(const Spectrum& spectrum, const Matrix& responses, const Targets& targets,
                          const std::vector<double>& penalties, const Runtime& runtime);
 
 }  // namespace multinst

@@ -66,20 +66,20 @@ class RidgeModel : public Model {
 };
 
 // The labels; or 1 and -1 for class 1 of two, or for each of more.
-Matrix make_targets(const Sample& sample, const PresentClasses& classes) {
+Matrix make_responses(const Targets& targets, const PresentClasses& classes) {
   const std::size_t count = classes.present.size();
-  Matrix targets(sample.weights.size(), count > 2 ? count : 1);
-  for (std::size_t k = 0; k < targets.cols; ++k) {
-    for (const std::size_t row : weighted_rows(sample.weights)) {
-      if (sample.is_regression()) {
-        targets(row, k) = sample.values[row];
+  Matrix responses(targets.weights.size(), count > 2 ? count : 1);
+  for (std::size_t k = 0; k < responses.cols; ++k) {
+    for (const std::size_t row : weighted_rows(targets.weights)) {
+      if (targets.is_regression()) {
+        responses(row, k) = targets.values[row];
       } else {
         const int own = count == 1 ? 1 : classes.present[count == 2 ? 1 : k];
-        targets(row, k) = sample.classes[row] == own ? 1 : -1;
+        responses(row, k) = targets.classes[row] == own ? 1 : -1;
       }
     }
   }
-  return targets;
+  return responses;
 }
 
 // Returns the weighted means that it subtracts.
@@ -106,16 +106,16 @@ class RidgeTrainer : public Trainer {
  public:
   RidgeTrainer(Record params, const Table& x) : params_(std::move(params)), x_(x) {}
 
-  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
-    const Kernel kernel = Kernel::learn(params_, x_, sample.weights, runtime);
-    const Spectrum spectrum(kernel, x_, sample.weights, params_.integer("landmarks"), random,
+  ModelPtr fit(const Targets& targets, Random random, const Runtime& runtime) const override {
+    const Kernel kernel = Kernel::learn(params_, x_, targets.weights, runtime);
+    const Spectrum spectrum(kernel, x_, targets.weights, params_.integer("landmarks"), random,
                             runtime);
-    Output output{PresentClasses::find(sample), {1.0, {0.0}}};
-    Matrix held_out = make_targets(sample, output.classes);
-    Matrix targets = held_out;
-    const std::vector<double> means = centre_columns(targets, sample.weights);
+    Output output{PresentClasses::find(targets), {1.0, {0.0}}};
+    Matrix held_out = make_responses(targets, output.classes);
+    Matrix responses = held_out;
+    const std::vector<double> means = centre_columns(responses, targets.weights);
     const RidgeSolution solution =
-        best_ridge(spectrum, targets, sample,
+        best_ridge(spectrum, responses, targets,
                    params_.has("penalty") ? params_.doubles("penalty")
                                           : candidate_penalties(spectrum.values()),
                    runtime);
@@ -123,12 +123,12 @@ class RidgeTrainer : public Trainer {
       held_out.values[i] -= solution.errors.values[i];
     }
     if (output.classes.present.size() > 1) {
-      for (const std::size_t row : weighted_rows(sample.weights)) {
+      for (const std::size_t row : weighted_rows(targets.weights)) {
         if (std::isfinite(held_out(row, 0))) continue;
         throw std::domain_error("The ridge penalty is lost in rounding. Raise `penalty`.");
       }
       output.calibration =
-          calibrate(held_out, output.classes.renumber(sample), sample.weights, 1e-9, runtime);
+          calibrate(held_out, output.classes.renumber(targets), targets.weights, 1e-9, runtime);
     }
     Record report;
     report.set("penalty", solution.penalty)

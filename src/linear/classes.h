@@ -1,4 +1,4 @@
-// The classes that a sample has rows of. A resample or a boosting round may lack some.
+// The classes that have rows in a fit. A resample or a boosting round may lack some.
 #pragma once
 
 #include <algorithm>
@@ -12,13 +12,13 @@
 namespace multinst {
 
 struct PresentClasses {
-  static PresentClasses find(const Sample& sample) {
-    std::vector<bool> seen(sample.class_count, false);
-    for (std::size_t row = 0; row < sample.classes.size(); ++row) {
-      if (sample.weights[row] > 0) seen[sample.classes[row]] = true;
+  static PresentClasses find(const Targets& targets) {
+    std::vector<bool> seen(targets.class_count, false);
+    for (std::size_t row = 0; row < targets.classes.size(); ++row) {
+      if (targets.weights[row] > 0) seen[targets.classes[row]] = true;
     }
-    PresentClasses result{sample.class_count, {}};
-    for (int k = 0; k < sample.class_count; ++k) {
+    PresentClasses result{targets.class_count, {}};
+    for (int k = 0; k < targets.class_count; ++k) {
       if (seen[k]) result.present.push_back(k);
     }
     return result;
@@ -41,8 +41,8 @@ struct PresentClasses {
   }
 
   // Each row's class as a position in `present`. Meaningless for a row of weight 0.
-  std::vector<int> renumber(const Sample& sample) const {
-    std::vector<int> places = sample.classes;
+  std::vector<int> renumber(const Targets& targets) const {
+    std::vector<int> places = targets.classes;
     for (int& k : places) {
       k = static_cast<int>(std::lower_bound(present.begin(), present.end(), k) - present.begin());
     }

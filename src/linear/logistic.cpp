@@ -17,23 +17,23 @@ constexpr double kImpossible = -1e4;
 
 // The rows of weight above 0, with the classes that occur among them numbered from 0.
 struct Observed {
-  explicit Observed(const Sample& sample) : rows(weighted_rows(sample.weights)) {
-    const PresentClasses found = PresentClasses::find(sample);
-    const std::vector<int> renumbered = found.renumber(sample);
+  explicit Observed(const Targets& targets) : rows(weighted_rows(targets.weights)) {
+    const PresentClasses found = PresentClasses::find(targets);
+    const std::vector<int> renumbered = found.renumber(targets);
     present = found.present;
     labels.class_count = static_cast<int>(present.size());
     log_totals.resize(present.size());
     for (const std::size_t row : rows) {
       labels.classes.push_back(renumbered[row]);
-      labels.weights.push_back(sample.weights[row]);
-      labels.groups.push_back(sample.groups[row]);
-      log_totals[renumbered[row]] += sample.weights[row];
+      labels.weights.push_back(targets.weights[row]);
+      labels.groups.push_back(targets.groups[row]);
+      log_totals[renumbered[row]] += targets.weights[row];
     }
     for (double& total : log_totals) total = std::log(total);
   }
 
   std::vector<std::size_t> rows;
-  Sample labels;
+  Targets labels;
   std::vector<int> present;
   std::vector<double> log_totals;
 };
@@ -48,17 +48,17 @@ class LogisticTrainer : public Trainer {
     for (const std::size_t index : columns_.index) ++copies_[index];
   }
 
-  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    const Observed observed(sample);
-    std::vector<double> intercepts(score_count(sample.class_count), kImpossible);
+  ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
+    const Observed observed(targets);
+    std::vector<double> intercepts(score_count(targets.class_count), kImpossible);
     std::vector<double> centres(columns_.index.size(), 0.0);
     Matrix weights(columns_.index.size(), intercepts.size());
     if (observed.present.size() < 2) {
       const int only = observed.present.at(0);
-      if (only == 1 || sample.class_count > 2) intercepts[only % intercepts.size()] *= -1;
+      if (only == 1 || targets.class_count > 2) intercepts[only % intercepts.size()] *= -1;
       return std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
     }
-    const LinearFit fit = fit_observed(observed, sample, runtime);
+    const LinearFit fit = fit_observed(observed, targets, runtime);
     // Of two classes, the first has the score 0.
     const std::size_t unscored = observed.present.size() - fit.intercepts.size();
     intercepts[observed.present[0] % intercepts.size()] = 0;
@@ -76,17 +76,17 @@ class LogisticTrainer : public Trainer {
   }
 
  private:
-  LinearFit fit_observed(const Observed& observed, const Sample& sample,
+  LinearFit fit_observed(const Observed& observed, const Targets& targets,
                          const Runtime& runtime) const {
     // The copies of a column share its weight equally, which costs the same penalty as one column
     // that is longer by the root of their number.
-    Scaling scaling = Scaling::learn(distinct_, sample.weights, "sd", runtime);
+    Scaling scaling = Scaling::learn(distinct_, targets.weights, "sd", runtime);
     for (std::size_t j = 0; j < scaling.size(); ++j) {
       scaling.factor[j] *= std::sqrt(copies_[scaling.columns[j]]);
     }
     std::vector<double> start = observed.log_totals;
     if (start.size() == 2) start = {start[1] - start[0]};
-    const auto make_loss = [&](const Sample& labels) {
+    const auto make_loss = [&](const Targets& labels) {
       return class_loss(labels.class_count, labels.classes, labels.weights, runtime);
     };
     return fit_penalised({distinct_, observed.rows, scaling, observed.labels, make_loss, start,

@@ -235,13 +235,13 @@ Minimiser descend(const Inputs& inputs, ScoreLoss& loss, double penalty, std::ve
 
 // The labels on either side of an inner split, each with weight 0 for those of the other side.
 struct InnerFold {
-  Sample train, test;
+  Targets train, test;
   std::vector<double> point;
   double test_loss = 0;
 };
 
 // A fold that holds all of a class is left out.
-std::vector<InnerFold> inner_folds(const Sample& labels, const std::vector<double>& start) {
+std::vector<InnerFold> inner_folds(const Targets& labels, const std::vector<double>& start) {
   constexpr int kFolds = 5;
   const std::vector<int> dealt = deal_folds(labels, kFolds);
   std::vector<InnerFold> folds;

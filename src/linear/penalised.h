@@ -17,13 +17,13 @@
 namespace multinst {
 
 // The loss of some labels. They outlive it.
-using LossMaker = std::function<std::unique_ptr<ScoreLoss>(const Sample& labels)>;
+using LossMaker = std::function<std::unique_ptr<ScoreLoss>(const Targets& labels)>;
 
 struct PenalisedProblem {
   const Table& x;
   const std::vector<std::size_t>& rows;  // of x, in the order in which the loss knows them
   const Scaling& scaling;                // the penalty is on the weights of the scaled columns
-  const Sample& labels;                  // of the rows or of their bags, with every class present
+  const Targets& labels;                 // of the rows or of their bags, with every class present
   LossMaker make_loss;
   std::vector<double> intercepts;  // where each score starts; they are not penalised
   // "iterations", and the "penalty" on the sum of the squared weights. Without one, it is chosen by

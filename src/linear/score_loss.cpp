@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "algebra/vector_ops.h"
-#include "linear/chances.h"
+#include "linear/probabilities.h"
 
 namespace multinst {
 namespace {
@@ -23,20 +23,20 @@ class TwoClassLoss : public ScoreLoss {
     for (std::size_t i = 0; i < rows; ++i) wrong_odds_[i] = signs_[i] * scores.values[i];
     wrong_.compute(Curve::logistic, wrong_odds_.data(), rows, runtime_);
     for (std::size_t i = 0; i < rows; ++i) {
-      slopes.values[i] = signs_[i] * weights_[i] * wrong_.yes[i];
+      slopes.values[i] = signs_[i] * weights_[i] * wrong_.positive[i];
     }
     return dot(weights_.data(), wrong_.hazard.data(), rows, runtime_.simd());
   }
 
   void curvature(Matrix& out) const override {
     for (std::size_t i = 0; i < out.rows; ++i) {
-      out.values[i] = weights_[i] * wrong_.yes[i] * wrong_.no[i];
+      out.values[i] = weights_[i] * wrong_.positive[i] * wrong_.negative[i];
     }
   }
 
  private:
   std::vector<double> signs_, weights_, wrong_odds_;
-  Chances wrong_;
+  Probabilities wrong_;
   const Runtime& runtime_;
 };
 

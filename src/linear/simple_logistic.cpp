@@ -25,19 +25,19 @@ constexpr double kLargestResponse = 3;
 // Boosts on all rows but those held out, which get scores and teach nothing.
 class Booster {
  public:
-  Booster(const Matrix& x, const Sample& sample, std::vector<std::size_t> held_out,
+  Booster(const Matrix& x, const Targets& targets, std::vector<std::size_t> held_out,
           const Runtime& runtime)
       : x_(x),
-        sample_(sample),
+        targets_(targets),
         held_out_(std::move(held_out)),
         simd_(runtime.simd()),
-        scores_(x.rows, score_count(sample.class_count)),
+        scores_(x.rows, score_count(targets.class_count)),
         slopes_(scores_),
         curvature_(scores_),
         ones_(x.rows, 1.0) {
-    std::vector<double> weights = sample.weights;
+    std::vector<double> weights = targets.weights;
     for (const std::size_t row : held_out_) weights[row] = 0;
-    loss_ = class_loss(sample.class_count, sample.classes, std::move(weights), runtime);
+    loss_ = class_loss(targets.class_count, targets.classes, std::move(weights), runtime);
     evaluate();
   }
 
@@ -80,8 +80,8 @@ class Booster {
     }
     double wrong = 0, total = 0;
     for (const std::size_t row : held_out_) {
-      total += sample_.weights[row];
-      wrong += best_class(row) != sample_.classes[row] ? sample_.weights[row] : 0.0;
+      total += targets_.weights[row];
+      wrong += best_class(row) != targets_.classes[row] ? targets_.weights[row] : 0.0;
     }
     error_rate_ = total > 0 ? wrong / total : 0.0;
   }
@@ -96,7 +96,7 @@ class Booster {
   }
 
   const Matrix& x_;
-  const Sample& sample_;
+  const Targets& targets_;
   std::vector<std::size_t> held_out_;
   Simd simd_;
   std::unique_ptr<ScoreLoss> loss_;
@@ -131,13 +131,13 @@ struct Patience {
 
 // Adds a booster for each fold, and advances them in step with the first. As in WEKA, the search
 // ends when the summed error of the first fold, of the first two, or so on, has stopped falling.
-std::size_t choose_rounds(const Matrix& x, const Sample& sample, std::vector<Booster>& boosters,
+std::size_t choose_rounds(const Matrix& x, const Targets& targets, std::vector<Booster>& boosters,
                           std::size_t cap, const Runtime& runtime) {
-  const std::vector<int> folds = deal_folds(sample, kFolds);
+  const std::vector<int> folds = deal_folds(targets, kFolds);
   std::vector<std::vector<std::size_t>> held_out(kFolds);
   for (std::size_t row = 0; row < x.rows; ++row) held_out[folds[row]].push_back(row);
   for (std::vector<std::size_t>& rows : held_out) {
-    if (!rows.empty()) boosters.emplace_back(x, sample, std::move(rows), runtime);
+    if (!rows.empty()) boosters.emplace_back(x, targets, std::move(rows), runtime);
   }
   std::vector<Patience> patience(boosters.size());
   std::vector<double> errors;
@@ -170,17 +170,17 @@ class SimpleLogisticTrainer : public Trainer {
         columns_(x),
         distinct_(x.select(columns_.firsts)) {}
 
-  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    const std::vector<std::size_t> rows = weighted_rows(sample.weights);
-    Sample kept;
-    kept.class_count = sample.class_count;
+  ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
+    const std::vector<std::size_t> rows = weighted_rows(targets.weights);
+    Targets kept;
+    kept.class_count = targets.class_count;
     for (const std::size_t row : rows) {
-      kept.classes.push_back(sample.classes[row]);
-      kept.weights.push_back(sample.weights[row]);
-      kept.groups.push_back(sample.groups[row]);
+      kept.classes.push_back(targets.classes[row]);
+      kept.weights.push_back(targets.weights[row]);
+      kept.groups.push_back(targets.groups[row]);
     }
     // The lines do not depend on the scaling, but their sums would cancel without it.
-    const Scaling scaling = Scaling::learn(distinct_, sample.weights, "sd", runtime);
+    const Scaling scaling = Scaling::learn(distinct_, targets.weights, "sd", runtime);
     const Matrix x = scaling.apply(distinct_, rows, runtime);
     std::vector<Booster> boosters;
     boosters.emplace_back(x, kept, std::vector<std::size_t>(), runtime);
@@ -190,7 +190,7 @@ class SimpleLogisticTrainer : public Trainer {
       add_round(x, boosters, runtime);
     }
 
-    std::vector<double> intercepts(score_count(sample.class_count), 0.0);
+    std::vector<double> intercepts(score_count(targets.class_count), 0.0);
     std::vector<double> centres(columns_.index.size(), 0.0);
     Matrix weights(centres.size(), intercepts.size());
     for (std::size_t i = 0; i < std::min(rounds, boosters[0].rounds()) * weights.cols; ++i) {

@@ -123,7 +123,7 @@ void spread_levels(std::vector<double> marks, Random& random, double* levels) {
   }
 }
 
-Matrix draw_levels(const BagBlocks& blocks, const Sample& sample, Random random,
+Matrix draw_levels(const BagBlocks& blocks, const Targets& targets, Random random,
                    const Runtime& runtime) {
   std::vector<std::vector<double>> marks(blocks.features);
   std::vector<Random> streams;
@@ -131,7 +131,7 @@ Matrix draw_levels(const BagBlocks& blocks, const Sample& sample, Random random,
   for (std::size_t feature = 0; feature < blocks.features; ++feature) {
     streams.push_back(random.stream(feature));
   }
-  const double* weights = sample.weights.data();
+  const double* weights = targets.weights.data();
   blocks.for_each([&](const BagSet& bags) {
     const double cost = 20.0 * bags.count() + 8.0 * bags.offsets().back();
     runtime.parallel_ranges(blocks.features, cost, [&](std::size_t begin, std::size_t end) {
@@ -217,9 +217,9 @@ class RandomShares {
 
 }  // namespace
 
-Record fit_bag_forest(const BagBlocks& bags, const Sample& sample, const Record& params,
+Record fit_bag_forest(const BagBlocks& bags, const Targets& targets, const Record& params,
                       Random random, const Runtime& runtime) {
-  Matrix levels = draw_levels(bags, sample, random.stream(0), runtime);
+  Matrix levels = draw_levels(bags, targets, random.stream(0), runtime);
   const ShareTable table(bags, levels, runtime);
   const auto features = static_cast<std::size_t>(
       params.has("features") ? params.integer("features") : std::ceil(std::sqrt(levels.cols)));
@@ -227,9 +227,9 @@ Record fit_bag_forest(const BagBlocks& bags, const Sample& sample, const Record&
   const auto new_chooser = [&](Random own) {
     return RandomShares(table, features, tries, own, runtime.simd());
   };
-  Forest forest =
-      grow_forest(sample, Twins({}, sample), ForestSettings(params, sample, Resampling::none),
-                  random.stream(1), new_chooser, table.reader(), runtime);
+  Forest forest = grow_forest(targets, DuplicateRows({}, targets),
+                              ForestSettings(params, targets, Resampling::none), random.stream(1),
+                              new_chooser, table.reader(), runtime);
   Record model;
   model.set("trees", forest.trees.save()).set("levels", std::move(levels));
   if (forest.out_of_bag) model.set("out_of_bag", std::move(*forest.out_of_bag));

@@ -26,8 +26,8 @@ struct BagBlocks {
   std::function<void(const Visitor&)> for_each;
 };
 
-// `sample` has a row per bag. The model has "trees", "levels" and, if asked for, "out_of_bag".
-Record fit_bag_forest(const BagBlocks& bags, const Sample& sample, const Record& params,
+// `targets` has a row per bag. The model has "trees", "levels" and, if asked for, "out_of_bag".
+Record fit_bag_forest(const BagBlocks& bags, const Targets& targets, const Record& params,
                       Random random, const Runtime& runtime);
 
 Prediction predict_bag_forest(const Record& model, const BagBlocks& bags, const Runtime& runtime);

@@ -14,7 +14,7 @@ namespace multinst {
 namespace {
 
 // Each bag has its own weight, whatever its size.
-Scaling standardise_by_bag(const BagSet& bags, const Sample& labels, const Runtime& runtime) {
+Scaling standardise_by_bag(const BagSet& bags, const Targets& labels, const Runtime& runtime) {
   std::vector<double> weights(bags.table.rows(), 0.0);
   for (std::size_t bag = 0; bag < bags.count(); ++bag) {
     const double share = labels.weights[bag] / static_cast<double>(bags.sizes[bag]);
@@ -23,7 +23,7 @@ Scaling standardise_by_bag(const BagSet& bags, const Sample& labels, const Runti
   return Scaling::learn(bags.table, weights, "sd", runtime);
 }
 
-double prior_log_odds(const Sample& labels) {
+double prior_log_odds(const Targets& labels) {
   double totals[] = {1, 1};
   for (std::size_t bag = 0; bag < labels.classes.size(); ++bag) {
     totals[labels.classes[bag]] += labels.weights[bag];
@@ -33,7 +33,7 @@ double prior_log_odds(const Sample& labels) {
 
 }  // namespace
 
-LinearModel fit_bag_logistic(const BagSet& bags, const Sample& labels, const Record& params,
+LinearModel fit_bag_logistic(const BagSet& bags, const Targets& labels, const Record& params,
                              const Runtime& runtime) {
   const Scaling scaling = standardise_by_bag(bags, labels, runtime);
   std::vector<std::size_t> rows(bags.count());
@@ -52,12 +52,13 @@ LinearModel fit_bag_logistic(const BagSet& bags, const Sample& labels, const Rec
     std::iota(rows.begin(), rows.end(), 0);
     Matrix means(bags.count(), bags.features());
     summarise_bags(bags, {kMean}, runtime, means.values.data());
-    return fit(means.view(),
-               [&](const Sample& own) { return class_loss(2, own.classes, own.weights, runtime); });
+    return fit(means.view(), [&](const Targets& own) {
+      return class_loss(2, own.classes, own.weights, runtime);
+    });
   }
   const Membership members = Membership::distinct(bags, rows, runtime);
   const Pool pooling = pool == "arithmetic" ? Pool::mean : Pool::noisy_or;
-  return fit(bags.table, [&](const Sample& own) {
+  return fit(bags.table, [&](const Targets& own) {
     return std::make_unique<BagLoss>(members, own, Curve::logistic, pooling, runtime);
   });
 }

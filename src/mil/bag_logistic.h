@@ -8,7 +8,7 @@ namespace multinst {
 
 // `labels` has one entry per bag, of two classes and with weights above 0. The model scores
 // instances.
-LinearModel fit_bag_logistic(const BagSet& bags, const Sample& labels, const Record& params,
+LinearModel fit_bag_logistic(const BagSet& bags, const Targets& labels, const Record& params,
                              const Runtime& runtime);
 
 }  // namespace multinst

@@ -17,10 +17,10 @@ std::vector<std::size_t> rows_of(const BagSet& bags, const std::vector<std::size
   return rows;
 }
 
-std::vector<double> instance_weights(const BagSet& bags, const Sample& sample) {
+std::vector<double> instance_weights(const BagSet& bags, const Targets& targets) {
   std::vector<double> weights;
   for (std::size_t bag = 0; bag < bags.count(); ++bag) {
-    weights.insert(weights.end(), bags.sizes[bag], sample.weights[bag]);
+    weights.insert(weights.end(), bags.sizes[bag], targets.weights[bag]);
   }
   return weights;
 }

@@ -1,6 +1,7 @@
 // SVMs on whole bags. Both kinds score each instance by a kernel expansion and pool the scores.
 //
-// Here a bag's instances are consecutive rows, bag after bag, and a sample has an entry per bag.
+// Here a bag's instances are consecutive rows, bag after bag, and the targets have an entry per
+// bag.
 #pragma once
 
 #include <cstddef>
@@ -13,11 +14,11 @@
 namespace multinst {
 
 // The set-kernel SVM, saved, for each of `costs`.
-Record::Records fit_set_svm(const BagSet& bags, const Sample& sample, const Record& params,
+Record::Records fit_set_svm(const BagSet& bags, const Targets& targets, const Record& params,
                             const std::vector<double>& costs, const Runtime& runtime);
 
 // mi-SVM or MI-SVM, saved. It takes two classes.
-Record fit_max_svm(const BagSet& bags, const Sample& sample, const Record& params,
+Record fit_max_svm(const BagSet& bags, const Targets& targets, const Record& params,
                    const Runtime& runtime);
 
 // Instances by machines. A bag's margin is the saved "intercepts" plus the "pool" ("sum", "mean" or
@@ -29,7 +30,7 @@ Prediction predict_bag_svm(const Record& saved, const BagSet& bags, const Runtim
 // What the two fits share: the rows of some bags, each instance's bag's weight, and the saved form
 // of machines whose terms are rows of x.
 std::vector<std::size_t> rows_of(const BagSet& bags, const std::vector<std::size_t>& chosen);
-std::vector<double> instance_weights(const BagSet& bags, const Sample& sample);
+std::vector<double> instance_weights(const BagSet& bags, const Targets& targets);
 Record save_machines(const Kernel& kernel, const Table& x, Machines machines, const char* pool,
                      const Runtime& runtime);
 

@@ -30,10 +30,10 @@ class BallTrainer : public Trainer {
  public:
   BallTrainer(const Table& x, const Runtime& runtime) : ranked_(x, runtime) {}
 
-  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    std::vector<Row> rows = weighted_rows<Row>(sample.weights);
+  ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
+    std::vector<Row> rows = weighted_rows<Row>(targets.weights);
     NodeSample node(Impurity::squared_error);
-    node.assign(sample, sample.weights, all_of(rows));
+    node.assign(targets, targets.weights, all_of(rows));
     const std::vector<std::size_t>& centres = ranked_.distinct().firsts;
     std::vector<Cut> cuts(node.is_pure ? 0 : centres.size());
     CutScanner scanner(runtime.simd());
@@ -62,7 +62,7 @@ class BallTrainer : public Trainer {
         best = i;
       }
     }
-    const double inside = Tally(sample, sample.weights, split(best).left).weight();
+    const double inside = Tally(targets, targets.weights, split(best).left).weight();
     const int child = ball.split(root, centres[best], radius);
     ball.set_leaf(child, {0, 1}, inside);
     ball.set_leaf(child + 1, {1, 0}, node.tally.weight() - inside);

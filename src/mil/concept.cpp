@@ -117,7 +117,7 @@ Matrix concept_scores(const Panels& instances, const std::vector<double>& concep
 }
 
 ConceptObjective::ConceptObjective(const Panels& instances, const Membership& bags,
-                                   const Sample& labels, Pool pool, double penalty,
+                                   const Targets& labels, Pool pool, double penalty,
                                    const Runtime& runtime)
     : instances_(instances),
       penalty_(penalty),

@@ -21,8 +21,8 @@ Matrix concept_scores(const Panels& instances, const std::vector<double>& concep
 // The bags' loss plus `penalty` times the sum of the squared scales. The arguments must outlive it.
 class ConceptObjective : public Objective {
  public:
-  ConceptObjective(const Panels& instances, const Membership& bags, const Sample& labels, Pool pool,
-                   double penalty, const Runtime& runtime);
+  ConceptObjective(const Panels& instances, const Membership& bags, const Targets& labels,
+                   Pool pool, double penalty, const Runtime& runtime);
 
   double value(const std::vector<double>& x);
   double evaluate(const std::vector<double>& x, std::vector<double>& gradient) override;

@@ -56,7 +56,7 @@ struct Candidate {
 };
 
 Candidate judge(std::size_t instance, const double* squares, const ConceptSearch& search) {
-  const Sample& labels = search.labels;
+  const Targets& labels = search.labels;
   Candidate candidate{instance};
   std::vector<std::pair<double, std::size_t>> order(search.bags.bag_count());
   for (std::size_t bag = 0; bag < order.size(); ++bag) {
@@ -95,7 +95,7 @@ std::vector<double> start_at(const Candidate& candidate, Pool pool, const Points
 
 }  // namespace
 
-ConceptSearch::ConceptSearch(const BagSet& set, const Sample& labels, const Runtime& runtime)
+ConceptSearch::ConceptSearch(const BagSet& set, const Targets& labels, const Runtime& runtime)
     : table(set.table),
       labels(labels),
       scaling(standardise(set, runtime)),

@@ -13,14 +13,14 @@ namespace multinst {
 
 // The training bags as distinct, standardised instances. Immutable; `labels` must outlive it.
 struct ConceptSearch {
-  ConceptSearch(const BagSet& set, const Sample& labels, const Runtime& runtime);
+  ConceptSearch(const BagSet& set, const Targets& labels, const Runtime& runtime);
 
   // At most `count` concepts, the most promising first, each near an instance of a positive bag.
   std::vector<std::vector<double>> starts(std::size_t count, Pool pool,
                                           const Runtime& runtime) const;
 
   const Table table;
-  const Sample& labels;
+  const Targets& labels;
   const Scaling scaling;
   std::vector<std::size_t> rows;  // of `table`, for each distinct instance
   const Membership bags;

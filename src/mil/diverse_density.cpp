@@ -150,7 +150,7 @@ Record race(const ConceptSearch& search, const Settings& settings,
 
 }  // namespace
 
-Record fit_diverse_density(const BagSet& bags, const Sample& labels, const Record& learner,
+Record fit_diverse_density(const BagSet& bags, const Targets& labels, const Record& learner,
                            const Runtime& runtime) {
   const std::string& name = learner.text("name");
   const Record& params = learner.child("params");

@@ -10,7 +10,7 @@ namespace multinst {
 // `learner` is the R learner, with its "name" and "params". `labels` has one entry per bag, of two
 // classes that both occur, with weights above 0. The model has the `scaling` of the features, and
 // for the scaled features the `concept` and its `loss`.
-Record fit_diverse_density(const BagSet& bags, const Sample& labels, const Record& learner,
+Record fit_diverse_density(const BagSet& bags, const Targets& labels, const Record& learner,
                            const Runtime& runtime);
 
 // The log-probability of each instance, bag after bag.

@@ -17,9 +17,10 @@ namespace {
 // out from the scores, which then are the logarithms of the terms.
 constexpr double kLeastMass = 1e-140;
 
-const std::vector<double>& mass_terms(const Chances& chances, Pool pool, bool positive) {
-  if (pool == Pool::noisy_or) return chances.hazard;
-  return positive ? chances.yes : chances.no;
+const std::vector<double>& mass_terms(const Probabilities& probabilities, Pool pool,
+                                      bool is_positive) {
+  if (pool == Pool::noisy_or) return probabilities.hazard;
+  return is_positive ? probabilities.positive : probabilities.negative;
 }
 
 double bag_sum(const Membership& bags, std::size_t bag, const std::vector<double>& terms) {
@@ -45,21 +46,21 @@ double log_tiny_mass(const Membership& bags, std::size_t bag, const double* scor
 }
 
 // The log-probability of a label, and its derivative by the bag's mass.
-struct LogChance {
+struct LogProbability {
   double value, slope;
 };
 
 // For a positive label, or for either under Pool::mean. The slope is 0 for a tiny mass.
-LogChance log_chance(const Membership& bags, std::size_t bag, double mass, const double* scores,
-                     Pool pool, bool positive) {
+LogProbability log_probability(const Membership& bags, std::size_t bag, double mass,
+                               const double* scores, Pool pool, bool is_positive) {
   const double size = pool == Pool::mean ? static_cast<double>(bags.sizes[bag]) : 1;
   if (mass < kLeastMass) {
-    return {log_tiny_mass(bags, bag, scores, positive ? 1 : -1) - std::log(size), 0};
+    return {log_tiny_mass(bags, bag, scores, is_positive ? 1 : -1) - std::log(size), 0};
   }
   if (pool == Pool::mean) return {std::log(mass / size), 1 / mass};
   if (mass < 0.5) {
-    const double chance = -std::expm1(-mass);
-    return {std::log(chance), (1 - chance) / chance};
+    const double probability = -std::expm1(-mass);
+    return {std::log(probability), (1 - probability) / probability};
   }
   const double miss = std::exp(-mass);
   return {std::log1p(-miss), miss / (1 - miss)};
@@ -98,7 +99,7 @@ Membership Membership::distinct(const BagSet& set, std::vector<std::size_t>& row
   return bags;
 }
 
-BagLoss::BagLoss(const Membership& bags, const Sample& labels, Curve curve, Pool pool,
+BagLoss::BagLoss(const Membership& bags, const Targets& labels, Curve curve, Pool pool,
                  const Runtime& runtime)
     : bags_(bags),
       labels_(labels),
@@ -122,19 +123,20 @@ double BagLoss::evaluate(const Matrix& score_matrix, Matrix& slope_matrix) {
   const double* scores = score_matrix.values.data();
   double* slopes = slope_matrix.values.data();
   const std::size_t count = bags_.instance_count;
-  chances_.compute(curve_, scores, count, runtime_);
+  probabilities_.compute(curve_, scores, count, runtime_);
   std::fill(slope_matrix.values.begin(), slope_matrix.values.end(), 0.0);
   factors_ = negative_weights_;
-  double loss = dot(factors_.data(), chances_.hazard.data(), count, runtime_.simd());
+  double loss = dot(factors_.data(), probabilities_.hazard.data(), count, runtime_.simd());
   for (const std::size_t bag : pooled_) {
-    const bool positive = labels_.classes[bag] == 1;
-    const double sign = positive ? 1 : -1, weight = labels_.weights[bag];
-    masses_[bag] = bag_sum(bags_, bag, mass_terms(chances_, pool_, positive));
-    const LogChance chance = log_chance(bags_, bag, masses_[bag], scores, pool_, positive);
-    loss -= weight * chance.value;
+    const bool is_positive = labels_.classes[bag] == 1;
+    const double sign = is_positive ? 1 : -1, weight = labels_.weights[bag];
+    masses_[bag] = bag_sum(bags_, bag, mass_terms(probabilities_, pool_, is_positive));
+    const LogProbability probability =
+        log_probability(bags_, bag, masses_[bag], scores, pool_, is_positive);
+    loss -= weight * probability.value;
     const Membership::Member *begin = bags_.begin(bag), *end = bags_.end(bag);
     if (masses_[bag] >= kLeastMass) {
-      const double factor = -sign * weight * chance.slope;
+      const double factor = -sign * weight * probability.slope;
       for (auto* m = begin; m != end; ++m) factors_[m->instance] += factor * m->copies;
       continue;
     }
@@ -144,8 +146,8 @@ double BagLoss::evaluate(const Matrix& score_matrix, Matrix& slope_matrix) {
           sign * weight * m->copies * std::exp(sign * scores[m->instance] - log_mass);
     }
   }
-  chances_.add_slopes(curve_, pool_ == Pool::noisy_or, factors_.data(), count, slopes,
-                      runtime_.simd());
+  probabilities_.add_slopes(curve_, pool_ == Pool::noisy_or, factors_.data(), count, slopes,
+                            runtime_.simd());
   return loss;
 }
 
@@ -153,11 +155,11 @@ double BagLoss::evaluate(const Matrix& score_matrix, Matrix& slope_matrix) {
 // diagonal term. The former is at most sum(g) diag(g). Where the total is negative, its size still
 // says how long a step is safe.
 void BagLoss::curvature(Matrix& out) const {
-  const std::vector<double>&yes = chances_.yes, &no = chances_.no;
+  const std::vector<double>&positive = probabilities_.positive, &negative = probabilities_.negative;
   std::vector<double> rates(bags_.instance_count);
   for (std::size_t i = 0; i < rates.size(); ++i) {
-    out.values[i] = negative_weights_[i] * yes[i] * no[i];
-    rates[i] = pool_ == Pool::noisy_or ? yes[i] : yes[i] * no[i];
+    out.values[i] = negative_weights_[i] * positive[i] * negative[i];
+    rates[i] = pool_ == Pool::noisy_or ? positive[i] : positive[i] * negative[i];
   }
   for (const std::size_t bag : pooled_) {
     if (masses_[bag] < kLeastMass) continue;
@@ -166,7 +168,8 @@ void BagLoss::curvature(Matrix& out) const {
     const double bound = (pool_ == Pool::noisy_or ? 1 + slope : slope) * bag_sum(bags_, bag, rates);
     for (const auto* member = bags_.begin(bag); member != bags_.end(bag); ++member) {
       const std::size_t i = member->instance;
-      const double bend = pool_ == Pool::noisy_or ? no[i] : sign * (no[i] - yes[i]);
+      const double bend =
+          pool_ == Pool::noisy_or ? negative[i] : sign * (negative[i] - positive[i]);
       out.values[i] +=
           labels_.weights[bag] * member->copies * slope * rates[i] * std::abs(bound - bend);
     }
@@ -176,18 +179,19 @@ void BagLoss::curvature(Matrix& out) const {
 std::vector<double> bag_log_odds(const std::vector<std::size_t>& sizes, const double* scores,
                                  Curve curve, Pool pool, const Runtime& runtime) {
   const Membership bags = Membership::each(sizes);
-  Chances chances;
-  chances.compute(curve, scores, bags.instance_count, runtime);
-  const Table terms(bags.instance_count, {mass_terms(chances, pool, true).data(),
-                                          mass_terms(chances, pool, false).data()});
+  Probabilities probabilities;
+  probabilities.compute(curve, scores, bags.instance_count, runtime);
+  const Table terms(bags.instance_count, {mass_terms(probabilities, pool, true).data(),
+                                          mass_terms(probabilities, pool, false).data()});
   const std::vector<std::size_t> starts(bags.offsets.begin(), bags.offsets.end() - 1);
   const Matrix masses = pool_instances({terms, starts, sizes}, kSum, runtime);
   std::vector<double> margins(bags.bag_count());
   for (std::size_t bag = 0; bag < bags.bag_count(); ++bag) {
-    const double yes = masses(bag, 0), no = masses(bag, 1);
-    const double log_no =
-        pool == Pool::noisy_or ? -no : log_chance(bags, bag, no, scores, pool, false).value;
-    margins[bag] = log_chance(bags, bag, yes, scores, pool, true).value - log_no;
+    const double positive = masses(bag, 0), negative = masses(bag, 1);
+    const double log_negative =
+        pool == Pool::noisy_or ? -negative
+                               : log_probability(bags, bag, negative, scores, pool, false).value;
+    margins[bag] = log_probability(bags, bag, positive, scores, pool, true).value - log_negative;
   }
   return margins;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/learner.h"
-#include "linear/chances.h"
+#include "linear/probabilities.h"
 #include "linear/score_loss.h"
 
 namespace multinst {
@@ -56,7 +56,7 @@ enum class Pool {
 // Scores past the last instance are padding, and get slope 0. The arguments must outlive it.
 class BagLoss : public ScoreLoss {
  public:
-  BagLoss(const Membership& bags, const Sample& labels, Curve curve, Pool pool,
+  BagLoss(const Membership& bags, const Targets& labels, Curve curve, Pool pool,
           const Runtime& runtime);
 
   double evaluate(const Matrix& scores, Matrix& slopes) override;
@@ -67,11 +67,11 @@ class BagLoss : public ScoreLoss {
 
  private:
   const Membership& bags_;
-  const Sample& labels_;
+  const Targets& labels_;
   Curve curve_;
   Pool pool_;
   const Runtime& runtime_;
-  Chances chances_;
+  Probabilities probabilities_;
   // Under noisy-or a negative bag's loss is a sum over its instances, so all of those bags together
   // are one weight for each instance. The other bags are `pooled_`.
   std::vector<double> negative_weights_;

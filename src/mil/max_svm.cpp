@@ -42,8 +42,8 @@ class Alternation : public PathSolver {
   // With `witnesses`, x comes from with_means().
   Alternation(const BagSet& bags, const Table& x, const Kernel& kernel, const ClassPair& pair,
               const Record& params, bool witnesses, Ending& ending, const Runtime& runtime)
-      : classes_(pair.sample.classes),
-        weights_(pair.sample.weights),
+      : classes_(pair.targets.classes),
+        weights_(pair.targets.weights),
         params_(params),
         witnesses_(witnesses),
         ending_(ending),
@@ -157,10 +157,10 @@ class Alternation : public PathSolver {
 
 }  // namespace
 
-Record fit_max_svm(const BagSet& bags, const Sample& sample, const Record& params,
+Record fit_max_svm(const BagSet& bags, const Targets& targets, const Record& params,
                    const Runtime& runtime) {
   const bool witnesses = params.text("formulation") == "bag";
-  const Kernel kernel = Kernel::learn(params, bags.table, instance_weights(bags, sample), runtime);
+  const Kernel kernel = Kernel::learn(params, bags.table, instance_weights(bags, targets), runtime);
   const Matrix extended = witnesses ? with_means(bags) : Matrix();
   const Table x = witnesses ? extended.view() : bags.table;
   Ending ending;
@@ -168,7 +168,7 @@ Record fit_max_svm(const BagSet& bags, const Sample& sample, const Record& param
     return std::make_unique<Alternation>(bags, x, kernel, pair, params, witnesses, ending, runtime);
   };
   const PairOptions options(params, 1, params.number("tolerance"));
-  Machines machines = std::move(fit_pairs(sample, options, make_solver, runtime).at(0));
+  Machines machines = std::move(fit_pairs(targets, options, make_solver, runtime).at(0));
   Record saved = save_machines(kernel, x, std::move(machines), "max", runtime);
   saved.set("rounds", ending.rounds).set("cycled", ending.cycled ? 1 : 0);
   return saved;

@@ -104,12 +104,12 @@ class SetKernel {
 
 }  // namespace
 
-Record::Records fit_set_svm(const BagSet& bags, const Sample& sample, const Record& params,
+Record::Records fit_set_svm(const BagSet& bags, const Targets& targets, const Record& params,
                             const std::vector<double>& costs, const Runtime& runtime) {
   const bool mean = params.flag("normalise");
   const double tolerance = params.number("tolerance");
   const Kernel kernel =
-      Kernel::learn(params, bags.table, instance_weights(bags, sample), runtime, !mean);
+      Kernel::learn(params, bags.table, instance_weights(bags, targets), runtime, !mean);
   const SetKernel sets(bags, kernel, mean, runtime);
   // A bag weighs as much as its instances do together under MIWrapper.
   std::vector<double> bounds = costs;
@@ -120,7 +120,7 @@ Record::Records fit_set_svm(const BagSet& bags, const Sample& sample, const Reco
   };
   Record::Records models;
   for (Machines& machines :
-       fit_pairs(sample, PairOptions(params, costs.size(), tolerance), make_solver, runtime)) {
+       fit_pairs(targets, PairOptions(params, costs.size(), tolerance), make_solver, runtime)) {
     for (WeightedSum& sum : machines.sums) sum = sets.over_instances(sum);
     models.push_back(
         save_machines(kernel, bags.table, std::move(machines), mean ? "mean" : "sum", runtime));

@@ -15,20 +15,20 @@ struct Link {
 };
 
 // The bags of each class. Numeric labels count as one class.
-std::vector<std::vector<std::size_t>> class_members(const Sample& sample) {
-  std::vector<std::vector<std::size_t>> members(std::max(1, sample.class_count));
-  for (std::size_t bag = 0; bag < sample.weights.size(); ++bag) {
-    members[sample.is_regression() ? 0 : sample.classes[bag]].push_back(bag);
+std::vector<std::vector<std::size_t>> class_members(const Targets& targets) {
+  std::vector<std::vector<std::size_t>> members(std::max(1, targets.class_count));
+  for (std::size_t bag = 0; bag < targets.weights.size(); ++bag) {
+    members[targets.is_regression() ? 0 : targets.classes[bag]].push_back(bag);
   }
   return members;
 }
 
 // Each sampled bag with its nearest bags of every class. The factors of one bag and class add up to
 // that bag's share of the sampled weight.
-std::vector<Link> find_links(const BagSet& bags, const PackedBags& packed, const Sample& sample,
+std::vector<Link> find_links(const BagSet& bags, const PackedBags& packed, const Targets& targets,
                              const ReliefSearch& search, const Runtime& runtime) {
   const std::vector<int>& sampled = search.sampled;
-  const auto members = class_members(sample);
+  const auto members = class_members(targets);
   const std::size_t classes = members.size();
   // If all bags are neighbours, how far away they are does not matter.
   const bool all_are_near = std::all_of(members.begin(), members.end(), [&](const auto& own) {
@@ -36,7 +36,7 @@ std::vector<Link> find_links(const BagSet& bags, const PackedBags& packed, const
   });
   const Matrix distances =
       all_are_near ? Matrix(bags.count(), sampled.size())
-                   : distances_to_sampled(bags, packed, sample.classes, search, runtime);
+                   : distances_to_sampled(bags, packed, targets.classes, search, runtime);
   std::vector<std::vector<Match>> found(sampled.size() * classes);
   const double cost = 2.0 * bags.count() / classes + 100.0 * search.neighbors;
   runtime.parallel_ranges(found.size(), cost, [&](std::size_t begin, std::size_t end) {
@@ -49,27 +49,27 @@ std::vector<Link> find_links(const BagSet& bags, const PackedBags& packed, const
   });
 
   double total = 0;
-  for (const int bag : sampled) total += sample.weights[bag];
+  for (const int bag : sampled) total += targets.weights[bag];
   std::vector<Link> links;
   for (std::size_t i = 0; i < found.size(); ++i) {
     const std::size_t bag = sampled[i / classes];
     for (const Match& match : found[i]) {
-      links.push_back({bag, match.index(), sample.weights[bag] / total / found[i].size()});
+      links.push_back({bag, match.index(), targets.weights[bag] / total / found[i].size()});
     }
   }
   return links;
 }
 
 // ReliefF: a hit counts against a feature, and a miss for it by its class's share of the others.
-void weigh_by_class(std::vector<Link>& links, const Sample& sample) {
-  std::vector<double> priors(sample.class_count, 0.0);
-  for (std::size_t bag = 0; bag < sample.classes.size(); ++bag) {
-    priors[sample.classes[bag]] += sample.weights[bag];
+void weigh_by_class(std::vector<Link>& links, const Targets& targets) {
+  std::vector<double> priors(targets.class_count, 0.0);
+  for (std::size_t bag = 0; bag < targets.classes.size(); ++bag) {
+    priors[targets.classes[bag]] += targets.weights[bag];
   }
   const double total = std::accumulate(priors.begin(), priors.end(), 0.0);
   for (Link& link : links) {
-    const int own = sample.classes[link.bag];
-    const int other = sample.classes[link.near];
+    const int own = targets.classes[link.bag];
+    const int other = targets.classes[link.near];
     link.factor *= own == other ? -1 : priors[other] / (total - priors[own]);
   }
 }
@@ -95,15 +95,15 @@ void weigh_by_value(std::vector<Link>& links, const std::vector<double>& labels)
 
 }  // namespace
 
-std::vector<double> relieff(const BagSet& bags, const Sample& sample, const ReliefSearch& search,
+std::vector<double> relieff(const BagSet& bags, const Targets& targets, const ReliefSearch& search,
                             const Runtime& runtime) {
   check_match_count(bags.count());
   const PackedBags packed(bags, runtime);
-  std::vector<Link> links = find_links(bags, packed, sample, search, runtime);
-  if (sample.is_regression()) {
-    weigh_by_value(links, sample.values);
+  std::vector<Link> links = find_links(bags, packed, targets, search, runtime);
+  if (targets.is_regression()) {
+    weigh_by_value(links, targets.values);
   } else {
-    weigh_by_class(links, sample);
+    weigh_by_class(links, targets);
   }
   std::vector<std::vector<Link>> owned(bags.count());
   for (const Link& link : links) {
@@ -122,9 +122,9 @@ std::vector<double> relieff(const BagSet& bags, const Sample& sample, const Reli
       });
       for (const Link& link : owned[owner]) {
         const BagDistance used =
-            sample.is_regression()
+            targets.is_regression()
                 ? search.method
-                : adapt(search.method, sample.classes[link.bag], sample.classes[link.near]);
+                : adapt(search.method, targets.classes[link.bag], targets.classes[link.near]);
         pairs.match(owner, other(link));
         pairs.add_differences(used, link.bag == owner, link.factor, parts.column(owner));
       }

@@ -12,9 +12,9 @@
 namespace multinst {
 
 // A weight for each column of `bags`, which must be scaled so that an absolute difference is
-// Relief's diff. `sample` has a label and a weight for each bag; numeric labels give RReliefF. It
+// Relief's diff. `targets` has a label and a weight for each bag; numeric labels give RReliefF. It
 // stores a bags-by-sampled table of distances.
-std::vector<double> relieff(const BagSet& bags, const Sample& sample, const ReliefSearch& search,
+std::vector<double> relieff(const BagSet& bags, const Targets& targets, const ReliefSearch& search,
                             const Runtime& runtime);
 
 }  // namespace multinst

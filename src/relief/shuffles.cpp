@@ -23,11 +23,11 @@ std::vector<std::vector<std::size_t>> group_members(const std::vector<int>& grou
   return members;
 }
 
-std::vector<double> label_numbers(const Sample& sample) {
-  if (!sample.is_regression()) return {sample.classes.begin(), sample.classes.end()};
-  std::vector<double> sorted = sample.values, ranks;
+std::vector<double> label_numbers(const Targets& targets) {
+  if (!targets.is_regression()) return {targets.classes.begin(), targets.classes.end()};
+  std::vector<double> sorted = targets.values, ranks;
   std::sort(sorted.begin(), sorted.end());
-  for (const double value : sample.values) {
+  for (const double value : targets.values) {
     const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
     ranks.push_back(0.5 * ((first - sorted.begin()) + (last - sorted.begin())) / sorted.size());
   }
@@ -36,10 +36,10 @@ std::vector<double> label_numbers(const Sample& sample) {
 
 }  // namespace
 
-Labellings::Labellings(const Sample& sample)
-    : labels(kCount, sample.weights.size()), weights(kCount, sample.weights.size()) {
-  const std::vector<double> numbers = label_numbers(sample);
-  const auto members = group_members(sample.groups);
+Labellings::Labellings(const Targets& targets)
+    : labels(kCount, targets.weights.size()), weights(kCount, targets.weights.size()) {
+  const std::vector<double> numbers = label_numbers(targets);
+  const auto members = group_members(targets.groups);
   auto donors = members;
   Random random(1);
   for (std::size_t labelling = 0; labelling < kCount; ++labelling) {
@@ -49,7 +49,7 @@ Labellings::Labellings(const Sample& sample)
       for (std::size_t i = 0; i < members[group].size(); ++i) {
         const std::size_t donor = from[i < from.size() ? i : i % from.size()];
         labels(labelling, members[group][i]) = numbers[donor];
-        weights(labelling, members[group][i]) = sample.weights[donor];
+        weights(labelling, members[group][i]) = targets.weights[donor];
       }
     }
     random.shuffle(donors);

@@ -17,7 +17,7 @@ struct Labellings {
   // With the three columns that neighbour_contrasts() adds, this fills whole SIMD panels.
   static constexpr std::size_t kCount = 125;
 
-  explicit Labellings(const Sample& sample);
+  explicit Labellings(const Targets& targets);
 
   // Labellings by bags. A label is the number of a class, or a number's rank scaled to [0, 1].
   Matrix labels, weights;

@@ -66,13 +66,13 @@ Matrix standardise(const BagSet& bags, const std::vector<int>& features, const R
 }
 
 // Labellings by features: Relief's contrast, added up over the columns of a factor.
-Matrix feature_contrasts(const BagSet& bags, const std::vector<int>& features, const Sample& sample,
-                         const Labellings& labellings, const ReliefSearch& search,
-                         const Runtime& runtime) {
+Matrix feature_contrasts(const BagSet& bags, const std::vector<int>& features,
+                         const Targets& targets, const Labellings& labellings,
+                         const ReliefSearch& search, const Runtime& runtime) {
   const Matrix values = standardise(bags, features, runtime);
   BagSet scaled{values.view(), bags.sizes, bags.sizes};
   std::exclusive_scan(bags.sizes.begin(), bags.sizes.end(), scaled.starts.begin(), std::size_t{0});
-  const Matrix columns = neighbour_contrasts(scaled, sample.groups, labellings, search, runtime);
+  const Matrix columns = neighbour_contrasts(scaled, targets.groups, labellings, search, runtime);
   Matrix sums(kLabellings, features.back() + 1);
   for (std::size_t j = 0; j < columns.cols; ++j) {
     for (std::size_t i = 0; i < kLabellings; ++i) sums(i, features[j]) += columns(i, j);
@@ -146,19 +146,19 @@ double log_p_value(const double* evidence) {
 }  // namespace
 
 std::vector<double> log_p_values(const BagSet& bags, const std::vector<int>& features,
-                                 const Sample& sample, const ReliefSearch& search,
+                                 const Targets& targets, const ReliefSearch& search,
                                  const Runtime& runtime) {
   check_match_count(bags.count());
-  const Labellings labellings(sample);
-  const Matrix near = feature_contrasts(bags, features, sample, labellings, search, runtime);
+  const Labellings labellings(targets);
+  const Matrix near = feature_contrasts(bags, features, targets, labellings, search, runtime);
   Matrix evidence(kLabellings, near.cols);
   for (std::size_t j = 0; j < near.cols; ++j) {
     keep_strongest(near.column(j), Tail::upper, evidence.column(j));
   }
   const Matrix ranks = summary_ranks(bags, runtime);
   // Of two classes, one says it all. Numeric labels have the one target -1.
-  const int first = sample.class_count > 2 ? 0 : sample.class_count - 1;
-  for (int target = first; target < sample.class_count; ++target) {
+  const int first = targets.class_count > 2 ? 0 : targets.class_count - 1;
+  for (int target = first; target < targets.class_count; ++target) {
     const Matrix contrasts = summary_contrasts(ranks, labellings, target, runtime);
     for (std::size_t j = 0; j < contrasts.cols; ++j) {
       keep_strongest(contrasts.column(j), Tail::both,

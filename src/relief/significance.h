@@ -11,10 +11,10 @@
 namespace multinst {
 
 // The logarithm of each feature's p-value. Column j of `bags` belongs to feature features[j], and
-// these count up from 0; a factor has several columns. `sample` has a label, a weight and a group
+// these count up from 0; a factor has several columns. `targets` has a label, a weight and a group
 // for each bag. The statistic is the strongest of the feature's contrasts (see contrasts.h).
 std::vector<double> log_p_values(const BagSet& bags, const std::vector<int>& features,
-                                 const Sample& sample, const ReliefSearch& search,
+                                 const Targets& targets, const ReliefSearch& search,
                                  const Runtime& runtime);
 
 }  // namespace multinst

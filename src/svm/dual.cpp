@@ -43,7 +43,7 @@ class Solver {
     double mass = 0;
     for (const double beta : solution_.beta) mass += std::abs(beta);
     adopt(beta_);
-    // What was taken away has left its rounding in the products, and stretching would magnify it.
+    // Do not rescale a small remainder: that would magnify its rounding error.
     if (objective_terms().first > mass / 2) stretch();
     patience_ = gram_.has_exact_root() ? 0 : newton_cost() / 4;
     if (!iterate(std::max(1e7, 200.0 * size()))) {

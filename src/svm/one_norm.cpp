@@ -24,7 +24,7 @@ DistinctRows distinct_hinges(const Table& x, const ClassPair& pair, const Runtim
   std::vector<std::size_t> known(2 * distinct.rows.size(), SIZE_MAX);
   DistinctRows hinges;
   for (std::size_t i = 0; i < pair.rows.size(); ++i) {
-    std::size_t& hinge = known[2 * distinct.points[i] + pair.sample.classes[i]];
+    std::size_t& hinge = known[2 * distinct.points[i] + pair.targets.classes[i]];
     if (hinge == SIZE_MAX) {
       hinge = hinges.rows.size();
       hinges.rows.push_back(pair.rows[i]);
@@ -38,7 +38,7 @@ class PenaltyPath : public PathSolver {
  public:
   PenaltyPath(const Table& x, const Scaling& scaling, const ClassPair& pair, const Record& params,
               const std::vector<double>& penalties, ForeignSolver foreign, const Runtime& runtime)
-      : classes_(pair.sample.classes),
+      : classes_(pair.targets.classes),
         penalties_(penalties),
         foreign_(foreign),
         runtime_(runtime),
@@ -49,12 +49,12 @@ class PenaltyPath : public PathSolver {
     double totals[2] = {0, 0};
     for (std::size_t i = 0; i < classes_.size(); ++i) {
       signs_[hinges_.points[i]] = classes_[i] == 1 ? 1 : -1;
-      totals[classes_[i]] += pair.sample.weights[i];
+      totals[classes_[i]] += pair.targets.weights[i];
     }
     balance_ =
         params.has("balance") ? params.number("balance") : totals[0] / (totals[0] + totals[1]);
     if (foreign_ != nullptr) return;
-    OneNormProgramme programme = weighted(pair.sample.weights);
+    OneNormProgramme programme = weighted(pair.targets.weights);
     programme.penalty = *std::max_element(penalties_.begin(), penalties_.end());
     start_.emplace(table_, signs_, runtime_).optimise(programme);
   }
@@ -116,16 +116,16 @@ class OneNormTrainer : public Trainer {
   OneNormTrainer(Record params, const Table& x, ForeignSolver foreign)
       : params_(std::move(params)), x_(x), foreign_(foreign) {}
 
-  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
-    return std::move(fit_path(sample, params_.doubles("penalty"), random, runtime).at(0));
+  ModelPtr fit(const Targets& targets, Random random, const Runtime& runtime) const override {
+    return std::move(fit_path(targets, params_.doubles("penalty"), random, runtime).at(0));
   }
 
-  std::vector<ModelPtr> fit_path(const Sample& sample, const std::vector<double>& penalties, Random,
-                                 const Runtime& runtime) const override {
-    Scaling scaling = Scaling::learn(x_, sample.weights, params_.text("scale"), runtime);
+  std::vector<ModelPtr> fit_path(const Targets& targets, const std::vector<double>& penalties,
+                                 Random, const Runtime& runtime) const override {
+    Scaling scaling = Scaling::learn(x_, targets.weights, params_.text("scale"), runtime);
     // Sharing a weight among copies of a column changes neither the loss nor the penalty.
     scaling.merge_copies(x_);
-    if (params_.text("scale") != "sd") scaling.centre_on_means(x_, sample.weights, runtime);
+    if (params_.text("scale") != "sd") scaling.centre_on_means(x_, targets.weights, runtime);
     const auto make_solver = [&](const ClassPair& pair) {
       return std::make_unique<PenaltyPath>(x_, scaling, pair, params_, penalties, foreign_,
                                            runtime);
@@ -133,7 +133,7 @@ class OneNormTrainer : public Trainer {
     PairOptions options(params_, penalties.size(), 1e-6);
     options.thread_safe = is_thread_safe();
     std::vector<ModelPtr> models;
-    for (Machines& machines : fit_pairs(sample, options, make_solver, runtime)) {
+    for (Machines& machines : fit_pairs(targets, options, make_solver, runtime)) {
       models.push_back(make_svm(Expansion::of_columns(scaling, x_.cols(), machines.sums),
                                 std::move(machines.voting), machines.gap));
     }

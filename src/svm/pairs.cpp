@@ -25,24 +25,24 @@ bool names_a_method(const Record& params) {
       });
 }
 
-ClassPair rows_of_pair(const Sample& sample, int first, int second) {
+ClassPair rows_of_pair(const Targets& targets, int first, int second) {
   ClassPair pair;
-  pair.sample.class_count = 2;
-  for (std::size_t row = 0; row < sample.weights.size(); ++row) {
-    const int label = sample.classes[row];
-    if (!(sample.weights[row] > 0) || (label != first && label != second)) continue;
+  pair.targets.class_count = 2;
+  for (std::size_t row = 0; row < targets.weights.size(); ++row) {
+    const int label = targets.classes[row];
+    if (!(targets.weights[row] > 0) || (label != first && label != second)) continue;
     pair.rows.push_back(row);
-    pair.sample.classes.push_back(label == second ? 1 : 0);
-    pair.sample.weights.push_back(sample.weights[row]);
-    pair.sample.groups.push_back(sample.groups[row]);
+    pair.targets.classes.push_back(label == second ? 1 : 0);
+    pair.targets.weights.push_back(targets.weights[row]);
+    pair.targets.groups.push_back(targets.groups[row]);
   }
   return pair;
 }
 
-std::array<double, 2> class_weights(const Sample& sample, const std::vector<double>& weights) {
+std::array<double, 2> class_weights(const Targets& targets, const std::vector<double>& weights) {
   std::array<double, 2> totals{};
   for (std::size_t row = 0; row < weights.size(); ++row)
-    totals[sample.classes[row]] += weights[row];
+    totals[targets.classes[row]] += weights[row];
   return totals;
 }
 
@@ -53,18 +53,19 @@ void for_each(std::size_t count, bool in_parallel, const Runtime::Task& task,
 }
 
 // The weights without a fold's rows; none if it has no rows, or all of a class.
-std::vector<double> weights_without(const Sample& sample, const std::vector<int>& folds, int fold) {
-  std::vector<double> weights = sample.weights;
+std::vector<double> weights_without(const Targets& targets, const std::vector<int>& folds,
+                                    int fold) {
+  std::vector<double> weights = targets.weights;
   for (std::size_t row = 0; row < folds.size(); ++row) {
     if (folds[row] == fold) weights[row] = 0;
   }
-  const std::array<double, 2> totals = class_weights(sample, sample.weights);
-  const std::array<double, 2> left = class_weights(sample, weights);
-  if (left[0] == 0 || left[1] == 0 || weights == sample.weights) return {};
+  const std::array<double, 2> totals = class_weights(targets, targets.weights);
+  const std::array<double, 2> left = class_weights(targets, weights);
+  if (left[0] == 0 || left[1] == 0 || weights == targets.weights) return {};
   // Each class keeps its total weight. Otherwise the folds' intercepts, which follow the balance
   // of the classes, would vary against the held-out labels.
   for (std::size_t row = 0; row < folds.size(); ++row) {
-    weights[row] *= totals[sample.classes[row]] / left[sample.classes[row]];
+    weights[row] *= totals[targets.classes[row]] / left[targets.classes[row]];
   }
   return weights;
 }
@@ -72,24 +73,24 @@ std::vector<double> weights_without(const Sample& sample, const std::vector<int>
 // The machines for all rows, with held-out margins. `scored` becomes the weights of the rows that
 // got one. With too few groups to hold out both classes, the other rows keep their training
 // margins.
-std::vector<Machine> hold_out(const Sample& sample, PathSolver& solver, std::vector<double>& scored,
-                              const Runtime& runtime) {
-  const std::vector<int> folds = deal_folds(sample, kFolds);
+std::vector<Machine> hold_out(const Targets& targets, PathSolver& solver,
+                              std::vector<double>& scored, const Runtime& runtime) {
+  const std::vector<int> folds = deal_folds(targets, kFolds);
   std::vector<std::vector<Machine>> fits(kFolds + 1);
   const auto fit_one = [&](std::size_t k) {
     const std::vector<double> weights =
-        k == 0 ? sample.weights : weights_without(sample, folds, static_cast<int>(k) - 1);
+        k == 0 ? targets.weights : weights_without(targets, folds, static_cast<int>(k) - 1);
     if (!weights.empty()) fits[k] = solver.solve(weights);
   };
   for_each(fits.size(), solver.is_thread_safe(), fit_one, runtime);
   for (std::size_t row = 0; row < folds.size(); ++row) {
     const std::vector<Machine>& fitted = fits[folds[row] + 1];
-    scored[row] = fitted.empty() ? 0.0 : sample.weights[row];
+    scored[row] = fitted.empty() ? 0.0 : targets.weights[row];
     for (std::size_t k = 0; k < fitted.size(); ++k)
       fits[0][k].margins[row] = fitted[k].margins[row];
   }
-  const std::array<double, 2> covered = class_weights(sample, scored);
-  if (covered[0] == 0 || covered[1] == 0) scored = sample.weights;
+  const std::array<double, 2> covered = class_weights(targets, scored);
+  if (covered[0] == 0 || covered[1] == 0) scored = targets.weights;
   return std::move(fits[0]);
 }
 
@@ -101,10 +102,10 @@ struct PairFit {
 
 PairFit fit_pair(const ClassPair& pair, std::size_t table_rows, PathSolver& solver,
                  const PairOptions& options, const Runtime& runtime) {
-  const Sample& sample = pair.sample;
-  std::vector<double> weights = sample.weights;
-  PairFit fit{options.hold_out ? hold_out(sample, solver, weights, runtime) : solver.solve(weights),
-              {}};
+  const Targets& targets = pair.targets;
+  std::vector<double> weights = targets.weights;
+  PairFit fit{
+      options.hold_out ? hold_out(targets, solver, weights, runtime) : solver.solve(weights), {}};
   for (Machine& machine : fit.machines) {
     Matrix margins(weights.size(), 1);
     margins.values = std::move(machine.margins);
@@ -116,8 +117,8 @@ PairFit fit_pair(const ClassPair& pair, std::size_t table_rows, PathSolver& solv
     }
     if (!options.calibrate) continue;
     fit.calibrations.push_back(
-        options.hold_out ? calibrate(margins, sample.classes, weights, options.noise, runtime)
-                         : calibrate_exactly(margins, sample.classes, weights, runtime));
+        options.hold_out ? calibrate(margins, targets.classes, weights, options.noise, runtime)
+                         : calibrate_exactly(margins, targets.classes, weights, runtime));
   }
   return fit;
 }
@@ -179,9 +180,9 @@ PairOptions::PairOptions(const Record& params, std::size_t path_size, double noi
       path_size(path_size),
       noise(noise) {}
 
-std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options,
+std::vector<Machines> fit_pairs(const Targets& targets, const PairOptions& options,
                                 const SolverMaker& make_solver, const Runtime& runtime) {
-  const PresentClasses classes = PresentClasses::find(sample);
+  const PresentClasses classes = PresentClasses::find(targets);
   const std::vector<int>& present = classes.present;
   std::vector<std::pair<int, int>> pairs;
   for (std::size_t i = 0; i < present.size(); ++i) {
@@ -189,8 +190,8 @@ std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options
   }
   std::vector<PairFit> fits(pairs.size());
   const auto fit_one = [&](std::size_t k) {
-    const ClassPair pair = rows_of_pair(sample, pairs[k].first, pairs[k].second);
-    fits[k] = fit_pair(pair, sample.weights.size(), *make_solver(pair), options, runtime);
+    const ClassPair pair = rows_of_pair(targets, pairs[k].first, pairs[k].second);
+    fits[k] = fit_pair(pair, targets.weights.size(), *make_solver(pair), options, runtime);
   };
   for_each(pairs.size(), options.thread_safe, fit_one, runtime);
   std::vector<Machines> results(options.path_size, {{}, {classes, {}, {}}});

@@ -36,18 +36,18 @@ struct Machine {
   double gap = 0;               // the relative duality gap, for a solver that certifies its answer
 };
 
-// The rows of two classes. In `sample`, the second has class 1 and all weights are above 0.
+// The rows of two classes. In `targets`, the second has class 1 and all weights are above 0.
 struct ClassPair {
   std::vector<std::size_t> rows;
-  Sample sample;
+  Targets targets;
 };
 
-// It solves once when it is made, for the sample's own weights, and starts every call from there.
+// It solves once when it is made, for the targets' own weights, and starts every call from there.
 class PathSolver {
  public:
   virtual ~PathSolver() = default;
 
-  // A machine for each value of a path, for these weights of the pair's rows: the sample's own, or
+  // A machine for each value of a path, for these weights of the pair's rows: the targets' own, or
   // those of a fold of the calibration.
   virtual std::vector<Machine> solve(const std::vector<double>& weights) = 0;
 
@@ -75,7 +75,7 @@ struct Machines {
 };
 
 // The machines for each value of the path. A solver may refer to its pair.
-std::vector<Machines> fit_pairs(const Sample& sample, const PairOptions& options,
+std::vector<Machines> fit_pairs(const Targets& targets, const PairOptions& options,
                                 const SolverMaker& make_solver, const Runtime& runtime);
 
 // Positions in `path`, from its lowest value to its highest.

@@ -43,12 +43,12 @@ class CostPath : public PathSolver {
            double tolerance, const Runtime& runtime)
       : gram_(std::move(gram)),
         rows_(std::move(rows)),
-        classes_(pair.sample.classes),
+        classes_(pair.targets.classes),
         costs_(std::move(costs)),
         tolerance_(tolerance),
         runtime_(runtime),
         start_(gram_.count()) {
-    advance(pair.sample.weights, *std::min_element(costs_.begin(), costs_.end()), start_);
+    advance(pair.targets.weights, *std::min_element(costs_.begin(), costs_.end()), start_);
   }
 
   bool is_thread_safe() const override { return !gram_.is_computed(); }
@@ -85,18 +85,18 @@ class CostPath : public PathSolver {
 };
 
 // The scaling, and with it the kernel matrix, depends on which rows have weight, so it waits for
-// the sample. It then serves every cost and every fold of the calibration.
+// the targets. It then serves every cost and every fold of the calibration.
 class SvmTrainer : public Trainer {
  public:
   SvmTrainer(Record params, const Table& x) : params_(std::move(params)), x_(x) {}
 
-  ModelPtr fit(const Sample& sample, Random random, const Runtime& runtime) const override {
-    return std::move(fit_path(sample, params_.doubles("cost"), random, runtime).at(0));
+  ModelPtr fit(const Targets& targets, Random random, const Runtime& runtime) const override {
+    return std::move(fit_path(targets, params_.doubles("cost"), random, runtime).at(0));
   }
 
-  std::vector<ModelPtr> fit_path(const Sample& sample, const std::vector<double>& costs, Random,
+  std::vector<ModelPtr> fit_path(const Targets& targets, const std::vector<double>& costs, Random,
                                  const Runtime& runtime) const override {
-    const Kernel kernel = Kernel::learn(params_, x_, sample.weights, runtime);
+    const Kernel kernel = Kernel::learn(params_, x_, targets.weights, runtime);
     const double tolerance = params_.number("tolerance");
     const auto make_solver = [&](const ClassPair& pair) {
       DistinctRows rows = training_points(x_, pair.rows, runtime);
@@ -105,7 +105,7 @@ class SvmTrainer : public Trainer {
     };
     const PairOptions options(params_, costs.size(), tolerance);
     std::vector<ModelPtr> models;
-    for (Machines& machines : fit_pairs(sample, options, make_solver, runtime)) {
+    for (Machines& machines : fit_pairs(targets, options, make_solver, runtime)) {
       models.push_back(make_svm(Expansion::of_rows(kernel, x_, machines.sums, runtime),
                                 std::move(machines.voting)));
     }

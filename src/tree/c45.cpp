@@ -64,9 +64,9 @@ class C45Trainer : public Trainer {
   C45Trainer(const Record& params, const Table& x, const Runtime& runtime)
       : settings_(params), prunes_(params.flag("prune")), table_(x, settings_.min_gap, runtime) {}
 
-  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    GainRatioChooser chooser(table_, sample, settings_, runtime);
-    const Sample& merged = chooser.sample();
+  ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
+    GainRatioChooser chooser(table_, targets, settings_, runtime);
+    const Targets& merged = chooser.targets();
     std::vector<Row> rows = weighted_rows<Row>(merged.weights);
     Draft draft(
         grow_tree(merged, merged.weights, all_of(rows), Impurity::entropy, chooser, runtime),

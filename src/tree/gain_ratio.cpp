@@ -65,7 +65,7 @@ double C45Settings::estimated_errors(const Tally& leaf) const {
 
 C45Table::C45Table(const Table& x, double min_gap, const Runtime& runtime)
     : ranked(x, runtime),
-      first_alike(Twins::first_alike(ranked, runtime)),
+      first_equal(DuplicateRows::first_equal(ranked, runtime)),
       first_apart(ranked.distinct().count()) {
   if (min_gap == 0) return;
   const auto find_gaps = [&](std::size_t begin, std::size_t end) {
@@ -80,15 +80,15 @@ C45Table::C45Table(const Table& x, double min_gap, const Runtime& runtime)
   runtime.parallel_ranges(first_apart.size(), 2.0 * x.rows(), find_gaps);
 }
 
-GainRatioChooser::GainRatioChooser(const C45Table& table, const Sample& sample,
+GainRatioChooser::GainRatioChooser(const C45Table& table, const Targets& targets,
                                    const C45Settings& settings, const Runtime& runtime)
     : table_(table),
       ranked_(table.ranked),
       settings_(settings),
       runtime_(runtime),
-      sample_(sample),
-      copies_(sample.weights),
-      kept_(ranked_, sample_),
+      targets_(targets),
+      copies_(targets.weights),
+      kept_(ranked_, targets_),
       scratch_(runtime.simd()),
       candidates_(ranked_.distinct().count()) {
   // A bootstrap gives its repeated rows as whole weights.
@@ -96,11 +96,11 @@ GainRatioChooser::GainRatioChooser(const C45Table& table, const Sample& sample,
   if (!std::all_of(copies_.begin(), copies_.end(), is_whole)) {
     for (double& copies : copies_) copies = copies > 0 ? 1 : 0;
   }
-  const Twins twins(table.first_alike, sample);
-  copies_ = twins.merge(std::move(copies_));
-  sample_.weights = twins.merge(std::move(sample_.weights));
-  make_sums_exact(sample_.weights);
-  rows_ = weighted_rows<Row>(sample_.weights);
+  const DuplicateRows duplicates(table.first_equal, targets);
+  copies_ = duplicates.merge(std::move(copies_));
+  targets_.weights = duplicates.merge(std::move(targets_.weights));
+  make_sums_exact(targets_.weights);
+  rows_ = weighted_rows<Row>(targets_.weights);
 }
 
 std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) {
@@ -109,7 +109,7 @@ std::optional<Branch> GainRatioChooser::operator()(const NodeSample& node, int) 
     return std::nullopt;
   }
   const double least_side =
-      std::max(std::min(0.1 * total / sample_.class_count, 25.0), settings_.min_leaf) -
+      std::max(std::min(0.1 * total / targets_.class_count, 25.0), settings_.min_leaf) -
       kC45Tolerance;
   // C4.5 counts rows here, not weight.
   double rows = 0;

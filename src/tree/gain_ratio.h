@@ -7,9 +7,9 @@
 
 #include "core/learner.h"
 #include "tree/cuts.h"
+#include "tree/duplicate_rows.h"
 #include "tree/grow.h"
 #include "tree/kept_bins.h"
-#include "tree/twins.h"
 
 namespace multinst {
 
@@ -40,7 +40,7 @@ struct C45Table {
   C45Table(const Table& x, double min_gap, const Runtime& runtime);
 
   RankedTable ranked;
-  std::vector<Row> first_alike;
+  std::vector<Row> first_equal;
   // By distinct column and rank: the first rank that lies more than `min_gap` higher. Empty for a
   // column where that is always the next.
   std::vector<std::vector<Rank>> first_apart;
@@ -49,11 +49,11 @@ struct C45Table {
 // Serves one fit. Not thread-safe.
 class GainRatioChooser {
  public:
-  GainRatioChooser(const C45Table& table, const Sample& sample, const C45Settings& settings,
+  GainRatioChooser(const C45Table& table, const Targets& targets, const C45Settings& settings,
                    const Runtime& runtime);
 
-  // The sample with its twins merged, from which the nodes must come.
-  const Sample& sample() const { return sample_; }
+  // The targets with duplicate rows merged, from which the nodes must come.
+  const Targets& targets() const { return targets_; }
 
   std::optional<Branch> operator()(const NodeSample& node, int depth);
 
@@ -82,7 +82,7 @@ class GainRatioChooser {
   const RankedTable& ranked_;
   const C45Settings& settings_;
   const Runtime& runtime_;
-  Sample sample_;
+  Targets targets_;
   std::vector<double> copies_;  // how many rows each row stands for
   std::vector<Row> rows_;       // those with weight
   KeptBins kept_;

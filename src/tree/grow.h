@@ -27,7 +27,7 @@ bool may_deepen(int depth, const Runtime& runtime);
 
 // Splits each node that is not pure for as long as choose(node, depth) gives a Branch.
 template <class Choose>
-Trees grow_tree(const Sample& labels, const std::vector<double>& weights, RowRange rows,
+Trees grow_tree(const Targets& labels, const std::vector<double>& weights, RowRange rows,
                 Impurity impurity, Choose&& choose, const Runtime& runtime) {
   struct Pending {
     int node;
@@ -35,17 +35,17 @@ Trees grow_tree(const Sample& labels, const std::vector<double>& weights, RowRan
     RowRange rows;
   };
   Trees tree;
-  NodeSample sample(impurity);
+  NodeSample targets(impurity);
   std::vector<Pending> pending = {{tree.add_root(), 0, rows}};
   while (!pending.empty()) {
     const Pending next = pending.back();
     pending.pop_back();
     if (next.rows.size() > 100) runtime.poll();
-    sample.assign(labels, weights, next.rows);
-    const bool is_open = !sample.is_pure && may_deepen(next.depth, runtime);
-    const std::optional<Branch> branch = is_open ? choose(sample, next.depth) : std::nullopt;
+    targets.assign(labels, weights, next.rows);
+    const bool is_open = !targets.is_pure && may_deepen(next.depth, runtime);
+    const std::optional<Branch> branch = is_open ? choose(targets, next.depth) : std::nullopt;
     if (!branch) {
-      tree.set_leaf(next.node, sample.tally);
+      tree.set_leaf(next.node, targets.tally);
       continue;
     }
     const int child = tree.split(next.node, branch->column, branch->threshold);
@@ -58,15 +58,15 @@ Trees grow_tree(const Sample& labels, const std::vector<double>& weights, RowRan
 // A grown tree whose splits can be taken back. Its leaves mean nothing until finish().
 class Draft {
  public:
-  Draft(Trees tree, const Table& x, const Sample& sample)
-      : tree_(std::move(tree)), x_(x), sample_(sample) {}
+  Draft(Trees tree, const Table& x, const Targets& targets)
+      : tree_(std::move(tree)), x_(x), targets_(targets) {}
 
   static constexpr int kRoot = 0;
 
   bool is_leaf(int node) const { return tree_.columns[node] == Trees::kLeaf; }
   // The second child follows it.
   int first_child(int node) const { return tree_.links[node]; }
-  Tally tally(RowRange rows) const { return {sample_, sample_.weights, rows}; }
+  Tally tally(RowRange rows) const { return {targets_, targets_.weights, rows}; }
   // The rows that go left and right, after rearranging them.
   std::pair<RowRange, RowRange> send(int node, RowRange rows) const;
 
@@ -81,7 +81,7 @@ class Draft {
 
   Trees tree_;
   const Table& x_;
-  const Sample& sample_;
+  const Targets& targets_;
 };
 
 }  // namespace multinst

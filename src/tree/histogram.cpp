@@ -69,13 +69,13 @@ struct PlacedCut {
   double negative = 0, positive = 0;  // on its left
 };
 
-Tally tally_classes(const Sample& sample) {
+Tally tally_classes(const Targets& targets) {
   double negative = 0;
   double positive = 0;
-  for (std::size_t row = 0; row < sample.weights.size(); ++row) {
-    const double part = sample.weights[row] * sample.classes[row];
+  for (std::size_t row = 0; row < targets.weights.size(); ++row) {
+    const double part = targets.weights[row] * targets.classes[row];
     positive += part;
-    negative += sample.weights[row] - part;
+    negative += targets.weights[row] - part;
   }
   return Tally({negative, positive});
 }
@@ -86,10 +86,10 @@ Tally tally_classes(const Sample& sample) {
 // spares cuts that cannot tie for the lead, so the threads' timing does not change the winner.
 class HistogramSearch::Scan {
  public:
-  Scan(const HistogramSearch& search, const Sample& sample, const NodeSample& node,
+  Scan(const HistogramSearch& search, const Targets& targets, const NodeSample& node,
        std::atomic<double>& leading, Simd simd)
       : search_(search),
-        sample_(sample),
+        targets_(targets),
         node_(node),
         leading_(leading),
         simd_(simd),
@@ -128,8 +128,8 @@ class HistogramSearch::Scan {
     double* sums = sums_.data();
     for (std::size_t k = 0; k < 2 * kPanel; ++k) std::fill_n(sums + k * kStride, bins_ + 1, 0.0);
     double* const by_class[] = {sums + 1, sums + kStride + 1};
-    const double* weights = sample_.weights.data();
-    const int* classes = sample_.classes.data();
+    const double* weights = targets_.weights.data();
+    const int* classes = targets_.classes.data();
     for (std::size_t row = 0, rows = search_.rows_; row < rows; ++row, bins += kPanel) {
       const double weight = weights[row];
       double* own = by_class[classes[row]];
@@ -155,9 +155,9 @@ class HistogramSearch::Scan {
       PlacedCut cut{search_.starts_[bin], before[bin], before[kStride + bin]};
       for (; cut.place < search_.starts_[bin + 1]; ++cut.place) {
         const Row row = row_of(order[cut.place]);
-        const double part = sample_.weights[row] * sample_.classes[row];
+        const double part = targets_.weights[row] * targets_.classes[row];
         cut.positive += part;
-        cut.negative += sample_.weights[row] - part;
+        cut.negative += targets_.weights[row] - part;
         if (order[cut.place] != row) listed_.push_back(cut);
       }
     });
@@ -175,7 +175,7 @@ class HistogramSearch::Scan {
   }
 
   const HistogramSearch& search_;
-  const Sample& sample_;
+  const Targets& targets_;
   const NodeSample& node_;
   std::atomic<double>& leading_;
   Simd simd_;
@@ -231,16 +231,16 @@ void HistogramSearch::assign_bins(std::size_t index) {
   });
 }
 
-std::optional<HistogramSearch::Found> HistogramSearch::best(const Sample& sample,
+std::optional<HistogramSearch::Found> HistogramSearch::best(const Targets& targets,
                                                             const Runtime& runtime) const {
   NodeSample node(Impurity::entropy);
-  node.assign_totals(tally_classes(sample));
+  node.assign_totals(tally_classes(targets));
   if (node.is_pure) return std::nullopt;
   std::vector<Cut> cuts(count_);
   std::vector<PlacedCut> places(count_);
   std::atomic<double> leading{0};
   const auto search_panels = [&](std::size_t begin, std::size_t end) {
-    Scan scan(*this, sample, node, leading, runtime.simd());
+    Scan scan(*this, targets, node, leading, runtime.simd());
     for (std::size_t i = begin; i < end; ++i) scan.search_panel(i * kPanel, cuts, places);
   };
   runtime.parallel_ranges(round_up(count_, kPanel) / kPanel, 0.4 * kPanel * rows_, search_panels);
@@ -254,8 +254,8 @@ std::optional<HistogramSearch::Found> HistogramSearch::best(const Sample& sample
   };
   std::size_t below = cut.place;
   std::size_t above = below + 1;
-  while (sample.weights[row_at(below)] == 0) --below;
-  while (sample.weights[row_at(above)] == 0) ++above;
+  while (targets.weights[row_at(below)] == 0) --below;
+  while (targets.weights[row_at(above)] == 0) ++above;
   const auto rest = [](double total, double left) {
     return total - left > 1e-13 * total ? total - left : 0;
   };

@@ -29,7 +29,7 @@ class HistogramSearch {
   };
 
   // Ties go to the first column and its lowest cut. Nothing if no cut gains anything.
-  std::optional<Found> best(const Sample& sample, const Runtime& runtime) const;
+  std::optional<Found> best(const Targets& targets, const Runtime& runtime) const;
 
   RankedColumn rank(std::size_t index, Rank* ranks) const;
 

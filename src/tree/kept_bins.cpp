@@ -19,12 +19,13 @@ void make_sums_exact(std::vector<double>& weights) {
   for (double& weight : weights) weight = std::ceil(weight / step) * step;
 }
 
-KeptBins::KeptBins(const RankedTable& ranked, const Sample& sample) : sample_(sample), starts_{0} {
+KeptBins::KeptBins(const RankedTable& ranked, const Targets& targets)
+    : targets_(targets), starts_{0} {
   const std::size_t rows = ranked.table().rows();
   std::size_t columns = 0;
   for (const std::size_t col : ranked.distinct().firsts) {
     const std::size_t levels = ranked.column(col).levels;
-    const bool is_worth = sample.class_count == 2 && levels > 1 && 4 * levels <= rows;
+    const bool is_worth = targets.class_count == 2 && levels > 1 && 4 * levels <= rows;
     starts_.push_back(starts_.back() + (is_worth ? 2 * levels : 0));
     columns += is_worth ? 1 : 0;
   }
@@ -67,10 +68,10 @@ void KeptBins::move_to(const NodeSample& node) {
 }
 
 void KeptBins::add_change(Row row, double sign) {
-  const double amount = sign * sample_.weights[row];
+  const double amount = sign * targets_.weights[row];
   changed_rows_.push_back(row);
-  change_.amounts.push_back(amount * (1 - sample_.classes[row]));
-  change_.amounts.push_back(amount * sample_.classes[row]);
+  change_.amounts.push_back(amount * (1 - targets_.classes[row]));
+  change_.amounts.push_back(amount * targets_.classes[row]);
 }
 
 BinUpdate KeptBins::update(std::size_t index) {

@@ -14,10 +14,10 @@ namespace multinst {
 // of two. Every sum and difference of them is then exact, so a bin that loses its rows is empty.
 void make_sums_exact(std::vector<double>& weights);
 
-// For two classes and the columns with many ties. The sample's sums must be exact.
+// For two classes and the columns with many ties. Sums of the weights must be exact.
 class KeptBins {
  public:
-  KeptBins(const RankedTable& ranked, const Sample& sample);
+  KeptBins(const RankedTable& ranked, const Targets& targets);
 
   // Works out the change to `node`, or decides to leave the bins for a later node. Then each
   // distinct column must be scanned once with its update(), on any thread.
@@ -27,7 +27,7 @@ class KeptBins {
  private:
   void add_change(Row row, double sign);
 
-  const Sample& sample_;
+  const Targets& targets_;
   std::vector<std::size_t> starts_;  // by distinct column, and one more; equal if it has no bins
   std::size_t least_rows_ = 0;
   std::vector<double> bins_;

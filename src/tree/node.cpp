@@ -10,7 +10,7 @@ namespace multinst {
 Tally::Tally(std::vector<double> classes)
     : weight_(std::accumulate(classes.begin(), classes.end(), 0.0)), classes_(std::move(classes)) {}
 
-void Tally::assign(const Sample& labels, const std::vector<double>& weights, RowRange rows) {
+void Tally::assign(const Targets& labels, const std::vector<double>& weights, RowRange rows) {
   double weight = 0;
   double sum = 0;
   classes_.assign(labels.class_count, 0.0);
@@ -64,7 +64,7 @@ void Tally::predict(double* out) const {
   }
 }
 
-void NodeSample::assign(const Sample& labels, const std::vector<double>& weights,
+void NodeSample::assign(const Targets& labels, const std::vector<double>& weights,
                         RowRange node_rows) {
   rows = node_rows;
   tally.assign(labels, weights, rows);
@@ -77,7 +77,7 @@ void NodeSample::assign(const Sample& labels, const std::vector<double>& weights
   }
 }
 
-void NodeSample::assign_numbers(const Sample& labels, const std::vector<double>& weights) {
+void NodeSample::assign_numbers(const Targets& labels, const std::vector<double>& weights) {
   const double mean = tally.mean();
   double sum = 0;
   double squares = 0;
@@ -119,7 +119,7 @@ void NodeSample::derive_totals() {
   }
 }
 
-void NodeSample::assign_classes(const Sample& labels, const std::vector<double>& weights) {
+void NodeSample::assign_classes(const Targets& labels, const std::vector<double>& weights) {
   derive_totals();
   if (is_pure) return;
   if (channels() > 2) channel.resize(rows.size());

@@ -45,13 +45,13 @@ Row* partition_rows(RowRange rows, GoesLeft goes_left) {
 class Tally {
  public:
   Tally() = default;
-  Tally(const Sample& labels, const std::vector<double>& weights, RowRange rows) {
+  Tally(const Targets& labels, const std::vector<double>& weights, RowRange rows) {
     assign(labels, weights, rows);
   }
 
   explicit Tally(std::vector<double> classes);
 
-  void assign(const Sample& labels, const std::vector<double>& weights, RowRange rows);
+  void assign(const Targets& labels, const std::vector<double>& weights, RowRange rows);
 
   double weight() const { return weight_; }
   const std::vector<double>& classes() const { return classes_; }
@@ -84,7 +84,7 @@ struct NodeSample {
   explicit NodeSample(Impurity impurity) : impurity(impurity) {}
 
   // Reuses the buffers. `weights` stands in for those of `labels`.
-  void assign(const Sample& labels, const std::vector<double>& weights, RowRange node_rows);
+  void assign(const Targets& labels, const std::vector<double>& weights, RowRange node_rows);
   // Only what it takes to score cuts whose sums are known. For classes.
   void assign_totals(Tally classes);
 
@@ -103,9 +103,9 @@ struct NodeSample {
   std::vector<int> channel;     // more than two channels: each row's
 
  private:
-  void assign_numbers(const Sample& labels, const std::vector<double>& weights);
+  void assign_numbers(const Targets& labels, const std::vector<double>& weights);
   void derive_totals();
-  void assign_classes(const Sample& labels, const std::vector<double>& weights);
+  void assign_classes(const Targets& labels, const std::vector<double>& weights);
 
   std::vector<int> class_channels_;
 };

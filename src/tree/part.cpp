@@ -113,12 +113,12 @@ struct Rule {
 class RuleFinder {
  public:
   RuleFinder(GainRatioChooser& chooser, const C45Settings& settings, const Runtime& runtime)
-      : sample_(chooser.sample()), settings_(settings), runtime_(runtime), chooser_(chooser) {}
+      : targets_(chooser.targets()), settings_(settings), runtime_(runtime), chooser_(chooser) {}
 
   // Expands the purer child first, and the other only if that one ends as a leaf.
   Rule find(RowRange rows, int depth) {
     runtime_.poll();
-    node_.assign(sample_, sample_.weights, rows);
+    node_.assign(targets_, targets_.weights, rows);
     Rule as_leaf{{}, rows, node_.tally};
     if (node_.is_pure || !may_deepen(depth, runtime_)) return as_leaf;
     const std::optional<Branch> branch = chooser_(node_, depth);
@@ -149,13 +149,13 @@ class RuleFinder {
  private:
   // In bits per unit of weight.
   double entropy(RowRange rows) const {
-    const Tally tally(sample_, sample_.weights, rows);
+    const Tally tally(targets_, targets_.weights, rows);
     return tally.entropy() / (tally.weight() * std::log(2.0));
   }
 
   double errors(const Rule& leaf) const { return settings_.estimated_errors(leaf.tally); }
 
-  const Sample& sample_;
+  const Targets& targets_;
   const C45Settings& settings_;
   const Runtime& runtime_;
   GainRatioChooser& chooser_;
@@ -167,11 +167,11 @@ class PartTrainer : public Trainer {
   PartTrainer(const Record& params, const Table& x, const Runtime& runtime)
       : settings_(params), table_(x, settings_.min_gap, runtime) {}
 
-  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    auto model = std::make_unique<RuleModel>(sample.class_count);
-    GainRatioChooser chooser(table_, sample, settings_, runtime);
+  ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
+    auto model = std::make_unique<RuleModel>(targets.class_count);
+    GainRatioChooser chooser(table_, targets, settings_, runtime);
     RuleFinder finder(chooser, settings_, runtime);
-    std::vector<Row> rows = weighted_rows<Row>(chooser.sample().weights);
+    std::vector<Row> rows = weighted_rows<Row>(chooser.targets().weights);
     while (!rows.empty()) {
       Rule rule = finder.find(all_of(rows), 0);
       std::reverse(rule.tests.begin(), rule.tests.end());

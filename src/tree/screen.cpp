@@ -166,11 +166,11 @@ GainScreen::GainScreen(const Table& x, const std::vector<std::size_t>& columns,
                           sort_panels);
 }
 
-GainScreen::Bounds GainScreen::bounds(const Sample& sample, const Tally& tally,
+GainScreen::Bounds GainScreen::bounds(const Targets& targets, const Tally& tally,
                                       const Runtime& runtime) const {
   const std::size_t panels = round_up(count_, kPanel) / kPanel;
   Bounds result{count_, AlignedVector<float>(panels * kPanel), AlignedVector<float>(panels)};
-  const double q = sample.class_count == 2 ? tally.classes()[1] / tally.weight() : 0;
+  const double q = targets.class_count == 2 ? tally.classes()[1] / tally.weight() : 0;
   if (std::min(q, 1 - q) < kLeastShare) {
     std::fill(result.columns.begin(), result.columns.end(), std::numeric_limits<float>::max());
     std::fill(result.panels.begin(), result.panels.end(), std::numeric_limits<float>::max());
@@ -180,7 +180,7 @@ GainScreen::Bounds GainScreen::bounds(const Sample& sample, const Tally& tally,
   const double unit = kWhole / tally.weight();
   for (std::size_t row = 0; row < rows_; ++row) {
     weights[row] =
-        static_cast<std::int32_t>(sample.weights[row] * unit) * (2 * sample.classes[row] - 1);
+        static_cast<std::int32_t>(targets.weights[row] * unit) * (2 * targets.classes[row] - 1);
   }
   std::fill(weights.data() + rows_, weights.data() + weights.size(), 0);
   const Bound bound(q, rows_);

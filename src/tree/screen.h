@@ -31,8 +31,8 @@ class GainScreen {
     AlignedVector<float> panels;  // the highest in each
   };
 
-  // `tally` is that of the whole sample. Only two classes have useful bounds.
-  Bounds bounds(const Sample& sample, const Tally& tally, const Runtime& runtime) const;
+  // `tally` is that of all the rows. Only two classes have useful bounds.
+  Bounds bounds(const Targets& targets, const Tally& tally, const Runtime& runtime) const;
 
   // Recovers the ranks of a column from its order.
   RankedColumn rank(std::size_t index, Rank* ranks) const;

@@ -44,20 +44,20 @@ class StumpTrainer : public Trainer {
     }
   }
 
-  ModelPtr fit(const Sample& sample, Random, const Runtime& runtime) const override {
-    if (histograms_ && sample.class_count == 2) {
-      if (const auto found = histograms_->best(sample, runtime)) {
+  ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
+    if (histograms_ && targets.class_count == 2) {
+      if (const auto found = histograms_->best(targets, runtime)) {
         const std::size_t col = columns_[found->index];
         const double threshold = threshold_between(x_(found->below, col), x_(found->above, col));
         return new_stump(col, threshold, found->left, found->right);
       }
     }
-    std::vector<Row> rows = weighted_rows<Row>(sample.weights);
+    std::vector<Row> rows = weighted_rows<Row>(targets.weights);
     NodeSample node(Impurity::entropy);
-    node.assign(sample, sample.weights, all_of(rows));
+    node.assign(targets, targets.weights, all_of(rows));
     Scratch scratch(runtime.simd());
     std::vector<Cut> cuts;
-    const std::vector<std::size_t> searched = search(sample, node, scratch, cuts, runtime);
+    const std::vector<std::size_t> searched = search(targets, node, scratch, cuts, runtime);
     const std::size_t best = first_best(cuts, node);
     if (best == cuts.size()) {
       Trees leaf;
@@ -67,8 +67,8 @@ class StumpTrainer : public Trainer {
     const std::size_t col = columns_[searched[best]];
     const Split split(node.rows, x_.column(col), column(searched[best], scratch).ranks,
                       cuts[best].rank);
-    return new_stump(col, split.midpoint(), Tally(sample, sample.weights, split.left),
-                     Tally(sample, sample.weights, split.right));
+    return new_stump(col, split.midpoint(), Tally(targets, targets.weights, split.left),
+                     Tally(targets, targets.weights, split.right));
   }
 
  private:
@@ -88,14 +88,14 @@ class StumpTrainer : public Trainer {
 
   // Returns the columns that might win and puts the best cut of each in `cuts`. With a screen they
   // are those whose bound reaches the true gain of the most promising one.
-  std::vector<std::size_t> search(const Sample& sample, const NodeSample& node, Scratch& scratch,
+  std::vector<std::size_t> search(const Targets& targets, const NodeSample& node, Scratch& scratch,
                                   std::vector<Cut>& cuts, const Runtime& runtime) const {
     std::vector<std::size_t> searched;
     if (node.is_pure || columns_.empty()) return searched;
     std::size_t top = columns_.size();
     Cut top_cut;
     if (screen_) {
-      const GainScreen::Bounds bounds = screen_->bounds(sample, node.tally, runtime);
+      const GainScreen::Bounds bounds = screen_->bounds(targets, node.tally, runtime);
       top = bounds.highest();
       top_cut = scratch.scanner.best(node, column(top, scratch));
       searched = bounds.reaching(top_cut.gain / node.scale);

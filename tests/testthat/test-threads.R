@@ -14,7 +14,7 @@ test_that("a batch of folds keeps a learner that is written in R on the main thr
   base <- base_learner(function(x, y) mean(y), function(model, x) rep(model, nrow(x)))
   rows <- function(rows) list(values = x, starts = rows - 1L, sizes = rep(1L, length(rows)))
   folds <- lapply(1:40, function(i) {
-    list(train = rows((1:40)[-i]), test = rows(i), sample = new_targets(y[-i]))
+    list(train = rows((1:40)[-i]), test = rows(i), targets = new_targets(y[-i]))
   })
   done <- cpp_run_batch(with_labels(base, "x", NULL), x, folds, 1:40, identity, runtime())
   expect_equal(vapply(done$predictions, `[[`, 0, "values"), (sum(y) - y) / 39)

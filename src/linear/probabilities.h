@@ -14,7 +14,7 @@ enum class Curve {
   exponential  // q = exp(score), for a score below 0
 };
 
-struct Chances {
+struct Probabilities {
   // A score's results depend on that score alone, to the last bit.
   void compute(Curve curve, const double* scores, std::size_t count, const Runtime& runtime);
 
@@ -24,9 +24,9 @@ struct Chances {
                   double* out, Simd simd) const;
 
   // These may be longer than the scores.
-  std::vector<double> yes;     // q
-  std::vector<double> no;      // 1 - q
-  std::vector<double> hazard;  // -log(1 - q)
+  std::vector<double> positive;  // q
+  std::vector<double> negative;  // 1 - q
+  std::vector<double> hazard;    // -log(1 - q)
 };
 
 }  // namespace multinst

@@ -1,4 +1,4 @@
-#include "tree/twins.h"
+#include "tree/duplicate_rows.h"
 
 #include <cstddef>
 
@@ -11,7 +11,7 @@ constexpr Row kNone = ~Row{0};
 
 }  // namespace
 
-std::vector<Row> Twins::first_alike(const RankedTable& ranked, const Runtime& runtime) {
+std::vector<Row> DuplicateRows::first_equal(const RankedTable& ranked, const Runtime& runtime) {
   const std::size_t rows = ranked.table().rows();
   const std::vector<std::size_t>& columns = ranked.distinct().firsts;
   if (rows < columns.size()) return {};
@@ -25,17 +25,17 @@ std::vector<Row> Twins::first_alike(const RankedTable& ranked, const Runtime& ru
   return {first.begin(), first.end()};
 }
 
-Twins::Twins(const std::vector<Row>& first_alike, const Sample& sample) {
+DuplicateRows::DuplicateRows(const std::vector<Row>& first_equal, const Targets& targets) {
   // Equal rows form a linked list with one entry for each of their labels. Numeric labels could
   // make it long, so only its start is searched; an unmerged duplicate costs only time.
   constexpr int kMostLinks = 8;
   const auto same_label = [&](Row a, Row b) {
-    return sample.is_regression() ? sample.values[a] == sample.values[b]
-                                  : sample.classes[a] == sample.classes[b];
+    return targets.is_regression() ? targets.values[a] == targets.values[b]
+                                   : targets.classes[a] == targets.classes[b];
   };
-  std::vector<Row> next(first_alike.size(), kNone);
-  for (Row row = 0; row < first_alike.size(); ++row) {
-    Row other = first_alike[row];
+  std::vector<Row> next(first_equal.size(), kNone);
+  for (Row row = 0; row < first_equal.size(); ++row) {
+    Row other = first_equal[row];
     for (int link = 0; other != row && link < kMostLinks; ++link) {
       if (same_label(row, other)) {
         moves_.emplace_back(row, other);
@@ -47,7 +47,7 @@ Twins::Twins(const std::vector<Row>& first_alike, const Sample& sample) {
   }
 }
 
-std::vector<double> Twins::merge(std::vector<double> amounts) const {
+std::vector<double> DuplicateRows::merge(std::vector<double> amounts) const {
   for (const auto& [from, to] : moves_) amounts[to] += std::exchange(amounts[from], 0.0);
   return amounts;
 }

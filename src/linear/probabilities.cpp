@@ -1,4 +1,4 @@
-#include "linear/chances.h"
+#include "linear/probabilities.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -35,12 +35,13 @@ MULTINST_INLINE void log1p_lanes(Vec<Lanes>& x) {
 }
 
 template <Curve Shape>
-struct ComputeChances {
+struct ComputeProbabilities {
   template <int Lanes>
   MULTINST_INLINE static void run(const double* scores, std::size_t begin, std::size_t end,
-                                  Chances& out) {
+                                  Probabilities& out) {
     using V = Vec<Lanes>;
-    double *yes = out.yes.data(), *no = out.no.data(), *hazard = out.hazard.data();
+    double *positive = out.positive.data(), *negative = out.negative.data(),
+           *hazard = out.hazard.data();
     for (std::size_t i = begin; i < end; i += Lanes) {
       V score;
       if (i + Lanes <= end) {
@@ -57,12 +58,12 @@ struct ComputeChances {
       if constexpr (Shape == Curve::logistic) {
         const V more = 1.0 / (1.0 + small);
         const V less = small * more;
-        store(yes + i, V(score > 0.0 ? more : less));
-        store(no + i, V(score > 0.0 ? less : more));
+        store(positive + i, V(score > 0.0 ? more : less));
+        store(negative + i, V(score > 0.0 ? less : more));
         store(hazard + i, V(score > 0.0 ? logarithm + score : logarithm));
       } else {
-        store(yes + i, small);
-        store(no + i, V(1.0 - small));
+        store(positive + i, small);
+        store(negative + i, V(1.0 - small));
         store(hazard + i, V(-logarithm));
       }
     }
@@ -72,21 +73,21 @@ struct ComputeChances {
 // The derivative is q times (1 - q) to the given power: -1, 0 or 1.
 struct AddSlopes {
   template <int Lanes>
-  MULTINST_INLINE static void run(const double* yes, const double* no, int power,
+  MULTINST_INLINE static void run(const double* positive, const double* negative, int power,
                                   const double* factors, std::size_t count, double* out) {
     std::size_t i = 0;
     for (; i + Lanes <= count; i += Lanes) {
-      add<Vec<Lanes>>(yes + i, no + i, power, factors + i, out + i);
+      add<Vec<Lanes>>(positive + i, negative + i, power, factors + i, out + i);
     }
-    for (; i < count; ++i) add<double>(yes + i, no + i, power, factors + i, out + i);
+    for (; i < count; ++i) add<double>(positive + i, negative + i, power, factors + i, out + i);
   }
 
   template <class V>
-  MULTINST_INLINE static void add(const double* yes, const double* no, int power,
+  MULTINST_INLINE static void add(const double* positive, const double* negative, int power,
                                   const double* factors, double* out) {
     V slope, other, factor, sum;
-    load(slope, yes);
-    load(other, no);
+    load(slope, positive);
+    load(other, negative);
     load(factor, factors);
     load(sum, out);
     if (power > 0) slope *= other;
@@ -98,24 +99,24 @@ struct AddSlopes {
 
 }  // namespace
 
-void Chances::compute(Curve curve, const double* scores, std::size_t count,
-                      const Runtime& runtime) {
+void Probabilities::compute(Curve curve, const double* scores, std::size_t count,
+                            const Runtime& runtime) {
   const std::size_t padded = round_up(count, kMaxLanes);
-  for (std::vector<double>* part : {&yes, &no, &hazard}) part->resize(padded);
+  for (std::vector<double>* part : {&positive, &negative, &hazard}) part->resize(padded);
   runtime.parallel_ranges(padded / kMaxLanes, 10, [&](std::size_t first, std::size_t last) {
     const std::size_t begin = first * kMaxLanes, end = std::min(count, last * kMaxLanes);
     if (curve == Curve::logistic) {
-      dispatch<ComputeChances<Curve::logistic>>(runtime.simd(), scores, begin, end, *this);
+      dispatch<ComputeProbabilities<Curve::logistic>>(runtime.simd(), scores, begin, end, *this);
     } else {
-      dispatch<ComputeChances<Curve::exponential>>(runtime.simd(), scores, begin, end, *this);
+      dispatch<ComputeProbabilities<Curve::exponential>>(runtime.simd(), scores, begin, end, *this);
     }
   });
 }
 
-void Chances::add_slopes(Curve curve, bool of_hazard, const double* factors, std::size_t count,
-                         double* out, Simd simd) const {
+void Probabilities::add_slopes(Curve curve, bool of_hazard, const double* factors,
+                               std::size_t count, double* out, Simd simd) const {
   const int power = (curve == Curve::logistic ? 1 : 0) - (of_hazard ? 1 : 0);
-  dispatch<AddSlopes>(simd, yes.data(), no.data(), power, factors, count, out);
+  dispatch<AddSlopes>(simd, positive.data(), negative.data(), power, factors, count, out);
 }
 
 }  // namespace multinst
