@@ -76,10 +76,10 @@ base_held_out.base_ridge <- function(base, model, targets) {
   outcome <- outcome_of(targets$label)
   if (!has_probabilities(outcome)) return(new_prediction(model$held_out))
   coded <- 2 * outcome_targets(outcome, targets$label) - 1
-  lean <- model$slope * leave_out_lean(coded, targets$weights, targets$group)
+  bias <- model$slope * leave_out_mean_shift(coded, targets$weights, targets$group)
   # Of two classes only the second has a score.
-  if (ncol(lean) == 2L) lean[, 1L] <- 0
-  held_out <- outcome_inverse_link(outcome, log(model$held_out + 1e-300) + lean)
+  if (ncol(bias) == 2L) bias[, 1L] <- 0
+  held_out <- outcome_inverse_link(outcome, log(model$held_out + 1e-300) + bias)
   if (!is.null(held_out$margin)) held_out$margin <- (held_out$margin - model$offsets) / model$slope
   held_out
 }

@@ -98,13 +98,13 @@ fit_bases <- function(bases, table, targets, features = colnames(table)) {
 
 predict_base <- function(model, table) cpp_predict_base(model, table, runtime())
 
-# Tells the innermost base learner each column's share of a feature (see learn_recipe()).
-with_shares <- function(base, shares) {
-  if (is.null(shares)) return(base)
+# Tells the innermost base learner how much each column counts in a distance (see learn_recipe()).
+with_column_weights <- function(base, column_weights) {
+  if (is.null(column_weights)) return(base)
   if (is_learner(base$params[["base"]])) {
-    base$params$base <- with_shares(base$params$base, shares)
+    base$params$base <- with_column_weights(base$params$base, column_weights)
   } else {
-    base$params$shares <- shares
+    base$params$column_weights <- column_weights
   }
   base
 }

@@ -44,8 +44,8 @@ wants_calibration <- function(learner, task) {
 
 # What a calibration reads from a prediction: one column that rises with the second of two classes,
 # or else a column for each class.
-prediction_evidence <- function(prediction) {
-  if (!is.null(prediction$evidence)) return(prediction$evidence)
+calibration_scores <- function(prediction) {
+  if (!is.null(prediction$scores)) return(prediction$scores)
   if (!is.null(prediction$margin)) return(matrix(prediction$margin))
   logs <- log(prediction$values + 0.01)
   if (ncol(logs) == 2L) matrix(logs[, 2L] - logs[, 1L]) else logs
@@ -54,30 +54,32 @@ prediction_evidence <- function(prediction) {
 # list(centre, width, slope, offsets), or NULL if the held-out bags lack two classes.
 learn_calibration <- function(held_out, x) {
   if (is.null(held_out)) return(NULL)
-  evidence <- prediction_evidence(held_out)
-  rows <- which(is.finite(rowSums(evidence)))
+  scores <- calibration_scores(held_out)
+  rows <- which(is.finite(rowSums(scores)))
   if (length(unique(x$label[rows])) < 2L) return(NULL)
-  evidence <- evidence[rows, , drop = FALSE]
-  centre <- stats::median(evidence)
-  deviations <- abs(evidence - centre)
+  scores <- scores[rows, , drop = FALSE]
+  centre <- stats::median(scores)
+  deviations <- abs(scores - centre)
   widths <- 2 * c(stats::quantile(deviations, 0.9, names = FALSE), max(deviations))
   # A spread that is only a solver's noise is ignored.
   calibration <- list(centre = centre, width = c(widths[widths > 1e-6 * abs(centre)], 1)[1L])
   targets <- new_targets(x$label[rows], x$weights[rows])
-  c(calibration, cpp_recalibrate(bend_evidence(calibration, evidence), targets, runtime()))
+  c(calibration, cpp_recalibrate(compress_scores(calibration, scores), targets, runtime()))
 }
 
 # Nearly a straight line over most bags and a logarithm beyond, so that the extreme margins of naive
 # Bayes or diverse density neither set the slope nor become certainty. 0 stays 0.
-bend_evidence <- function(calibration, evidence) {
-  bend <- function(x) asinh(pmin(pmax((x - calibration$centre) / calibration$width, -1e100), 1e100))
-  bend(evidence) - bend(0)
+compress_scores <- function(calibration, scores) {
+  compress <- function(x) {
+    asinh(pmin(pmax((x - calibration$centre) / calibration$width, -1e100), 1e100))
+  }
+  compress(scores) - compress(0)
 }
 
 # The score stays the model's own.
 apply_calibration <- function(calibration, prediction, outcome) {
   if (is.null(calibration)) return(new_prediction(prediction$values, prediction$margin))
-  scores <- calibration$slope * bend_evidence(calibration, prediction_evidence(prediction))
+  scores <- calibration$slope * compress_scores(calibration, calibration_scores(prediction))
   scores <- scores + rep(calibration$offsets, each = nrow(scores))
   two <- ncol(scores) == 1L
   values <- outcome_inverse_link(outcome, if (two) cbind(0, scores) else scores)$values
@@ -86,8 +88,8 @@ apply_calibration <- function(calibration, prediction, outcome) {
 
 # Predictions for the bags `tests` of `x`, after one calibration that is learned from them all.
 calibrate_together <- function(predictions, tests, x) {
-  evidence <- do.call(rbind, lapply(predictions, prediction_evidence))
-  calibration <- learn_calibration(list(evidence = evidence), subset_bags(x, unlist(tests)))
+  scores <- do.call(rbind, lapply(predictions, calibration_scores))
+  calibration <- learn_calibration(list(scores = scores), subset_bags(x, unlist(tests)))
   lapply(predictions, apply_calibration, calibration = calibration, outcome = x$outcome)
 }
 
@@ -95,7 +97,7 @@ calibrate_together <- function(predictions, tests, x) {
 describe_calibration <- function(trained) {
   if (!is.null(trained$calibration)) return("Probabilities are calibrated on held-out bags.")
   if (!wants_calibration(trained$learner, trained)) return(NULL)
-  if (traits_of(trained$learner)$calibrates) {
+  if (traits_of(trained$learner)$calibrates_itself) {
     return(unlist(lapply(inner_trained(trained), describe_calibration), use.names = FALSE))
   }
   "Probabilities are not calibrated, as too few bags could be held out."

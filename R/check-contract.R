@@ -16,7 +16,7 @@
 #' | `awkward` | bags of one instance, constant features, factors and covariates work |
 #' | `alike` | bags that are all alike give finite predictions |
 #' | `weights` | a bag of weight 0 has no effect, and only the ratios of weights matter |
-#' | `held_out` | the predictions that calibrate it come from models that saw no bag of their group |
+#' | `held_out` | each held-out prediction comes from a model that saw no bag of its group |
 #' | `saved` | a fit predicts the same after it is saved and read, and it prints |
 #' | `rebuilt` | the constructor gives the same learner from its parameters, as tuning needs |
 #' | `explained` | every instance gets a contribution, and additive ones add up to the score |
@@ -189,7 +189,7 @@ try_weights <- function(trial) {
 
 # Every bag has a duplicate in its group and a random label, so only a leak predicts it well.
 try_held_out <- function(trial) {
-  if (!"two_classes" %in% trial$kinds || traits_of(trial$learner)$calibrates) return(TRUE)
+  if (!"two_classes" %in% trial$kinds || traits_of(trial$learner)$calibrates_itself) return(TRUE)
   noise <- with_seed(1L, map_bags(trial$train, function(x) x * 0 + stats::rnorm(length(x))))
   task <- new_task(label ~ bag, rbind(noise, noise), group = rep(noise$id, 2L))
   held_out <- with_seed(1L, suppressWarnings(train_learner(trial$learner, task, TRUE)))$held_out

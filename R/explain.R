@@ -24,10 +24,10 @@ leave_one_instance_out <- function(trained, x) {
   whole <- predict_learner(trained, x)
   owners <- stack_owners(x)
   result <- function(prediction, bags) {
-    outcome_result(trained$outcome, prediction, subset_prediction(whole, bags))
+    outcome_explained_value(trained$outcome, prediction, subset_prediction(whole, bags))
   }
-  # A bag left empty is no evidence either way.
-  without <- rep(trained$neutral, length(owners))
+  # A bag left empty favours no label.
+  without <- rep(trained$baseline, length(owners))
   removable <- which(x$sizes[owners] > 1L)
   bags_without <- instance_remover(x)
   width <- as.double(length(stack_features(x)))

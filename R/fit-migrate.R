@@ -31,7 +31,7 @@ trained_from_format_1 <- function(old) {
   outcome <- new_outcome(old$classes)
   trained <- list(
     learner = current_learner(old$learner), outcome = outcome, seen = new_outcome(old$present),
-    neutral = old$mean_label %||% outcome_neutral(outcome, NULL)
+    baseline = old$mean_label %||% outcome_baseline(outcome, NULL)
   )
   trained$recipes <- (old$against_rest[[1L]] %||% old)$recipes
   model <- old$model

@@ -290,8 +290,8 @@ extract_bags <- function(blueprint, data, annotate = FALSE) {
 # The stack of extracted bags, held to the blueprint's shapes if it has them.
 stack_extracted <- function(blueprint, extracted) {
   # A formula that picks f1 and f2 from a table means them as names.
-  picked <- is.null(blueprint$bag) && is.null(blueprint$numbered)
-  x <- stack_bags(extracted$bags, extracted$id, blueprint$shape, picked)
+  by_name <- is.null(blueprint$bag) && is.null(blueprint$numbered)
+  x <- stack_bags(extracted$bags, extracted$id, blueprint$shape, by_name)
   if (!is.null(extracted$covariates)) {
     x$covariates <- stack_columns(extracted$covariates, extracted$id, blueprint$covariate_shape)
   }

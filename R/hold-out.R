@@ -11,38 +11,38 @@
 # from call to call, and one that does gets the model that it would get without them.
 in_inner_folds <- function(x, final, fit_fold) {
   if (all(x$group == x$group[1L])) return(NULL)
-  x$members_share <- NULL
+  x$member_cache <- NULL
   parts <- with_seed(1L, {
-    splits <- needed_folds(x)
-    probes <- sample.int(length(x$sizes), min(length(x$sizes), 200L))
-    on_probes <- prediction_evidence(final(probes))
-    lapply(splits, predict_inner_fold, x, fit_fold, probes, on_probes)
+    splits <- calibration_folds(x)
+    compared <- sample.int(length(x$sizes), min(length(x$sizes), 200L))
+    final_scores <- calibration_scores(final(compared))
+    lapply(splits, predict_inner_fold, x, fit_fold, compared, final_scores)
   })
   parts <- Filter(length, parts)
   if (length(parts) == 0L) return(NULL)
   places <- match(seq_along(x$sizes), unlist(lapply(parts, `[[`, "rows")))
-  lapply(c(values = "values", evidence = "evidence"), function(field) {
+  lapply(c(values = "values", scores = "scores"), function(field) {
     do.call(rbind, lapply(parts, `[[`, field))[places, , drop = FALSE]
   })
 }
 
 # Boosting gives larger margins on fewer bags, so a calibration learned from the folds' margins
-# would leave the final model too timid. A fold's evidence is therefore brought to the final model's
-# scale, by comparing the two on those of the bags `probes` that both were trained on.
-predict_inner_fold <- function(split, x, fit_fold, probes, on_probes) {
+# would leave the final model too timid. A fold's scores are therefore brought to the final model's
+# scale, by comparing the two on the bags `compared` that both were trained on.
+predict_inner_fold <- function(split, x, fit_fold, compared, final_scores) {
   train <- drop_unused(subset_bags(x, split$train))
   if (!identical(train$outcome, x$outcome)) return(NULL)
   # The fit to all the bags gives its own warnings.
   predictor <- suppressWarnings(fit_fold(train, split), classes = "multinst_warning")
-  shared <- which(probes %in% split$train)
-  prediction <- predictor(c(split$test, probes[shared]))
-  evidence <- prediction_evidence(prediction)
+  shared <- which(compared %in% split$train)
+  prediction <- predictor(c(split$test, compared[shared]))
+  scores <- calibration_scores(prediction)
   tested <- seq_along(split$test)
   list(
     rows = split$test, values = prediction$values[tested, , drop = FALSE],
-    evidence = match_scale(
-      evidence[tested, , drop = FALSE], evidence[-tested, , drop = FALSE],
-      on_probes[shared, , drop = FALSE]
+    scores = match_scale(
+      scores[tested, , drop = FALSE], scores[-tested, , drop = FALSE],
+      final_scores[shared, , drop = FALSE]
     )
   )
 }
@@ -56,7 +56,7 @@ match_scale <- function(x, from, to) {
 }
 
 # A calibration has few parameters, so on large data the first folds are enough for it.
-needed_folds <- function(x) {
+calibration_folds <- function(x) {
   splits <- make_splits(x, list(method = "cv", number = 3L, repeats = 1L), TRUE)
   if (isTRUE(x$hold_out_all)) return(splits)
   rarest <- min(tabulate(outcome_strata(x$outcome, x$label)))

@@ -49,7 +49,7 @@
 #' summary(fit_bags(label ~ bag, musk1, mi_auto()))
 #' @export
 mi_auto <- function(calibrate = NULL, robust = NULL) {
-  new_learner("mi_auto", default_settings(calibrate, robust), all_abilities)
+  new_learner("mi_auto", resolve_calibrate_robust(calibrate, robust), all_abilities)
 }
 
 #' @export

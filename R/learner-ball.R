@@ -25,7 +25,7 @@
 #' summary(fit_bags(label ~ bag, musk1, mi_ball(rounds = 5)))
 #' @export
 mi_ball <- function(rounds = 1, calibrate = NULL, robust = NULL) {
-  params <- c(list(rounds = check_count(rounds)), default_settings(calibrate, robust))
+  params <- c(list(rounds = check_count(rounds)), resolve_calibrate_robust(calibrate, robust))
   new_learner("mi_ball", params, c("two_classes", "weights"), needs_positive = TRUE)
 }
 

@@ -26,7 +26,7 @@ mi_boost <- function(base = base_reptree(depth = 3, prune = FALSE), rounds = 10,
                      robust = NULL) {
   check_classifier(base)
   params <- list(base = check_base(base), rounds = check_count(rounds))
-  params <- c(params, default_settings(calibrate, robust, base))
+  params <- c(params, resolve_calibrate_robust(calibrate, robust, base))
   new_learner("mi_boost", params, c("two_classes", "weights"))
 }
 
@@ -37,7 +37,8 @@ learner_traits.mi_boost <- function(learner) list(title = "MIBoost")
 learner_fit.mi_boost <- function(learner, x) {
   instances <- task_instances(x)
   targets <- instance_targets(x)
-  base <- with_labels(with_shares(learner$params$base, x$shares), colnames(instances), targets)
+  base <- with_column_weights(learner$params$base, x$column_weights)
+  base <- with_labels(base, colnames(instances), targets)
   rounds <- learner$params$rounds
   cpp_fit_bag_boost(base, instances, x$sizes, targets, rounds, draw_seed(), runtime())[[1L]]
 }

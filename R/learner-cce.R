@@ -32,7 +32,7 @@ mi_cce <- function(base = base_svm("rbf", calibrate = FALSE), clusters = c(20, 4
   clusters <- vapply(clusters, check_count, 1L, name = "clusters")
   scale <- check_scale(scale, "robust")
   params <- list(base = check_base(base), clusters = clusters, scale = scale)
-  settings <- default_settings(calibrate, robust, if (!missing(base)) base)
+  settings <- resolve_calibrate_robust(calibrate, robust, if (!missing(base)) base)
   new_learner("mi_cce", c(params, settings), base$can)
 }
 

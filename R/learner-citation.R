@@ -51,7 +51,7 @@ mi_citation_knn <- function(references = 2, citers = 4, distance = NULL, rank = 
   if (rank > 1L && distance != "minimal") {
     abort("argument", "`rank` applies to the minimal distance, not to the ", distance, " one.")
   }
-  new_learner("mi_citation_knn", c(params, default_settings(calibrate, robust)))
+  new_learner("mi_citation_knn", c(params, resolve_calibrate_robust(calibrate, robust)))
 }
 
 citation_distances <- c("minimal", "average", "maximal")
@@ -104,11 +104,12 @@ fit_citations <- function(grid, x, hold_out) {
   hold_out <- hold_out || length(methods) > 1L
   candidates <- lapply(methods, function(method) {
     metric <- bag_metric(method, rank = params$rank)
-    # Measured from the bag of the column. Without citers or held-out votes they are never needed.
+    # Column j has the distances from bag j. They are computed only if citers or held-out votes
+    # need them.
     delayedAssign("distances", t(own_distances(x, metric)))
     lapply(grid, function(learner) {
       citers <- learner$params$citers
-      # Each bag is its own nearest.
+      # A bag cites whatever lies within its `reach`. Its nearest bag is itself, hence the + 1.
       reach <- if (citers > 0L) nearest_radius(distances, citers + 1) else -Inf
       model <- c(
         common, list(metric = metric, references = learner$params$references, reach = reach)

@@ -28,9 +28,9 @@
 #'   `"none"`, `"sd"`, `"range"` or `"robust"` and asks for scaled features without the constant
 #'   ones; `covariates`, `TRUE` to get bag-level covariates from `task_covariates()` and not as
 #'   features of every instance; `prepared`, `FALSE` to get no preprocessing at all;
-#'   `calibrates`, `TRUE` if the learner's probabilities need no calibration; and `streams`, `TRUE`
-#'   if it reads a few bags at a time through `task_subset()`, so that large data need not be held
-#'   in memory all at once.
+#'   `calibrates_itself`, `TRUE` if the learner's probabilities need no calibration; and `streams`,
+#'   `TRUE` if it reads a few bags at a time through `task_subset()`, so that large data need not be
+#'   held in memory all at once.
 #' * `learner_hold_out()` returns `list(model, held_out)`: what `learner_fit()` would return, and a
 #'   prediction for every training bag from a model that did not see its group, with `NA` where
 #'   there is none. The default fits again in inner folds. Replace it if such predictions are free.
@@ -90,7 +90,7 @@ learner_traits.default <- function(learner) list()
 traits_of <- function(learner) {
   traits <- list(
     title = paste0(learner$name, "()"), scale = "none", covariates = FALSE, prepared = TRUE,
-    calibrates = FALSE
+    calibrates_itself = FALSE
   )
   own <- learner_traits(learner)
   traits[names(own)] <- own

@@ -66,7 +66,7 @@ new_diverse_density <- function(name, starts, penalty, iterations, calibrate, ro
     iterations = check_count(iterations)
   )
   new_learner(
-    name, c(params, default_settings(calibrate, robust)), c("two_classes", "weights"),
+    name, c(params, resolve_calibrate_robust(calibrate, robust)), c("two_classes", "weights"),
     needs_positive = TRUE, class = c("diverse_density", "bag_learner")
   )
 }

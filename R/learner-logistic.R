@@ -39,7 +39,7 @@ mi_logistic <- function(pool = "noisy_or", penalty = NULL, iterations = 2000, ca
                         robust = NULL) {
   params <- c(
     list(pool = check_choice(pool, c("noisy_or", "arithmetic", "geometric"))),
-    logistic_params(penalty, iterations), default_settings(calibrate, robust)
+    logistic_params(penalty, iterations), resolve_calibrate_robust(calibrate, robust)
   )
   new_learner(
     "mi_logistic", params, c("two_classes", "weights"), needs_positive = pool == "noisy_or"

@@ -44,7 +44,9 @@ table_steps.mi_simple <- function(learner) {
       if (length(map$statistics) != 1L) features <- sprintf("%s(%s)", statistics, features)
       c(features, if (map$size) "(size)")
     },
-    shares = function(map, shares) c(rep(shares, length(map$statistics)), if (map$size) 1)
+    column_weights = function(map, weights) {
+      c(rep(weights, length(map$statistics)), if (map$size) 1)
+    }
   )
 }
 

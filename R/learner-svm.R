@@ -34,7 +34,7 @@ mi_smo <- function(kernel = "rbf", cost = 1, normalise = TRUE, scale = "sd", cal
 }
 
 #' @export
-learner_traits.mi_smo <- function(learner) list(title = "Set-kernel SVM", calibrates = TRUE)
+learner_traits.mi_smo <- function(learner) list(title = "Set-kernel SVM", calibrates_itself = TRUE)
 
 #' @export
 learner_fit.mi_smo <- function(learner, x) fit_set_svms(learner, learner$params$cost, x)[[1L]]
@@ -71,7 +71,7 @@ learner_explain.mi_smo <- function(learner, model, x) {
 }
 
 fit_set_svms <- function(learner, costs, x) {
-  params <- with_shares(learner, x$shares)$params
+  params <- with_column_weights(learner, x$column_weights)$params
   if (params$kernel != "linear") {
     bags <- length(x$sizes)
     check_memory(8 * bags^2, paste("The set kernel of", count_of(bags, "bag")))
@@ -122,11 +122,14 @@ mi_svm <- function(kernel = "linear", cost = 1, formulation = "instance", scale 
 }
 
 #' @export
-learner_traits.mi_svm <- function(learner) list(title = "Multiple-instance SVM", calibrates = TRUE)
+learner_traits.mi_svm <- function(learner) {
+  list(title = "Multiple-instance SVM", calibrates_itself = TRUE)
+}
 
 #' @export
 learner_fit.mi_svm <- function(learner, x) {
-  cpp_fit_max_svm(copy_bags(x), bag_targets(x), with_shares(learner, x$shares)$params, runtime())
+  params <- with_column_weights(learner, x$column_weights)$params
+  cpp_fit_max_svm(copy_bags(x), bag_targets(x), params, runtime())
 }
 
 #' @export

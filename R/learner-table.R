@@ -7,7 +7,7 @@
 # names(map, features)   the names of the table's columns
 # keep(map, used, x)     optional: the map cut down to the columns that the model reads
 # owners(map)            optional: for each column, the training bag that it was made from
-# shares(map, shares)    optional: each column's share of a feature, from those of the features
+# column_weights(map, w) optional: how much each column counts in a distance, given the features' w
 # about(map)             optional: a line for print()
 # uses_labels            TRUE if learn() does
 #
@@ -15,7 +15,7 @@
 table_steps <- function(learner) UseMethod("table_steps")
 
 new_table_learner <- function(name, params, calibrate, robust, can = params$base$can) {
-  params <- c(params, default_settings(calibrate, robust, params$base))
+  params <- c(params, resolve_calibrate_robust(calibrate, robust, params$base))
   new_learner(name, params, can, class = c("table_learner", "bag_learner"))
 }
 
@@ -45,9 +45,10 @@ learner_hold_out.table_learner <- function(learner, x) {
   base <- learner$params$base
   model <- fit_tables(learner, learned, list(with_held_out(base)), x)[[1L]]
   owners <- if (!is.null(steps$owners)) steps$owners(learned$map)
-  # A bag's own columns hold values that no new bag has, which would mislead a linear model.
-  is_distorted <- !is.null(owners) && !is.null(base_weights(base, model$base, learned$total))
-  held_out <- if (!is_distorted) base_held_out(base, model$base, bag_targets(x))
+  # A bag matches its own prototypes exactly, as no new bag does. That would flatter the
+  # leave-one-out predictions of a linear model.
+  own_columns_mislead <- !is.null(owners) && !is.null(base_weights(base, model$base, learned$total))
+  held_out <- if (!own_columns_mislead) base_held_out(base, model$base, bag_targets(x))
   list(model = model, held_out = held_out %||% refit_table(learner, learned, model, owners, x))
 }
 
@@ -70,7 +71,7 @@ refit_table <- function(learner, learned, model, owners, x) {
     columns <- thin_prototypes(columns, length(owners), length(split$train))
     table <- subset_table(learned$table, split$train, columns)
     predictor(columns = columns, fit_base(
-      with_shares(base, learned$shares[columns]), table, bag_targets(train),
+      with_column_weights(base, learned$column_weights[columns]), table, bag_targets(train),
       input_names(learner, learned$map, x)[columns]
     ))
   })
@@ -127,8 +128,8 @@ input_names <- function(learner, map, x) {
   c(table_steps(learner)$names(map, stack_features(x)), stack_features(x$covariates))
 }
 
-# list(map, table, width, total, shares). The table has `total` columns, of which the first `width`
-# come before the covariates.
+# list(map, table, width, total, column_weights). The table has `total` columns, of which the first
+# `width` come before the covariates.
 learn_table <- function(learner, x) {
   steps <- table_steps(learner)
   learn <- function() {
@@ -136,8 +137,10 @@ learn_table <- function(learner, x) {
     learned$width <- length(table_columns(learned$table))
     learned$table <- with_covariates(learned$table, x)
     learned$total <- length(table_columns(learned$table))
-    own <- if (!is.null(steps$shares) && !is.null(x$shares)) steps$shares(learned$map, x$shares)
-    learned$shares <- join_shares(own, learned$width, x$covariates)
+    own <- if (!is.null(steps$column_weights) && !is.null(x$column_weights)) {
+      steps$column_weights(learned$map, x$column_weights)
+    }
+    learned$column_weights <- join_column_weights(own, learned$width, x$covariates)
     learned
   }
   if (isTRUE(steps$uses_labels)) learn() else share_among_members(x, learn())
@@ -147,7 +150,7 @@ learn_table <- function(learner, x) {
 fit_tables <- function(learner, learned, bases, x) {
   map <- learned$map
   models <- fit_bases(
-    lapply(bases, with_shares, learned$shares), learned$table, bag_targets(x),
+    lapply(bases, with_column_weights, learned$column_weights), learned$table, bag_targets(x),
     input_names(learner, map, x)
   )
   keep <- table_steps(learner)$keep

@@ -53,7 +53,7 @@ mi_learner <- function(fit, predict, ..., explain = NULL,
   params <- c(
     list(fit = fit, predict = check_function(predict)), settings,
     list(explain = if (!is.null(explain)) check_function(explain)),
-    list(can = if (!missing(can)) can)[!missing(can)], default_settings(calibrate, robust)
+    list(can = if (!missing(can)) can)[!missing(can)], resolve_calibrate_robust(calibrate, robust)
   )
   weighted <- !is.null(own_weights_argument(fit, names(settings)))
   new_learner("mi_learner", params, c(can, if (weighted) "weights"))

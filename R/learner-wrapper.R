@@ -23,8 +23,8 @@ mi_wrapper <- function(base = base_adaboost(), pool = "mean", calibrate = NULL, 
   params <- list(base = check_base(base), pool = check_choice(pool, c("mean", "geometric", "max")))
   cannot <- switch(pool, geometric = "numeric_labels", max = "many_classes")
   new_learner(
-    "mi_wrapper", c(params, default_settings(calibrate, robust, base)), setdiff(base$can, cannot),
-    needs_positive = pool == "max"
+    "mi_wrapper", c(params, resolve_calibrate_robust(calibrate, robust, base)),
+    setdiff(base$can, cannot), needs_positive = pool == "max"
   )
 }
 
@@ -33,7 +33,7 @@ learner_traits.mi_wrapper <- function(learner) list(title = "MIWrapper")
 
 #' @export
 learner_fit.mi_wrapper <- function(learner, x) {
-  base <- with_shares(learner$params$base, x$shares)
+  base <- with_column_weights(learner$params$base, x$column_weights)
   list(base = fit_base(base, task_instances(x), instance_targets(x)))
 }
 
@@ -55,7 +55,7 @@ learner_hold_out.mi_wrapper <- function(learner, x) {
 
 #' @export
 learner_fit_grid.mi_wrapper <- function(learner, grid, x, new_x) {
-  bases <- lapply(grid, function(each) with_shares(each$params$base, x$shares))
+  bases <- lapply(grid, function(each) with_column_weights(each$params$base, x$column_weights))
   models <- fit_bases(bases, task_instances(x), instance_targets(x))
   instances <- task_instances(new_x)
   Map(function(model, each) {

@@ -48,7 +48,7 @@ rebuild_learner <- function(learner, params) {
 
 # The arguments `calibrate` and `robust` of a bag learner. `inner` is a learner that it holds, whose
 # own `calibrate` it follows unless told otherwise.
-default_settings <- function(calibrate, robust, inner = NULL) {
+resolve_calibrate_robust <- function(calibrate, robust, inner = NULL) {
   calibrate <- check_flag(calibrate %||% asks_for_calibration(inner), "calibrate")
   list(calibrate = calibrate, robust = check_flag(robust %||% calibrate, "robust"))
 }

@@ -87,16 +87,18 @@ outcome_format.classes <- function(outcome, summary, positive) {
 }
 
 #' @export
-outcome_result.two_classes <- function(outcome, prediction, whole) prediction_score(prediction)
+outcome_explained_value.two_classes <- function(outcome, prediction, whole) {
+  prediction_score(prediction)
+}
 
 # The probability of the class that the whole bag gets.
 #' @export
-outcome_result.classes <- function(outcome, prediction, whole) {
+outcome_explained_value.classes <- function(outcome, prediction, whole) {
   prediction$values[cbind(seq_len(nrow(whole$values)), best_class(whole))]
 }
 
 #' @export
-outcome_neutral.classes <- function(outcome, label) {
+outcome_baseline.classes <- function(outcome, label) {
   if (length(outcome$classes) == 2L) 0 else 1 / length(outcome$classes)
 }
 
@@ -110,11 +112,11 @@ outcome_inverse_link.classes <- function(outcome, scores) {
 }
 
 #' @export
-outcome_loss.classes <- function(outcome, label, weights, rivals) {
+outcome_loss.classes <- function(outcome, label, weights, candidates) {
   targets <- outcome_targets(outcome, label)
   function(scores) {
     logs <- log_softmax(scores)
-    list(each = -targets * logs, slopes = exp(logs) - targets)
+    list(loss = -targets * logs, gradient = exp(logs) - targets)
   }
 }
 

@@ -47,10 +47,12 @@ outcome_format.numeric_labels <- function(outcome, summary, positive) {
 }
 
 #' @export
-outcome_result.numeric_labels <- function(outcome, prediction, whole) prediction$values[, 1L]
+outcome_explained_value.numeric_labels <- function(outcome, prediction, whole) {
+  prediction$values[, 1L]
+}
 
 #' @export
-outcome_neutral.numeric_labels <- function(outcome, label) mean(label)
+outcome_baseline.numeric_labels <- function(outcome, label) mean(label)
 
 #' @export
 outcome_link.numeric_labels <- function(outcome, values) values
@@ -58,12 +60,12 @@ outcome_link.numeric_labels <- function(outcome, values) values
 #' @export
 outcome_inverse_link.numeric_labels <- function(outcome, scores) new_prediction(scores)
 
-# Squared errors count as a normal log-likelihood, whose variance is that of the best rival.
+# Squared errors count as a normal log-likelihood, whose variance is that of the best candidate.
 #' @export
-outcome_loss.numeric_labels <- function(outcome, label, weights, rivals) {
-  least <- min(vapply(rivals, function(scores) mean(weights * (scores - label)^2), 0))
+outcome_loss.numeric_labels <- function(outcome, label, weights, candidates) {
+  least <- min(vapply(candidates, function(scores) mean(weights * (scores - label)^2), 0))
   variance <- max(least, 1e-12 * mean((label - mean(label))^2), .Machine$double.xmin)
   function(scores) {
-    list(each = (scores - label)^2 / (2 * variance), slopes = (scores - label) / variance)
+    list(loss = (scores - label)^2 / (2 * variance), gradient = (scores - label) / variance)
   }
 }

@@ -69,26 +69,27 @@ outcome_format <- function(outcome, summary, positive) UseMethod("outcome_format
 
 # One number for each row of a prediction, which explanations share out among instances. `whole` is
 # the prediction for the whole bag of each row.
-outcome_result <- function(outcome, prediction, whole) UseMethod("outcome_result")
+outcome_explained_value <- function(outcome, prediction, whole) UseMethod("outcome_explained_value")
 
-# The result that is no evidence either way.
-outcome_neutral <- function(outcome, label) UseMethod("outcome_neutral")
+# That number for a bag with no instances, which favours no label.
+outcome_baseline <- function(outcome, label) UseMethod("outcome_baseline")
 
-# Predictions on a scale where evidence adds up, and the way back.
+# Predictions on an additive scale, such as log-probabilities, and the way back.
 outcome_link <- function(outcome, values) UseMethod("outcome_link")
 
 outcome_inverse_link <- function(outcome, scores) UseMethod("outcome_inverse_link")
 
-# A function of scores on that scale, which gives list(each, slopes): the negative log-likelihood of
-# every cell and its derivative. `rivals` is a list of scores from which to estimate any noise.
-outcome_loss <- function(outcome, label, weights, rivals) UseMethod("outcome_loss")
+# A function of scores on that scale, which gives list(loss, gradient): the negative log-likelihood
+# of every cell and its derivative. `candidates` has several models' scores, from which a loss may
+# estimate the labels' noise.
+outcome_loss <- function(outcome, label, weights, candidates) UseMethod("outcome_loss")
 
 # The weighted mean of each column of targets.
 mean_targets <- function(targets, weights) colSums(targets * weights) / sum(weights)
 
-# How far leaving out each row's group moves the mean of the targets away from that row. A model's
-# leave-one-out predictions follow that mean, and so lean against the labels by as much.
-leave_out_lean <- function(targets, weights, group) {
+# The mean of the targets, less their mean without each row's group. A model's leave-one-out
+# predictions follow the second mean, so they are biased away from their own labels by this much.
+leave_out_mean_shift <- function(targets, weights, group) {
   group <- match(group, unique(group))
   deviations <- weights * (targets - rep(mean_targets(targets, weights), each = nrow(targets)))
   rest <- sum(weights) - rowsum(weights, group)[, 1L]

@@ -44,9 +44,9 @@ find_limits <- function(x, moments, targets) {
   if (any(is.finite(limits$lower), is.finite(limits$upper))) limits
 }
 
-# A block with fewer instances in each bag, but with the bag's least and greatest value of each
-# feature. The same bags thus hold far values. With 16 instances or more from a bag, its extremes
-# raise the share of far values by a sixteenth at most, and hardly at all where that share is large.
+# A sample of each bag, in which two rows are replaced by the bag's least and greatest value of each
+# feature. So no wild value is missed, and each stays in its own bag. At least 16 rows are kept, so
+# that those two do not make wild values seem common.
 thin_bags <- function(x) {
   values <- sum(as.double(x$sizes)) * length(stack_features(x))
   share <- min(4e6, memory_limit() / 16) / values

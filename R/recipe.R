@@ -41,8 +41,8 @@ NULL
 # the far values.
 #
 # With `targets`, the bags' labels as numbers, the recipe is robust (see ?preprocessing). The
-# indicators of a factor then have equal `shares` of one feature, which scaling takes into account:
-# here, or else in a base learner.
+# k indicators of a factor then have `column_weights` of 1 / k, so that together they count as one
+# feature in a distance. Whichever step scales the columns applies them: this one or a base learner.
 learn_recipe <- function(x, scale = "none", targets = NULL) {
   features <- stack_features(x)
   recipe <- list(source = seq_along(features), level = integer(length(features)), names = features)
@@ -61,8 +61,8 @@ learn_recipe <- function(x, scale = "none", targets = NULL) {
 with_scaling <- function(recipe, moments, scale) {
   recipe$centre <- if (scale == "range") moments$min else moments$mean
   spread <- if (scale == "range") moments$max - moments$min else moments$sd
-  recipe$spread <- spread / sqrt(recipe$shares %||% 1)
-  recipe$shares <- NULL
+  recipe$spread <- spread / sqrt(recipe$column_weights %||% 1)
+  recipe$column_weights <- NULL
   varies <- moments$max > moments$min
   # Learners need at least one column. This one is all zeros, for new bags too.
   if (!any(varies)) recipe$spread[1L] <- Inf
@@ -71,10 +71,11 @@ with_scaling <- function(recipe, moments, scale) {
   recipe
 }
 
-# The shares of `width` columns and then of the covariates, or NULL if each is a whole feature.
-join_shares <- function(shares, width, covariates) {
-  if (is.null(covariates) || (is.null(shares) && is.null(covariates$shares))) return(shares)
-  c(shares %||% rep(1, width), covariates$shares %||% rep(1, length(stack_features(covariates))))
+# The weights of `width` columns and then of the covariates, or NULL if all are 1.
+join_column_weights <- function(weights, width, covariates) {
+  appended <- covariates$column_weights
+  if (is.null(covariates) || (is.null(weights) && is.null(appended))) return(weights)
+  c(weights %||% rep(1, width), appended %||% rep(1, length(stack_features(covariates))))
 }
 
 # Every `scale` argument, as a word. `also` has the words that only this learner takes.
@@ -106,7 +107,7 @@ expand_factors <- function(recipe, x, robust) {
   widths <- lengths(level)
   recipe <- lapply(recipe, rep, widths)
   recipe[c("level", "names")] <- list(unlist(level), unlist(names))
-  if (robust && any(widths > 1L)) recipe$shares <- rep(1 / widths, widths)
+  if (robust && any(widths > 1L)) recipe$column_weights <- rep(1 / widths, widths)
   recipe
 }
 
@@ -117,7 +118,7 @@ changes_nothing <- function(recipe, x) {
 
 apply_recipe <- function(recipe, x) {
   if (changes_nothing(recipe, x)) return(x)
-  x$shares <- recipe$shares
+  x$column_weights <- recipe$column_weights
   transform_stack(x, prepare_block, recipe, recipe$names)
 }
 

@@ -4,12 +4,12 @@
 # Consecutive bags with the same columns and levels share a layout, which is checked once. Bag i has
 # layout layouts[i]. In layout k, feature j is column columns[[k]][j] of the matrix.
 #' @export
-as_source.default <- function(bags, ids, shape, picked) {
+as_source.default <- function(bags, ids, shape, by_name) {
   bags <- unclass(bags)
   layouts <- cpp_bag_layouts(bags)
   firsts <- which(!duplicated(layouts$layout))
   features <- shape$features %||% bag_features(bags[[1L]], ids[1L])
-  if (!is.null(shape)) check_unnamed_widths(bags[firsts], ids[firsts], features, picked)
+  if (!is.null(shape)) check_unnamed_widths(bags[firsts], ids[firsts], features, by_name)
   columns <- lapply(firsts, function(i) match_features(bags[[i]], ids[i], features, is.null(shape)))
   declared <- lapply(unname(bags[firsts]), attr, "feature_levels")
   source <- new_source(
@@ -63,9 +63,9 @@ check_values <- function(source, ids) {
   })))
 }
 
-check_unnamed_widths <- function(bags, ids, features, picked) {
+check_unnamed_widths <- function(bags, ids, features, by_name) {
   wider <- which(vapply(bags, NCOL, 0L) > length(features))
-  numbered <- length(wider) > 0L && !picked && are_default_names(features)
+  numbered <- length(wider) > 0L && !by_name && are_default_names(features)
   for (i in wider) {
     own <- colnames(bags[[i]])
     if (is.null(own) || (numbered && numbers_go_on(features, own))) {

@@ -18,9 +18,9 @@ new_source <- function(class, sizes, features, levels = list(), complete = NA, .
 #
 # With `shape` (from stack_shape()) the bags are held to the features and levels of the training
 # data, and a level that is not among them becomes missing. Further features are ignored, unless
-# they are known only by position; `picked` says that the shape's names were chosen, even if they
-# are f1, f2 and so on.
-as_source <- function(bags, ids, shape, picked) UseMethod("as_source")
+# they are known only by position; `by_name` says that a formula named the features, so that even
+# f1, f2 and so on are real names.
+as_source <- function(bags, ids, shape, by_name) UseMethod("as_source")
 
 # The bags at these positions, which may repeat and come in any order, as a block: see new_stack().
 source_read <- function(source, bags) UseMethod("source_read")

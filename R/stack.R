@@ -29,9 +29,9 @@ source_stack <- function(source) {
 }
 
 # The same for a column of bags, with the arguments of as_source().
-stack_bags <- function(bags, ids = seq_along(bags), shape = NULL, picked = FALSE) {
+stack_bags <- function(bags, ids = seq_along(bags), shape = NULL, by_name = FALSE) {
   if (length(bags) == 0L) abort("data", "There are no bags.")
-  source_stack(as_source(bags, ids, shape, picked))
+  source_stack(as_source(bags, ids, shape, by_name))
 }
 
 # Bag-level columns as a block with one instance per bag.
@@ -85,7 +85,8 @@ instances_as_bags <- function(x) {
   list(stacked = x$stacked, stacked_at = stack_rows(x) - 1L, sizes = rep(1L, sum(x$sizes)))
 }
 
-# A function of the places of some instances of a block, which gives for each its bag without it.
+# Returns a function. Given the positions of some instances of the block `x`, that gives a block
+# with one bag for each: the instance's bag without the instance.
 instance_remover <- function(x) {
   owners <- stack_owners(x)
   # With each bag written twice in a row, the bag without an instance is the rows that follow it.
@@ -154,7 +155,8 @@ subset_features <- function(x, features) {
 # The task with its covariates, which must be complete numbers, as features of every instance. They
 # wait in `appended` until their bags are read.
 covariates_as_features <- function(x) {
-  x$shares <- join_shares(x$shares, length(stack_features(x)), x$covariates)
+  width <- length(stack_features(x))
+  x$column_weights <- join_column_weights(x$column_weights, width, x$covariates)
   x$appended <- x$covariates
   x$covariates <- NULL
   x <- transform_stack(x, append_columns, NULL, c(stack_features(x), stack_features(x$appended)))

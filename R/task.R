@@ -2,10 +2,10 @@
 # and the labels' `outcome` (R/outcome.R).
 #
 # With two classes the positive one is the label's second level, and `classes` keeps the user's
-# order. `stated_group` is `group` without the copies that only their contents show. `relearn`, if
-# there, is a function of the training bags that gives the task again with the formula's estimates,
-# such as those of scale(x), taken from those bags alone. `rows` then says which bags of the data
-# the task holds.
+# order. `group` also joins bags that have identical values, and `stated_group` does not. `relearn`,
+# if there, is a function of the training bags that gives the task again with the formula's
+# estimates, such as those of scale(x), taken from those bags alone. `rows` then says which bags of
+# the data the task holds.
 new_task <- function(formula, data, weights = NULL, positive = NULL, group = NULL) {
   blueprint <- new_blueprint(formula, data, list(weights, group))
   if (is_string(group) && group %in% blueprint$columns) {

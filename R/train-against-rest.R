@@ -8,7 +8,7 @@ fits_against_rest <- function(learner, outcome) {
 
 # Each member is list(learner, seen, model).
 fit_against_rest <- function(learner, x, hold_out) {
-  x$members_share <- new.env(parent = emptyenv())
+  x$member_cache <- new.env(parent = emptyenv())
   x$knows_positive <- TRUE
   fitted <- lapply(x$outcome$classes, function(class) {
     own <- with_label(x, against_rest_label(x$label, class))
@@ -24,7 +24,7 @@ fit_against_rest <- function(learner, x, hold_out) {
 
 # Evaluates `work` for the first member only. It must depend on nothing but the bags of `x`.
 share_among_members <- function(x, work) {
-  shared <- x$members_share
+  shared <- x$member_cache
   if (is.null(shared)) return(work)
   if (is.null(shared$work)) shared$work <- work
   shared$work
@@ -45,7 +45,7 @@ combine_members <- function(predictions) {
   }))
   list(
     values = values / rowSums(values),
-    evidence = do.call(cbind, lapply(predictions, prediction_evidence))
+    scores = do.call(cbind, lapply(predictions, calibration_scores))
   )
 }
 

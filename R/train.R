@@ -1,8 +1,8 @@
 # The one route from a learner and a task to a model, and from there to predictions.
 #
 # A trained learner is a list of the `learner`, the task's `outcome`, the outcome `seen` in the
-# training bags (which may lack a class), the `neutral` result, the `recipes`, the `model` or the
-# members `against_rest`, and any `calibration`.
+# training bags (which may lack a class), the `baseline` of explanations, the `recipes`, the `model`
+# or the members `against_rest`, and any `calibration`.
 
 # With `hold_out`, the result also has the uncalibrated `held_out` predictions.
 train_learner <- function(learner, task, hold_out = FALSE) {
@@ -10,20 +10,20 @@ train_learner <- function(learner, task, hold_out = FALSE) {
   outcome <- task$outcome
   traits <- traits_of(learner)
   task <- read_for_training(drop_unused(task), traits)
-  # What the members of an outer learner share was made from other features.
-  task$members_share <- NULL
+  # An outer learner's cache holds results for its own features, which differ from this one's.
+  task$member_cache <- NULL
   trained <- list(
     learner = learner, outcome = outcome, seen = task$outcome,
-    neutral = outcome_neutral(outcome, task$label)
+    baseline = outcome_baseline(outcome, task$label)
   )
   if (task$outcome$kind == "one_class") return(trained)
   trained$recipes <- learn_recipes(learner, traits, task)
   x <- learner_input(traits, trained$recipes, task)
   calibrate <- wants_calibration(learner, task)
-  # The learners inside this one are calibrated only if it leaves that to them.
-  x$calibrate <- calibrate && traits$calibrates
+  # Inner learners calibrate only if this one relies on them to, so that it happens once.
+  x$calibrate <- calibrate && traits$calibrates_itself
   x$hold_out_all <- hold_out
-  calibrate <- calibrate && !traits$calibrates
+  calibrate <- calibrate && !traits$calibrates_itself
 
   fitted <- if (fits_against_rest(learner, x$outcome)) {
     fit_against_rest(learner, x, hold_out || calibrate)
@@ -115,7 +115,7 @@ map_by_key <- function(keys, f) {
   results
 }
 
-# Leaves out weightless bags and absent classes, and brings the weights to a mean of 1.
+# Drops the bags of weight 0 and the classes that no bag has. The weights then get a mean of 1.
 drop_unused <- function(task) {
   if (any(task$weights == 0)) task <- subset_bags(task, task$weights > 0)
   if (length(task$sizes) == 0L) abort("data", "No training bag has a weight above 0.")

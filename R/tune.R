@@ -75,7 +75,7 @@ mi_tuned <- function(learner, grid, control = NULL, search = "grid", metric = NU
 
 #' @export
 learner_traits.mi_tuned <- function(learner) {
-  list(title = "Tuned learner", prepared = FALSE, calibrates = TRUE)
+  list(title = "Tuned learner", prepared = FALSE, calibrates_itself = TRUE)
 }
 
 #' @export

@@ -19,8 +19,8 @@ broad structure, so that its width matters less.}
 
 \item{penalty}{Positive number, \eqn{\lambda}; or \code{NULL} to choose it.}
 
-\item{scale}{String: how each column is scaled, from the training rows. \code{"sd"} standardises it,
-\code{"range"} maps it to [0, 1] and \code{"none"} leaves it.}
+\item{scale}{String: how each column is scaled, from the training rows. \code{"sd"} (or \code{TRUE})
+standardises it, \code{"range"} maps it to [0, 1] and \code{"none"} (or \code{FALSE}) leaves it.}
 
 \item{gamma}{Positive number, \eqn{\gamma}. \code{NULL} means 1 over the total variance of the scaled
 columns.}

@@ -21,8 +21,8 @@ base_svm(
 
 \item{cost}{Positive number, \eqn{C}. The higher it is, the closer the fit to the training data.}
 
-\item{scale}{String: how each column is scaled, from the training data. \code{"sd"} standardises it,
-\code{"range"} maps it to [0, 1] and \code{"none"} leaves it.}
+\item{scale}{String: how each column is scaled, from the training data. \code{"sd"} (or \code{TRUE})
+standardises it, \code{"range"} maps it to [0, 1] and \code{"none"} (or \code{FALSE}) leaves it.}
 
 \item{calibrate}{\code{TRUE} for probabilities from held-out margins, which takes five more fits;
 \code{FALSE} for 0 or 1 by the sign of the margin (shares of the votes, for many classes); or

@@ -35,7 +35,7 @@ it on a learner from \code{\link[=mi_learner]{mi_learner()}}, or in the tests of
    \code{awkward} \tab bags of one instance, constant features, factors and covariates work \cr
    \code{alike} \tab bags that are all alike give finite predictions \cr
    \code{weights} \tab a bag of weight 0 has no effect, and only the ratios of weights matter \cr
-   \code{held_out} \tab the predictions that calibrate it come from models that saw no bag of their group \cr
+   \code{held_out} \tab each held-out prediction comes from a model that saw no bag of its group \cr
    \code{saved} \tab a fit predicts the same after it is saved and read, and it prints \cr
    \code{rebuilt} \tab the constructor gives the same learner from its parameters, as tuning needs \cr
    \code{explained} \tab every instance gets a contribution, and additive ones add up to the score \cr

@@ -124,9 +124,9 @@ Random numbers come from R's generator.
 \code{"none"}, \code{"sd"}, \code{"range"} or \code{"robust"} and asks for scaled features without the constant
 ones; \code{covariates}, \code{TRUE} to get bag-level covariates from \code{task_covariates()} and not as
 features of every instance; \code{prepared}, \code{FALSE} to get no preprocessing at all;
-\code{calibrates}, \code{TRUE} if the learner's probabilities need no calibration; and \code{streams}, \code{TRUE}
-if it reads a few bags at a time through \code{task_subset()}, so that large data need not be held
-in memory all at once.
+\code{calibrates_itself}, \code{TRUE} if the learner's probabilities need no calibration; and \code{streams},
+\code{TRUE} if it reads a few bags at a time through \code{task_subset()}, so that large data need not be
+held in memory all at once.
 \item \code{learner_hold_out()} returns \code{list(model, held_out)}: what \code{learner_fit()} would return, and a
 prediction for every training bag from a model that did not see its group, with \code{NA} where
 there is none. The default fits again in inner folds. Replace it if such predictions are free.

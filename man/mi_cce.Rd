@@ -7,7 +7,7 @@
 mi_cce(
   base = base_svm("rbf", calibrate = FALSE),
   clusters = c(20, 40, 60, 80, 100),
-  scale = TRUE,
+  scale = "sd",
   calibrate = NULL,
   robust = NULL
 )
@@ -18,9 +18,10 @@ mi_cce(
 \item{clusters}{Vector of whole numbers: the clusters of each model. None exceeds the number of
 distinct training instances.}
 
-\item{scale}{Logical: whether to bring each feature to a standard deviation of 1 over the
-training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
-  4}}, so that a few far values cannot rule the distances.}
+\item{scale}{String: how each feature is scaled, from the training instances. \code{"sd"} (or \code{TRUE})
+standardises it, \code{"range"} maps it to [0, 1] and \code{"none"} (or \code{FALSE}) leaves it. \code{"robust"}
+standardises it and then maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 / 4}}, so that a few far values
+cannot rule the distances.}
 
 \item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
 \link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means

@@ -28,7 +28,8 @@ turn; or the paper's minimal distance, if \code{rank} is above 1 or \code{scale}
 closest instance, so that one stray instance cannot make two bags neighbours.}
 
 \item{scale}{String: divide each feature by its \code{"sd"} or \code{"range"} over the training instances,
-by 1.05 max - 0.95 min (\code{"weka"}), or by nothing (\code{"none"}).}
+by 1.05 max - 0.95 min (\code{"weka"}), or by nothing (\code{"none"}). \code{TRUE} means \code{"sd"}, and \code{FALSE}
+means \code{"none"}.}
 
 \item{calibrate}{Logical: whether to calibrate the probabilities on held-out training bags (see
 \link{calibration}). \code{FALSE} gives the method's own, as the papers and WEKA have them. \code{NULL} means

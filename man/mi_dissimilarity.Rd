@@ -6,7 +6,7 @@
 \usage{
 mi_dissimilarity(
   base = base_ridge(),
-  scale = TRUE,
+  scale = "sd",
   prototypes = NULL,
   symmetric = FALSE,
   calibrate = NULL,
@@ -16,9 +16,10 @@ mi_dissimilarity(
 \arguments{
 \item{base}{A base learner.}
 
-\item{scale}{Logical: whether to bring each feature to a standard deviation of 1 over the
-training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
-  4}}, so that a few far values cannot rule the distances.}
+\item{scale}{String: how each feature is scaled, from the training instances. \code{"sd"} (or \code{TRUE})
+standardises it, \code{"range"} maps it to [0, 1] and \code{"none"} (or \code{FALSE}) leaves it. \code{"robust"}
+standardises it and then maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 / 4}}, so that a few far values
+cannot rule the distances.}
 
 \item{prototypes}{Whole number, the most prototype bags to use. \code{NULL} follows the budget under
 "Size", and \code{Inf} uses every training bag.}

@@ -7,7 +7,7 @@
 mi_miles(
   base = base_adaboost(),
   sigma = NULL,
-  scale = TRUE,
+  scale = "sd",
   prototypes = NULL,
   similarity = "gaussian",
   calibrate = NULL,
@@ -21,9 +21,10 @@ mi_miles(
 features after scaling. \code{NULL} takes the root mean square of the distances between the training
 bags and the prototypes.}
 
-\item{scale}{Logical: whether to bring each feature to a standard deviation of 1 over the
-training instances. The string \code{"robust"} then also maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 /
-  4}}, so that a few far values cannot rule the distances.}
+\item{scale}{String: how each feature is scaled, from the training instances. \code{"sd"} (or \code{TRUE})
+standardises it, \code{"range"} maps it to [0, 1] and \code{"none"} (or \code{FALSE}) leaves it. \code{"robust"}
+standardises it and then maps \eqn{z} to \eqn{z / \sqrt{1 + z^2 / 4}}, so that a few far values
+cannot rule the distances.}
 
 \item{prototypes}{Whole number, the most prototypes to use. \code{NULL} follows the budget under
 "Size", and \code{Inf} uses every instance.}
@@ -55,7 +56,7 @@ Feature \eqn{k} of a bag with instances \eqn{x_j} is
 The fit keeps only the prototypes that its model reads.
 
 Foulds and Frank use raw features and one width for every data set:
-\code{mi_miles(sigma = sqrt(8e5), scale = FALSE, calibrate = FALSE)}. That suits the musk data alone,
+\code{mi_miles(sigma = sqrt(8e5), scale = "none", calibrate = FALSE)}. That suits the musk data alone,
 so the defaults scale the features and take \eqn{\sigma} from the training bags.
 }
 \section{Size}{

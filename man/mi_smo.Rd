@@ -26,8 +26,8 @@ mi_smo(
 \item{normalise}{Logical: whether to average over pairs of instances. A sum makes large bags look
 similar to everything, but lets the model count instances.}
 
-\item{scale}{String: how each column is scaled, from the training data. \code{"sd"} standardises it,
-\code{"range"} maps it to [0, 1] and \code{"none"} leaves it.}
+\item{scale}{String: how each column is scaled, from the training data. \code{"sd"} (or \code{TRUE})
+standardises it, \code{"range"} maps it to [0, 1] and \code{"none"} (or \code{FALSE}) leaves it.}
 
 \item{calibrate}{\code{TRUE} for probabilities from held-out margins, which takes five more fits;
 \code{FALSE} for 0 or 1 by the sign of the margin (shares of the votes, for many classes); or

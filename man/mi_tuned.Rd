@@ -69,7 +69,7 @@ together. In the first stage the last candidate wins a tie, as in WEKA.
 
 \examples{
 set.seed(1)
-learner <- mi_tuned(mi_miles(), list(rounds = c(5, 20, 80), scale = c(FALSE, TRUE)))
+learner <- mi_tuned(mi_miles(), list(rounds = c(5, 20, 80), scale = c("none", "sd")))
 fit <- fit_bags(label ~ bag, musk1, learner)
 tuning_results(fit)
 plot(fit)

@@ -77,11 +77,11 @@ Kernel Kernel::learn(const Record& params, const Table& x, const std::vector<dou
   Kernel kernel;
   kernel.type = type_named(params.text("kernel"));
   kernel.scaling = Scaling::learn(x, weights, params.text("scale"), runtime);
-  if (params.has("shares") && params.text("scale") != "none") {
+  if (params.has("column_weights") && params.text("scale") != "none") {
     // The indicators of a factor together count as one feature.
-    const Record::Doubles& shares = params.doubles("shares");
+    const Record::Doubles& weights = params.doubles("column_weights");
     for (std::size_t j = 0; j < kernel.scaling.size(); ++j) {
-      kernel.scaling.factor[j] *= std::sqrt(shares.at(kernel.scaling.columns[j]));
+      kernel.scaling.factor[j] *= std::sqrt(weights.at(kernel.scaling.columns[j]));
     }
   }
   if (kernel.type == Type::polynomial) {

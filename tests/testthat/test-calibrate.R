@@ -1,4 +1,4 @@
-test_that("with plenty of evidence the curve is a logistic regression on the bent scores", {
+test_that("on many bags the curve is a logistic regression on the compressed scores", {
   withr::local_seed(1L)
   score <- stats::rnorm(20000L, -3)
   label <- factor(stats::rbinom(20000L, 1L, stats::plogis(2 * score + 4)))
