@@ -11,6 +11,7 @@ check_format_1 <- function(fit, describes) {
 check_trained_1 <- function(trained, fit, width, describes) {
   model <- trained[["model"]]
   name <- trained$learner$name
+  if (!is_string(name)) abort_damaged("a learner in it has no name")
   holds_others <- name %in% c("mi_auto", "mi_selected", "mi_tuned")
   agree <- classes_agree_1(trained)
   if (!is.null(model)) {

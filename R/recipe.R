@@ -61,6 +61,11 @@ learn_recipe <- function(x, scale = "none", targets = NULL) {
 with_scaling <- function(recipe, moments, scale) {
   recipe$centre <- if (scale == "range") moments$min else moments$mean
   spread <- if (scale == "range") moments$max - moments$min else moments$sd
+  too_wide <- !is.finite(moments$max - moments$min)
+  if (any(too_wide)) {
+    abort("data", "The values of ", enumerate(recipe$names[too_wide]), " lie too far apart to ",
+          "compute with.")
+  }
   recipe$spread <- spread / sqrt(recipe$column_weights %||% 1)
   recipe$column_weights <- NULL
   varies <- moments$max > moments$min

@@ -36,9 +36,10 @@
 #'
 #' The p-value is the share of shuffles with as strong a statistic. Below 0.1 it is extrapolated
 #' along a chi-squared tail, so it is approximate, but fine enough to correct for thousands of
-#' features. With few bags or rare values it errs on the large side. It tests whether the feature
-#' goes with the label, not whether it adds to the others: copies of a good feature all rank well.
-#' The score is the p-value as a normal deviate, so noise scores about 0, give or take 1.
+#' features. A feature that stands out in only a few bags never gets less than the chance that those
+#' bags have their labels. It tests whether the feature goes with the label, not whether it adds to
+#' the others: copies of a good feature all rank well. The score is the p-value as a normal deviate,
+#' so noise scores about 0, give or take 1.
 #'
 #' The shuffles are the same on every call and do not use R's random numbers. They move the labels
 #' of a `group` together.

@@ -116,7 +116,7 @@ BagSet as_bag_set(const Rcpp::List& stack) {
   const Rcpp::IntegerVector sizes = stack["sizes"];
   BagSet bags{
       as_table(stack["stacked"]), {starts.begin(), starts.end()}, {sizes.begin(), sizes.end()}};
-  // Some fits keep a stack. A negative number has become a huge one by now.
+  // A stack in a saved fit may be damaged. Negative numbers have wrapped round, and fail too.
   const std::size_t rows = bags.table.rows();
   bool is_sound = bags.starts.size() == bags.count();
   for (std::size_t bag = 0; is_sound && bag < bags.count(); ++bag) {

@@ -13,7 +13,8 @@ using namespace multinst;
 
 namespace {
 
-// With a sigma of 0 the table keeps its squared distances; with NA sigma is taken from them.
+// Turns squared distances into similarities. A `sigma` of 0 leaves them as they are, and NA chooses
+// the width from them.
 Rcpp::List finish_table(Rcpp::NumericMatrix table, std::vector<int> columns, double sigma,
                         bool linear, const Runtime& runtime) {
   if (std::isnan(sigma)) sigma = typical_distance(as_table(table), columns, runtime);
@@ -25,7 +26,7 @@ Rcpp::List finish_table(Rcpp::NumericMatrix table, std::vector<int> columns, dou
 
 }  // namespace
 
-// The table of a stack against the `chosen` ones of its own instances.
+// The MILES table of some bags, with their own `chosen` instances as prototypes.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_miles_own(const Rcpp::List& stack, SEXP chosen, double sigma,
                          const Rcpp::List& settings, bool linear = false) {

@@ -14,13 +14,19 @@ BagBlocks as_bag_blocks(const Rcpp::List& reader) {
   const Rcpp::Function read = reader["read"];
   std::size_t bags = 0;
   for (SEXP block : blocks) bags += Rf_xlength(block);
-  const auto for_each = [blocks, read](const BagBlocks::Visitor& visit) {
+  const auto width = Rcpp::as<std::size_t>(reader["width"]);
+  const auto for_each = [blocks, read, width](const BagBlocks::Visitor& visit) {
     for (int k = 1; k <= blocks.size(); ++k) {
       const Rcpp::List block = read(k);
-      visit(as_bag_set(block));
+      const BagSet set = as_bag_set(block);
+      if (set.features() != width ||
+          static_cast<R_xlen_t>(set.count()) != Rf_xlength(blocks[k - 1])) {
+        throw std::invalid_argument("A block of bags does not have the size that was announced.");
+      }
+      visit(set);
     }
   };
-  return {bags, Rcpp::as<std::size_t>(reader["width"]), for_each};
+  return {bags, width, for_each};
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ std::vector<FoldOutcome> run_batch(const Record& learner, const Table& x,
                                    const std::function<void(std::size_t)>& report) {
   std::vector<FoldOutcome> outcomes(jobs.size());
   std::atomic<std::size_t> unreported{0};
-  // A trainer for a single number costs nothing, and knows whether the learner calls R.
+  // Only a trainer knows whether the learner calls R, so one is made for a table of one cell.
   const bool is_thread_safe = prepare(learner, x.slice(0, 1, 0, 1), runtime)->is_thread_safe();
   const bool side_by_side =
       is_thread_safe && jobs.size() >= 2 * static_cast<std::size_t>(runtime.threads());

@@ -9,10 +9,12 @@ namespace multinst {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-// The bulk starts from at most this many distinct values.
-constexpr std::size_t kSeedSize = 48;
+// The bulk starts from a sample of about this many rows.
+constexpr std::size_t kSampleSize = 48;
+// Whole numbers with fewer distinct values than this are taken for grades or counts.
+constexpr std::size_t kFewValues = 20;
 // Far values are signal if their bags' labels differ from the rest by this many standard errors.
-constexpr double kLeastEvidence = 3;
+constexpr double kLeastStandardErrors = 3;
 constexpr std::size_t kLeastKeyBags = 3;
 // A limit lies this share of the bulk's width beyond it, so that the far values stay the farthest.
 constexpr double kClearance = 0.1;
@@ -29,11 +31,11 @@ class Feature {
   Feature(const BagSet& bags, const std::vector<std::size_t>& rows, std::size_t feature)
       : bags_(bags), rows_(rows), values_(bags.table.column(feature)) {}
 
-  // Sorted. They come from all over the data, and from every row if a few rows show too few.
-  std::vector<double> some_distinct_values() const {
+  // The distinct values of evenly spaced rows, sorted. More rows are read while there are few.
+  std::vector<double> sample_distinct_values() const {
     std::vector<double> distinct;
-    const std::size_t stride = std::max<std::size_t>(1, rows_.size() / kSeedSize);
-    for (std::size_t first = 0; first < stride && distinct.size() < kSeedSize / 3; ++first) {
+    const std::size_t stride = std::max<std::size_t>(1, rows_.size() / kSampleSize);
+    for (std::size_t first = 0; first < stride && distinct.size() < kSampleSize / 3; ++first) {
       double last = NAN;
       for (std::size_t i = first; i < rows_.size(); i += stride) {
         const double value = values_[rows_[i]];
@@ -44,6 +46,17 @@ class Feature {
       }
     }
     return distinct;
+  }
+
+  // The median of evenly spaced rows, or NaN if they are all missing.
+  double sample_median() const {
+    std::vector<double> sample;
+    const std::size_t stride = std::max<std::size_t>(1, rows_.size() / kSampleSize);
+    for (std::size_t i = 0; i < rows_.size(); i += stride) {
+      if (!std::isnan(values_[rows_[i]])) sample.push_back(values_[rows_[i]]);
+    }
+    std::sort(sample.begin(), sample.end());
+    return sample.empty() ? NAN : sample[sample.size() / 2];
   }
 
   // Widens `bulk` until no value outside lies within `reach` times its width.
@@ -103,8 +116,22 @@ Interval densest(const std::vector<double>& sorted) {
   return best;
 }
 
+// Where the bulk starts. Among few whole numbers, codes such as 998 and 999 can be over a tenth of
+// the distinct values, so the start is then the median and the value next to it.
+Interval first_bulk(const Feature& feature, const std::vector<double>& distinct) {
+  const auto is_whole = [](double value) { return value == std::floor(value); };
+  if (distinct.size() >= kFewValues || !std::all_of(distinct.begin(), distinct.end(), is_whole)) {
+    return densest(distinct);
+  }
+  const auto median = std::find(distinct.begin(), distinct.end(), feature.sample_median());
+  if (median == distinct.end()) return densest(distinct);
+  const Interval below{median == distinct.begin() ? -kInfinity : median[-1], *median};
+  const Interval above{*median, median + 1 == distinct.end() ? kInfinity : median[1]};
+  return below.width() < above.width() ? below : above;
+}
+
 // Whether these bags' mean of some target is too far from that of all bags to be chance.
-bool have_other_labels(const std::vector<std::size_t>& chosen, const Table& targets) {
+bool labels_differ(const std::vector<std::size_t>& chosen, const Table& targets) {
   if (chosen.size() < kLeastKeyBags || chosen.size() == targets.rows()) return false;
   const auto all = static_cast<double>(targets.rows());
   const auto count = static_cast<double>(chosen.size());
@@ -118,27 +145,27 @@ bool have_other_labels(const std::vector<std::size_t>& chosen, const Table& targ
     double excess = 0;
     for (const std::size_t bag : chosen) excess += target[bag] - mean;
     const double variance = squares / (all - 1) * count * (1 - count / all);
-    if (std::abs(excess) > kLeastEvidence * std::sqrt(variance)) return true;
+    if (std::abs(excess) > kLeastStandardErrors * std::sqrt(variance)) return true;
   }
   return false;
 }
 
 Interval find_bulk(const Feature& feature, Interval range, const Table& targets) {
-  const std::vector<double> distinct = feature.some_distinct_values();
+  const std::vector<double> distinct = feature.sample_distinct_values();
   if (distinct.size() < 3) return range;
-  // A few values say little about the width, so they must be outdone by more.
+  // Few values give a poor estimate of the width, so a wild value must then lie farther out.
   const double reach = 2 + 30.0 / static_cast<double>(distinct.size());
-  const auto take_in_if_real = [&](double& edge, double sign) {
+  const auto keep_if_signal = [&](double& edge, double sign) {
     const Feature::Tail tail = feature.tail(edge, sign);
-    const bool is_real = tail.share > 0.25 || have_other_labels(tail.bags, targets);
-    if (is_real) edge = tail.nearest;
-    return is_real;
+    const bool is_signal = tail.share > 0.25 || labels_differ(tail.bags, targets);
+    if (is_signal) edge = tail.nearest;
+    return is_signal;
   };
-  Interval bulk = densest(distinct);
+  Interval bulk = first_bulk(feature, distinct);
   for (bool widened = true; widened;) {
     feature.grow(bulk, reach, range);
-    widened = (bulk.low > range.low && take_in_if_real(bulk.low, -1)) ||
-              (bulk.high < range.high && take_in_if_real(bulk.high, 1));
+    widened = (bulk.low > range.low && keep_if_signal(bulk.low, -1)) ||
+              (bulk.high < range.high && keep_if_signal(bulk.high, 1));
   }
   return bulk;
 }

@@ -68,11 +68,20 @@ class Scanner {
     return code;
   }
 
-  // Appends a character of Unicode's basic plane as UTF-8.
+  // Takes the digits of a \u escape. Java writes a character beyond 16 bits as two of those.
+  unsigned take_unicode() {
+    const unsigned high = take_digits(4, 16);
+    if (high < 0xD800 || high >= 0xDC00 || rest_.substr(0, 2) != "\\u") return high;
+    rest_.remove_prefix(2);
+    const unsigned low = take_digits(4, 16);
+    return low >= 0xDC00 && low < 0xE000 ? 0x10000 + ((high - 0xD800) << 10) + low - 0xDC00 : high;
+  }
+
+  // Appends a character as UTF-8.
   void append_character(unsigned code) {
     if (code == 0 || (code >= 0xD800 && code < 0xE000)) fail("has an escape that is no character");
-    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : 2;
-    constexpr unsigned kLeads[] = {0, 0xC0, 0xE0};
+    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    constexpr unsigned kLeads[] = {0, 0xC0, 0xE0, 0xF0};
     buffer_.push_back(static_cast<char>(kLeads[trailing] | code >> (6 * trailing)));
     for (int i = trailing - 1; i >= 0; --i) {
       buffer_.push_back(static_cast<char>(0x80 | (code >> (6 * i) & 0x3F)));
@@ -86,7 +95,7 @@ class Scanner {
     rest_.remove_prefix(1);
     const auto is_hex = [](unsigned char digit) { return std::isxdigit(digit) != 0; };
     if (c == 'u' && rest_.size() >= 4 && std::all_of(rest_.begin(), rest_.begin() + 4, is_hex)) {
-      return append_character(take_digits(4, 16));
+      return append_character(take_unicode());
     }
     const std::size_t control = std::string_view("nrtabfv").find(c);
     buffer_.push_back(control == std::string_view::npos ? c : "\n\r\t\a\b\f\v"[control]);

@@ -24,23 +24,23 @@ enum class Offsets { free, none };
 
 // A softmax over standardised scores. Parameter 0 is the slope and parameter k the offset of class
 // k; class 0 has none. A single score belongs to class 1, and class 0 then scores 0.
-// The targets are drawn in from 0 and 1 as by `imaginary` rows of each class.
+// The targets are smoothed away from 0 and 1, as if each class had `pseudocount` more rows.
 class Problem {
  public:
   Problem(const Matrix& scores, const std::vector<int>& classes, const std::vector<double>& weights,
-          double imaginary, Offsets offsets = Offsets::free)
+          double pseudocount, Offsets offsets = Offsets::free)
       : scores_(scores),
         classes_(classes),
         weights_(weights),
         rows_(weighted_rows(weights)),
         count_(std::max<int>(2, static_cast<int>(scores.cols))),
         means_(count_, 0.0),
-        doubts_(count_, 0.0),
+        smoothing_(count_, 0.0),
         offsets_(offsets) {
     std::vector<double> sizes(count_, 0.0);
     for (const std::size_t row : rows_) sizes[classes[row]] += 1;
-    for (int k = 0; imaginary > 0 && k < count_; ++k) {
-      doubts_[k] = imaginary / (sizes[k] + 2 * imaginary);
+    for (int k = 0; pseudocount > 0 && k < count_; ++k) {
+      smoothing_[k] = pseudocount / (sizes[k] + 2 * pseudocount);
     }
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (int k = 0; k < count_; ++k) {
@@ -88,7 +88,7 @@ class Problem {
 
   // The best parameters with a positive slope. Scores that spread no wider than `noise` get the
   // least.
-  Eigen::VectorXd solve_rising(double noise, const Runtime& runtime) const {
+  Eigen::VectorXd solve_positive(double noise, const Runtime& runtime) const {
     Eigen::VectorXd parameters = spread_ > noise ? solve(runtime) : prior();
     if (parameters[0] < kLeastSlope) {
       parameters = prior();
@@ -99,7 +99,7 @@ class Problem {
 
   // The same with the slope's posterior mean, given that it is positive. That differs from the best
   // slope only where the scores say little. It then falls smoothly, and not all at once to nothing.
-  Eigen::VectorXd expect_rising(const Runtime& runtime) const {
+  Eigen::VectorXd posterior_mean(const Runtime& runtime) const {
     Eigen::VectorXd parameters = solve(runtime);
     const double slope = parameters[0];
     if (slope <= 0) parameters = prior();
@@ -135,8 +135,8 @@ class Problem {
   }
 
   double target(std::size_t row, int k) const {
-    const double doubt = doubts_[classes_[row]];
-    return k == classes_[row] ? 1 - doubt : doubt / (count_ - 1);
+    const double smoothing = smoothing_[classes_[row]];
+    return k == classes_[row] ? 1 - smoothing : smoothing / (count_ - 1);
   }
 
   Point evaluate(const Eigen::VectorXd& parameters) const {
@@ -183,7 +183,8 @@ class Problem {
   std::vector<std::size_t> rows_;
   int count_;
   std::vector<double> means_;
-  std::vector<double> doubts_;  // by class: the part of a row's target that goes to other classes
+  std::vector<double>
+      smoothing_;  // by class: the part of a row's target that goes to other classes
   Offsets offsets_;
   double spread_ = 0;
 };
@@ -202,30 +203,34 @@ Matrix Calibration::apply(Matrix scores) const {
 Calibration calibrate(const Matrix& scores, const std::vector<int>& classes,
                       const std::vector<double>& weights, double noise, const Runtime& runtime) {
   const Problem problem(scores, classes, weights, 1);
-  return problem.in_raw_units(problem.solve_rising(noise, runtime),
+  return problem.in_raw_units(problem.solve_positive(noise, runtime),
                               problem.spread() > noise ? problem.spread() : 1.0);
 }
 
 Calibration recalibrate(const Matrix& scores, const std::vector<int>& classes,
                         const std::vector<double>& weights, const Runtime& runtime) {
-  constexpr double kImaginary = 0.25, kNoise = 1e-6;
-  const Problem shifted(scores, classes, weights, kImaginary);
-  if (!(shifted.spread() > kNoise))
-    return shifted.in_raw_units(shifted.solve_rising(kNoise, runtime), 1.0);
-  const Eigen::VectorXd best = shifted.expect_rising(runtime);
-  const Problem fixed(scores, classes, weights, kImaginary, Offsets::none);
-  const Eigen::VectorXd plain = fixed.expect_rising(runtime);
+  constexpr double kPseudocount = 0.25, kNoise = 1e-6;
+  const Problem shifted(scores, classes, weights, kPseudocount);
+  const Problem fixed(scores, classes, weights, kPseudocount, Offsets::none);
+  const std::set<int> present(classes.begin(), classes.end());
+  const bool lacks_class = present.size() < std::max<std::size_t>(2, scores.cols);
+  if (!(shifted.spread() > kNoise)) {
+    const Problem& problem = lacks_class ? fixed : shifted;
+    return problem.in_raw_units(problem.solve_positive(kNoise, runtime), 1.0);
+  }
+  const Eigen::VectorXd best = shifted.posterior_mean(runtime);
+  const Eigen::VectorXd plain = fixed.posterior_mean(runtime);
   Calibration result = fixed.in_raw_units(plain, fixed.spread());
   const double gain = 2 * (fixed.loss(plain) - shifted.loss(best));
   const double least_gain = kLeastGain * static_cast<double>(best.size() - 1);
-  const std::set<int> present(classes.begin(), classes.end());
-  if (gain <= least_gain || present.size() < static_cast<std::size_t>(best.size())) return result;
+  if (gain <= least_gain || lacks_class) return result;
 
+  // Between the two fits, and nearer to the one with offsets the more that it gains.
   const Calibration other = shifted.in_raw_units(best, shifted.spread());
-  const double trust = 1 - least_gain / gain;
-  result.slope += trust * (other.slope - result.slope);
+  const double weight = 1 - least_gain / gain;
+  result.slope += weight * (other.slope - result.slope);
   for (std::size_t k = 0; k < result.offsets.size(); ++k)
-    result.offsets[k] = trust * other.offsets[k];
+    result.offsets[k] = weight * other.offsets[k];
   return result;
 }
 

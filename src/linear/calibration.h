@@ -20,14 +20,14 @@ struct Calibration {
 // These functions take rows-by-scores `scores`, with one column for two classes and otherwise one
 // per class. Every class needs a row of weight above 0.
 
-// Platt's method: the targets are drawn in from 0 and 1 by one imaginary row of each class, so
+// Platt's method: the targets are smoothed away from 0 and 1 by a pseudocount of 1, so
 // separable scores give a finite slope. The slope is always positive. If the scores point the wrong
 // way, or spread no wider than `noise`, it is so small that they only break ties between classes.
 Calibration calibrate(const Matrix& scores, const std::vector<int>& classes,
                       const std::vector<double>& weights, double noise, const Runtime& runtime);
 
 // For a learner whose own decision is already the highest score, or a single score above 0. It is
-// Platt's method with a quarter of an imaginary row, but the offsets move that decision only as far as the
+// Platt's method with a pseudocount of 1/4, but the offsets move that decision only as far as the
 // rows give clear reason to: on a hundred rows their noise would cost more than they gain. A class
 // may lack rows, and the decision then stays as it is.
 Calibration recalibrate(const Matrix& scores, const std::vector<int>& classes,

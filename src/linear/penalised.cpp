@@ -215,8 +215,8 @@ class PenalisedObjective : public Objective {
 };
 
 // A minimiser for one loss and penalty, ready to go on from `start`.
-Minimiser descend(const Inputs& inputs, ScoreLoss& loss, double penalty, std::vector<double> start,
-                  double tolerance, const Runtime& runtime) {
+Minimiser start_minimiser(const Inputs& inputs, ScoreLoss& loss, double penalty,
+                          std::vector<double> start, double tolerance, const Runtime& runtime) {
   const std::size_t scores = start.size() / (inputs.table.cols() + 1);
   const auto objective = [&](bool with_curvature) {
     return std::make_unique<PenalisedObjective>(inputs, scores, loss, penalty, with_curvature,
@@ -243,13 +243,13 @@ struct InnerFold {
 // A fold that holds all of a class is left out.
 std::vector<InnerFold> inner_folds(const Targets& labels, const std::vector<double>& start) {
   constexpr int kFolds = 5;
-  const std::vector<int> dealt = deal_folds(labels, kFolds);
+  const std::vector<int> fold_of_row = deal_folds(labels, kFolds);
   std::vector<InnerFold> folds;
   for (int k = 0; k < kFolds; ++k) {
     InnerFold fold{labels, labels, start};
     std::vector<double> totals(labels.class_count, 0.0);
-    for (std::size_t row = 0; row < dealt.size(); ++row) {
-      (dealt[row] == k ? fold.train : fold.test).weights[row] = 0;
+    for (std::size_t row = 0; row < fold_of_row.size(); ++row) {
+      (fold_of_row[row] == k ? fold.train : fold.test).weights[row] = 0;
       totals[labels.classes[row]] += fold.train.weights[row];
     }
     const bool has_every_class = std::count(totals.begin(), totals.end(), 0.0) == 0;
@@ -274,7 +274,8 @@ double choose_penalty(const Inputs& inputs, const PenalisedProblem& problem,
     runtime.parallel_for(folds.size(), [&](std::size_t k) {
       InnerFold& fold = folds[k];
       const std::unique_ptr<ScoreLoss> train = problem.make_loss(fold.train);
-      Minimiser minimiser = descend(inputs, *train, penalty, fold.point, kRoughTolerance, runtime);
+      Minimiser minimiser =
+          start_minimiser(inputs, *train, penalty, fold.point, kRoughTolerance, runtime);
       minimiser.advance(kMostSteps);
       fold.point = minimiser.point();
       const std::unique_ptr<ScoreLoss> test = problem.make_loss(fold.test);
@@ -309,7 +310,8 @@ Matrix minimise(const Inputs& inputs, const PenalisedProblem& problem, LinearFit
   const double penalty =
       fit.chosen_penalty ? *fit.chosen_penalty : problem.params.number("penalty");
   const std::unique_ptr<ScoreLoss> loss = problem.make_loss(problem.labels);
-  Minimiser minimiser = descend(inputs, *loss, penalty, std::move(start), kTolerance, runtime);
+  Minimiser minimiser =
+      start_minimiser(inputs, *loss, penalty, std::move(start), kTolerance, runtime);
   minimiser.finish(problem.params.integer("iterations"), problem.learner);
   for (std::size_t k = 0; k < weights.cols; ++k) {
     const double* solution = minimiser.point().data() + k * width;

@@ -87,9 +87,9 @@ class ShareTable {
   AlignedVector<Share> shares_;
 };
 
-// Adds each bag's least and greatest value of a feature, and a random one, to `marks`.
-void add_marks(const BagSet& bags, const double* weights, std::size_t feature, Random& random,
-               std::vector<double>& marks) {
+// Adds each bag's least and greatest value of a feature, and a random one, to `sampled`.
+void sample_values(const BagSet& bags, const double* weights, std::size_t feature, Random& random,
+                   std::vector<double>& sampled) {
   std::vector<double> values;
   for (std::size_t bag = 0; bag < bags.count(); ++bag) {
     if (weights[bag] <= 0) continue;
@@ -100,32 +100,32 @@ void add_marks(const BagSet& bags, const double* weights, std::size_t feature, R
       least = std::min(least, first[i]);
       most = std::max(most, first[i]);
     }
-    marks.push_back(least);
+    sampled.push_back(least);
     if (least == most) continue;
     // By rank and not by position, so that the order of the instances does not matter.
     values.assign(first, first + bags.sizes[bag]);
     double* chosen = values.data() + random.below(values.size());
     std::nth_element(values.data(), chosen, values.data() + values.size());
-    marks.insert(marks.end(), {most, *chosen});
+    sampled.insert(sampled.end(), {most, *chosen});
   }
 }
 
-// Levels spread evenly over the gaps between the marks. Quantiles of the instances would miss the
-// tails, where a bag's one key instance lies.
-void spread_levels(std::vector<double> marks, Random& random, double* levels) {
-  std::sort(marks.begin(), marks.end());
-  marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
-  const std::size_t gaps = marks.size() - 1;
+// Levels spread evenly over the gaps between the sampled values. Quantiles of the instances would
+// miss the tails, where a bag's one key instance lies.
+void spread_levels(std::vector<double> sampled, Random& random, double* levels) {
+  std::sort(sampled.begin(), sampled.end());
+  sampled.erase(std::unique(sampled.begin(), sampled.end()), sampled.end());
+  const std::size_t gaps = sampled.size() - 1;
   for (std::size_t i = 0; i < kShareLevels; ++i) {
     const std::size_t gap = (i * gaps + random.below(gaps)) / kShareLevels;
     const double along = random.uniform();
-    levels[i] = gaps == 0 ? marks[0] : marks[gap] * (1 - along) + marks[gap + 1] * along;
+    levels[i] = gaps == 0 ? sampled[0] : sampled[gap] * (1 - along) + sampled[gap + 1] * along;
   }
 }
 
 Matrix draw_levels(const BagBlocks& blocks, const Targets& targets, Random random,
                    const Runtime& runtime) {
-  std::vector<std::vector<double>> marks(blocks.features);
+  std::vector<std::vector<double>> sampled(blocks.features);
   std::vector<Random> streams;
   streams.reserve(blocks.features);
   for (std::size_t feature = 0; feature < blocks.features; ++feature) {
@@ -138,7 +138,7 @@ Matrix draw_levels(const BagBlocks& blocks, const Targets& targets, Random rando
       for (std::size_t feature = begin; feature < end; ++feature) {
         // A copy, as neighbouring streams share a cache line.
         Random own = streams[feature];
-        add_marks(bags, weights, feature, own, marks[feature]);
+        sample_values(bags, weights, feature, own, sampled[feature]);
         streams[feature] = own;
       }
     });
@@ -147,7 +147,7 @@ Matrix draw_levels(const BagBlocks& blocks, const Targets& targets, Random rando
   Matrix levels(kShareLevels, blocks.features);
   runtime.parallel_ranges(levels.cols, 80.0 * blocks.bags, [&](std::size_t begin, std::size_t end) {
     for (std::size_t feature = begin; feature < end; ++feature) {
-      spread_levels(std::move(marks[feature]), streams[feature], levels.column(feature));
+      spread_levels(std::move(sampled[feature]), streams[feature], levels.column(feature));
     }
   });
   return levels;

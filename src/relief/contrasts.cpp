@@ -17,7 +17,7 @@ constexpr std::size_t kLabellings = Labellings::kCount;
 
 struct Pair {
   std::size_t owner, other;
-  bool far;  // whether it comes from a draw, and not from the nearest bags
+  bool drawn;  // at random, and not among the nearest bags
 };
 
 // A drawn partner is the nearest of this many random bags.
@@ -37,9 +37,9 @@ std::vector<Pair> find_pairs(const BagSet& bags, const Matrix& distances,
     for (std::size_t i = begin; i < end; ++i) {
       const std::size_t bag = search.sampled[i];
       const auto related = [&](std::size_t other) { return groups[other] == groups[bag]; };
-      const auto add = [&](std::size_t other, bool far) {
-        found[i].push_back(owns_pair(bags, bag, other) ? Pair{bag, other, far}
-                                                       : Pair{other, bag, far});
+      const auto add = [&](std::size_t other, bool drawn) {
+        found[i].push_back(owns_pair(bags, bag, other) ? Pair{bag, other, drawn}
+                                                       : Pair{other, bag, drawn});
       };
       found[i].reserve(2 * count);
       for (const Match& match : nearest_members(all, related, distances.column(i), count)) {
@@ -65,7 +65,7 @@ std::vector<Pair> find_pairs(const BagSet& bags, const Matrix& distances,
   std::vector<Pair> pairs;
   for (std::vector<Pair>& own : owned) {
     std::sort(own.begin(), own.end(), [](const Pair& a, const Pair& b) {
-      return 2 * a.other + a.far < 2 * b.other + b.far;
+      return 2 * a.other + a.drawn < 2 * b.other + b.drawn;
     });
     std::unique_copy(own.begin(), own.end(), std::back_inserter(pairs),
                      [](const Pair& a, const Pair& b) { return a.other == b.other; });
@@ -73,13 +73,13 @@ std::vector<Pair> find_pairs(const BagSet& bags, const Matrix& distances,
   return pairs;
 }
 
-// What moves the diffs of all columns alike, and so is no evidence for any: a constant, the kind of
-// pair and the sizes of its bags.
+// Variables that move the diffs of all columns alike, and are regressed out: a constant, whether
+// the pair was drawn, and the sizes of its bags.
 constexpr std::size_t kControls = 3;
 
 void write_controls(const BagSet& bags, const Pair& pair, double* out) {
   out[0] = 1;
-  out[1] = pair.far ? 1 : 0;
+  out[1] = pair.drawn ? 1 : 0;
   out[2] = std::log(static_cast<double>(bags.sizes[pair.owner]) * bags.sizes[pair.other]);
 }
 
@@ -101,7 +101,7 @@ void remove_controls(Matrix& sums, std::size_t pairs) {
 double label_difference(double a, double b) { return std::min(1.0, std::abs(a - b)); }
 
 // The weighted mean difference between the labels of unrelated bags.
-double usual_difference(const Labellings& all) {
+double mean_label_difference(const Labellings& all) {
   double sum = 0, total = 0;
   for (std::size_t bag = 0; bag < all.labels.cols; ++bag) {
     for (std::size_t i = 1; i < kLabellings; ++i) {
@@ -132,14 +132,15 @@ void centre_ranks(double* values, std::size_t count, Order& order) {
             [](const auto& a, const auto& b) { return a.first < b.first; });
   for (std::size_t first = 0, last = 0; first < count; first = last) {
     const double limit = order[first].first + 1e-12 * std::abs(order[first].first);
+    ++last;
     while (last < count && order[last].first <= limit) ++last;
     const double rank = 0.5 * (static_cast<double>(first + last) - count);
     for (std::size_t i = first; i < last; ++i) values[order[i].second] = rank;
   }
 }
 
-// Centred and of length 1, or all 0 if the bags have one size.
-std::vector<double> size_direction(const BagSet& bags) {
+// They have length 1, or are all 0 if the bags have one size.
+std::vector<double> centred_log_sizes(const BagSet& bags) {
   std::vector<double> sizes;
   for (const auto size : bags.sizes) sizes.push_back(std::log(static_cast<double>(size)));
   const double mean = std::accumulate(sizes.begin(), sizes.end(), 0.0) / sizes.size();
@@ -159,7 +160,7 @@ Matrix neighbour_contrasts(const BagSet& bags, const std::vector<int>& groups,
   const PackedBags packed(bags, runtime);
   const std::vector<Pair> pairs = find_pairs(
       bags, distances_to_sampled(bags, packed, {}, search, runtime), groups, search, runtime);
-  const double usual = usual_difference(labellings);
+  const double usual = mean_label_difference(labellings);
 
   // The pairs are taken a block at a time, with a column for each.
   constexpr std::size_t kBlock = 256;
@@ -200,7 +201,7 @@ Matrix summary_ranks(const BagSet& bags, const Runtime& runtime) {
   if (*std::max_element(bags.sizes.begin(), bags.sizes.end()) == 1) statistics.resize(1);
   Matrix ranks(bags.count(), statistics.size() * bags.features());
   summarise_bags(bags, statistics, runtime, ranks.values.data());
-  const std::vector<double> sizes = size_direction(bags);
+  const std::vector<double> sizes = centred_log_sizes(bags);
   runtime.parallel_ranges(ranks.cols, 50.0 * ranks.rows, [&](std::size_t begin, std::size_t end) {
     Order order;
     for (std::size_t j = begin; j < end; ++j) {

@@ -10,9 +10,9 @@ namespace multinst {
 
 // Labelling 0 is the true one, and the others are shuffles. They are the same on every call.
 //
-// A shuffle deals whole groups' labels to other groups, in random order within the group and
-// repeated if the group that takes them is larger. Bags that share a label because they share a
-// group thus still do. A bag's weight goes with its label, on which it may depend.
+// A shuffle gives each group the labels of another group, in random order, and repeats them if it
+// has more bags. So bags of one group still have similar labels. A bag's weight moves with its
+// label, on which it may depend.
 struct Labellings {
   // With the three columns that neighbour_contrasts() adds, this fills whole SIMD panels.
   static constexpr std::size_t kCount = 125;

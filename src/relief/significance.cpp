@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
 
 #include "relief/contrasts.h"
@@ -15,8 +16,8 @@ namespace {
 constexpr std::size_t kLabellings = Labellings::kCount;
 constexpr std::size_t kShuffles = kLabellings - 1;
 
-// Copies a column of the bags to `out`, bag after bag, and returns its variance there. Values are
-// clipped to what the most extreme bags but a few reach, unless that would leave nothing. A wild
+// Copies a column of the bags to `out`, bag after bag, and returns its variance there. The extremes
+// of the outermost 3% of the bags are clipped, unless the column would then be constant. A wild
 // value then cannot hide the rest, while key instances, which many bags have, keep their place.
 double clip_column(const BagSet& bags, std::size_t column, double* out) {
   std::vector<double> lows(bags.count()), highs(bags.count());
@@ -83,10 +84,11 @@ Matrix feature_contrasts(const BagSet& bags, const std::vector<int>& features,
 // Which values of a contrast speak for a feature.
 enum class Tail { upper, both };
 
-// Raises each labelling's `evidence` to that of one contrast, if that is stronger. Evidence is the
-// squared z-score against the shuffles, reduced as in Bernstein's inequality on the side where they
-// are skewed. Whatever a feature's shape, its tail then falls about as fast as a chi-square's.
-void keep_strongest(const double* contrast, Tail tail, double* evidence) {
+// Raises each labelling's test statistic to that of one contrast, if that is larger. The statistic
+// is the squared z-score against the shuffles, reduced as in Bernstein's inequality on the side
+// where they are skewed. Whatever a feature's shape, its tail then falls about as fast as a
+// chi-square's.
+void keep_largest(const double* contrast, Tail tail, double* statistics) {
   const double mean = std::accumulate(contrast + 1, contrast + kLabellings, 0.0) / kShuffles;
   double squares = 0, cubes = 0;
   for (std::size_t i = 1; i < kLabellings; ++i) {
@@ -109,31 +111,32 @@ void keep_strongest(const double* contrast, Tail tail, double* evidence) {
   const double lowest = tail == Tail::upper ? 0 : -HUGE_VAL;
   for (std::size_t i = 0; i < kLabellings; ++i) {
     const double z = std::max(lowest, (contrast[i] - mean) * scale);
-    const double lean = skew * z;
-    evidence[i] = std::max(evidence[i], z * z / (1 + (lean + std::abs(lean)) / 6));
+    const double skewed = skew * z;
+    statistics[i] = std::max(statistics[i], z * z / (1 + (skewed + std::abs(skewed)) / 6));
   }
 }
 
-// The share of the labellings with as much evidence as the true one, interpolated between shuffles.
+// The share of the labellings whose statistic reaches the true one, interpolated between shuffles.
 // Beyond the strongest tenth of them, too few are left to count, and a chi-square's tail goes on.
-double log_p_value(const double* evidence) {
+double log_p_value(const double* statistics) {
   constexpr std::size_t kTail = kShuffles / 10;
-  const double observed = evidence[0];
+  const double observed = statistics[0];
   const double tie = 1e-9 * (1 + observed);
   std::size_t reached = 0;
   double above = HUGE_VAL, below = 0;
   for (std::size_t i = 1; i < kLabellings; ++i) {
-    const bool reaches = evidence[i] >= observed - tie;
+    const bool reaches = statistics[i] >= observed - tie;
     reached += reaches ? 1 : 0;
-    above = std::min(above, reaches ? evidence[i] : HUGE_VAL);
-    below = std::max(below, reaches ? 0 : evidence[i]);
+    above = std::min(above, reaches ? statistics[i] : HUGE_VAL);
+    below = std::max(below, reaches ? 0 : statistics[i]);
   }
+  if (above - observed <= tie) return std::log((reached + 1.0) / kLabellings);
   if (reached >= kTail) {
-    const double between = above - observed > tie ? (above - observed) / (above - below) : 0;
+    const double between = (above - observed) / (above - below);
     return std::log((reached + (reached == kShuffles ? 1 : between)) / kLabellings);
   }
   std::array<double, kShuffles> shuffled{};
-  std::copy_n(evidence + 1, kShuffles, shuffled.begin());
+  std::copy_n(statistics + 1, kShuffles, shuffled.begin());
   std::nth_element(shuffled.begin(), shuffled.begin() + kTail - 1, shuffled.end(),
                    std::greater<>());
   // As in Student's t, because the z-scores rest on an estimated standard deviation.
@@ -141,6 +144,56 @@ double log_p_value(const double* evidence) {
     return -0.5 * kShuffles * std::log1p(value / kShuffles);
   };
   return std::log(1.0 * kTail / kLabellings) + log_tail(observed) - log_tail(shuffled[kTail - 1]);
+}
+
+// For each bag, the log of the share of the bags that have its label.
+std::vector<double> log_label_shares(const Labellings& labellings) {
+  const std::size_t count = labellings.labels.cols;
+  std::map<double, double> shares;
+  for (std::size_t bag = 0; bag < count; ++bag) shares[labellings.labels(0, bag)] += 1.0 / count;
+  std::vector<double> logs(count);
+  for (std::size_t bag = 0; bag < count; ++bag) {
+    logs[bag] = std::log(shares[labellings.labels(0, bag)]);
+  }
+  return logs;
+}
+
+// Marks the bags that hold anything but the column's commonest value. That is found by Boyer and
+// Moore's majority vote, as only a value that fills most bags matters here.
+void mark_unusual_bags(const BagSet& bags, std::size_t column, std::vector<bool>& unusual) {
+  const double* values = bags.table.column(column);
+  double usual = 0;
+  for (std::size_t bag = 0, votes = 0; bag < bags.count(); ++bag) {
+    if (votes == 0) usual = values[bags.starts[bag]];
+    votes = values[bags.starts[bag]] == usual ? votes + 1 : votes - 1;
+  }
+  for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+    const double* first = values + bags.starts[bag];
+    if (std::any_of(first, first + bags.sizes[bag], [&](double x) { return x != usual; })) {
+      unusual[bag] = true;
+    }
+  }
+}
+
+// A word that occurs in two bags says no more than the chance that those bags have their labels,
+// even if no shuffle happened to repeat that. This is the log of that chance for each feature. A
+// group counts once, by its rarest label.
+std::vector<double> least_log_p_values(const BagSet& bags, const std::vector<int>& features,
+                                       const std::vector<int>& groups,
+                                       const Labellings& labellings) {
+  std::vector<std::vector<bool>> unusual(features.back() + 1, std::vector<bool>(bags.count()));
+  for (std::size_t j = 0; j < features.size(); ++j)
+    mark_unusual_bags(bags, j, unusual[features[j]]);
+  const std::vector<double> logs = log_label_shares(labellings);
+  std::vector<double> least, by_group;
+  for (const std::vector<bool>& marked : unusual) {
+    by_group.assign(*std::max_element(groups.begin(), groups.end()) + 1, 0.0);
+    for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+      if (marked[bag]) by_group[groups[bag]] = std::min(by_group[groups[bag]], logs[bag]);
+    }
+    least.push_back(std::accumulate(by_group.begin(), by_group.end(), 0.0));
+  }
+  return least;
 }
 
 }  // namespace
@@ -151,9 +204,9 @@ std::vector<double> log_p_values(const BagSet& bags, const std::vector<int>& fea
   check_match_count(bags.count());
   const Labellings labellings(targets);
   const Matrix near = feature_contrasts(bags, features, targets, labellings, search, runtime);
-  Matrix evidence(kLabellings, near.cols);
+  Matrix statistics(kLabellings, near.cols);
   for (std::size_t j = 0; j < near.cols; ++j) {
-    keep_strongest(near.column(j), Tail::upper, evidence.column(j));
+    keep_largest(near.column(j), Tail::upper, statistics.column(j));
   }
   const Matrix ranks = summary_ranks(bags, runtime);
   // Of two classes, one says it all. Numeric labels have the one target -1.
@@ -161,12 +214,14 @@ std::vector<double> log_p_values(const BagSet& bags, const std::vector<int>& fea
   for (int target = first; target < targets.class_count; ++target) {
     const Matrix contrasts = summary_contrasts(ranks, labellings, target, runtime);
     for (std::size_t j = 0; j < contrasts.cols; ++j) {
-      keep_strongest(contrasts.column(j), Tail::both,
-                     evidence.column(features[j % features.size()]));
+      keep_largest(contrasts.column(j), Tail::both,
+                   statistics.column(features[j % features.size()]));
     }
   }
-  std::vector<double> result(evidence.cols);
-  for (std::size_t j = 0; j < evidence.cols; ++j) result[j] = log_p_value(evidence.column(j));
+  std::vector<double> result = least_log_p_values(bags, features, targets.groups, labellings);
+  for (std::size_t j = 0; j < result.size(); ++j) {
+    result[j] = std::max(result[j], log_p_value(statistics.column(j)));
+  }
   return result;
 }
 

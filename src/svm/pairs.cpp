@@ -71,8 +71,7 @@ std::vector<double> weights_without(const Targets& targets, const std::vector<in
 }
 
 // The machines for all rows, with held-out margins. `scored` becomes the weights of the rows that
-// got one. With too few groups to hold out both classes, the other rows keep their training
-// margins.
+// got one. The other rows keep their training margins.
 std::vector<Machine> hold_out(const Targets& targets, PathSolver& solver,
                               std::vector<double>& scored, const Runtime& runtime) {
   const std::vector<int> folds = deal_folds(targets, kFolds);
@@ -89,8 +88,6 @@ std::vector<Machine> hold_out(const Targets& targets, PathSolver& solver,
     for (std::size_t k = 0; k < fitted.size(); ++k)
       fits[0][k].margins[row] = fitted[k].margins[row];
   }
-  const std::array<double, 2> covered = class_weights(targets, scored);
-  if (covered[0] == 0 || covered[1] == 0) scored = targets.weights;
   return std::move(fits[0]);
 }
 
@@ -103,16 +100,19 @@ struct PairFit {
 PairFit fit_pair(const ClassPair& pair, std::size_t table_rows, PathSolver& solver,
                  const PairOptions& options, const Runtime& runtime) {
   const Targets& targets = pair.targets;
-  std::vector<double> weights = targets.weights;
-  PairFit fit{
-      options.hold_out ? hold_out(targets, solver, weights, runtime) : solver.solve(weights), {}};
+  std::vector<double> scored = targets.weights;
+  PairFit fit{options.hold_out ? hold_out(targets, solver, scored, runtime) : solver.solve(scored),
+              {}};
+  // With too few groups to hold out both classes, the calibration uses training margins too.
+  const std::array<double, 2> covered = class_weights(targets, scored);
+  const std::vector<double>& weights = covered[0] > 0 && covered[1] > 0 ? scored : targets.weights;
   for (Machine& machine : fit.machines) {
     Matrix margins(weights.size(), 1);
     margins.values = std::move(machine.margins);
     if (options.hold_out && table_rows == pair.rows.size()) {
       std::vector<double>& kept = fit.held_out.emplace_back(margins.values);
       for (std::size_t row = 0; row < kept.size(); ++row) {
-        if (weights[row] == 0) kept[row] = NAN;
+        if (scored[row] == 0) kept[row] = NAN;
       }
     }
     if (!options.calibrate) continue;

@@ -69,7 +69,7 @@ prediction_outcome <- function(fit, data, type) {
 
 inspection_outcomes <- function(fit, data) {
   c(
-    damage_result(utils::capture.output(print(summary(fit)))), outcome_of(coef(fit)),
+    damage_result(utils::capture.output(print(summary(fit)))), damage_result(coef(fit)),
     damage_result(key_instances(fit, data), function(keys) !anyNA(keys$contribution))
   )
 }

@@ -57,6 +57,8 @@ test_that("numeric escapes give their characters", {
     read_ids("'caf\\351'", "'\\1011\\47'", "'\\477'", "'\\u4e2d\\''", "'\\\\351'"),
     c("caf\u00e9", "A1'", "'7", "\u4e2d'", "\\351")
   )
+  expect_identical(read_ids("'\\ud83d\\ude00!'"), "\U0001f600!")
+  expect_error(read_ids("'\\ud83d\\u0041'"), "no character")
   expect_error(read_ids("'a\\0'"), "Line 5 has an escape", class = "multinst_error_file")
 })
 

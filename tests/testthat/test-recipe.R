@@ -44,6 +44,15 @@ test_that("a code is found among counts and indicators, and a fit says so", {
   expect_no_message(fit_bags(label ~ bag, data, mi_simple(robust = FALSE)))
 })
 
+test_that("several codes are found in one feature of few values", {
+  withr::local_seed(5L)
+  coded <- function(values, codes) sample(c(rep(values, 30L), codes), 10L, TRUE)
+  data <- alternating_bags(100L, function(class) {
+    cbind(coded(0:1, c(998, 999)), coded(1:5, 997:999), coded(0:1, c(-999, 999)))
+  })
+  expect_equal(limits_of(data), list(lower = c(-Inf, -Inf, -0.1), upper = c(1.1, 5.4, 1.1)))
+})
+
 test_that("a rare key instance is left as it is, even beside a wild value", {
   withr::local_seed(4L)
   keyed <- function(n) {

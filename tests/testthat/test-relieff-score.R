@@ -134,3 +134,18 @@ test_that("two bags or one group give finite scores and no finding", {
     expect_true(all(is.finite(c(ranking$score, ranking$weights)), ranking$p_value > 0.02))
   }
 })
+
+test_that("rare words do not get tiny p-values when a class is rare too", {
+  set.seed(21)
+  for (positives in c(2L, 4L)) {
+    x <- replicate(200L, matrix(stats::rbinom(4000L, 1L, 0.003), 2L), simplify = FALSE)
+    data <- labelled_bags(x, rep(1:0, c(positives, 200L - positives)))
+    expect_gt(min(relieff_mi(label ~ bag, data)$p_value), 0.05 / 2000)
+  }
+})
+
+test_that("values too far apart to subtract are refused", {
+  data <- easy_bags()
+  data$bag[[1L]][1:2, "a"] <- c(-1e308, 1e308)
+  expect_error(relieff_mi(label ~ bag, data), "'a' lie too far apart", class = "multinst_error")
+})

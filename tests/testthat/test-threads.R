@@ -12,7 +12,7 @@ test_that("a batch of folds keeps a learner that is written in R on the main thr
   x <- matrix(as.double(1:40))
   y <- as.double(1:40)^2
   base <- base_learner(function(x, y) mean(y), function(model, x) rep(model, nrow(x)))
-  rows <- function(rows) list(values = x, starts = rows - 1L, sizes = rep(1L, length(rows)))
+  rows <- function(rows) subset_bags(new_stack(x, rep(1L, 40L)), rows)
   folds <- lapply(1:40, function(i) {
     list(train = rows((1:40)[-i]), test = rows(i), targets = new_targets(y[-i]))
   })
