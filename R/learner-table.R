@@ -68,7 +68,7 @@ refit_table <- function(learner, learned, model, owners, x) {
   in_inner_folds(x, predictor(model$base, all), function(train, split) {
     columns <- setdiff(all, which(owners %in% split$test))
     if (length(columns) == 0L) columns <- all
-    columns <- thin_prototypes(columns, length(owners), length(split$train))
+    columns <- thin_prototypes(columns, length(owners))
     table <- subset_table(learned$table, split$train, columns)
     predictor(columns = columns, fit_base(
       with_column_weights(base, learned$column_weights[columns]), table, bag_targets(train),
@@ -77,11 +77,10 @@ refit_table <- function(learner, learned, model, owners, x) {
   })
 }
 
-# A fold's table is a copy. Where it would be large it gets only 2,000 of the prototypes, which
-# are the `columns` up to `count`. Those are enough for a calibration.
-thin_prototypes <- function(columns, count, rows) {
+# The prototypes are the `columns` up to `count`. A calibration needs only some thousands of them,
+# which saves most of the inner folds' time and memory.
+thin_prototypes <- function(columns, count, most = 2000L) {
   prototypes <- columns[columns <= count]
-  most <- max(2000, 1e7 %/% rows)
   if (length(prototypes) <= most) return(columns)
   c(prototypes[round(seq(1, length(prototypes), length.out = most))], columns[columns > count])
 }

@@ -23,7 +23,9 @@ metrics_with <- function(field, value) {
   names(metric_registry)[unlist(lapply(metric_registry, `[[`, field)) == value]
 }
 
-metric_names <- function(labels) metrics_with("labels", labels)
+metrics_by_labels <- split(names(metric_registry), vapply(metric_registry, `[[`, "", "labels"))
+
+metric_names <- function(labels) metrics_by_labels[[labels]]
 
 lower_is_better <- function(metric) metric %in% metrics_with("is_error", TRUE)
 
