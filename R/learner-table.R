@@ -68,7 +68,7 @@ refit_table <- function(learner, learned, model, owners, x) {
   in_inner_folds(x, predictor(model$base, all), function(train, split) {
     columns <- setdiff(all, which(owners %in% split$test))
     if (length(columns) == 0L) columns <- all
-    columns <- thin_prototypes(columns, length(owners))
+    columns <- thin_prototypes(columns, outcome_strata(x$outcome, x$label)[owners])
     table <- subset_table(learned$table, split$train, columns)
     predictor(columns = columns, fit_base(
       with_column_weights(base, learned$column_weights[columns]), table, bag_targets(train),
@@ -77,12 +77,15 @@ refit_table <- function(learner, learned, model, owners, x) {
   })
 }
 
-# The prototypes are the `columns` up to `count`. A calibration needs only some thousands of them,
-# which saves most of the inner folds' time and memory.
-thin_prototypes <- function(columns, count, most = 2000L) {
-  prototypes <- columns[columns <= count]
+# The first columns are prototypes, whose bags are in these `strata`. A calibration needs only some
+# thousands of them, which saves most of the inner folds' time and memory. Every stratum keeps as
+# many, or all that it has, so a rare class does not lose its key instances.
+thin_prototypes <- function(columns, strata, most = 2000L) {
+  prototypes <- columns[columns <= length(strata)]
   if (length(prototypes) <= most) return(columns)
-  c(prototypes[round(seq(1, length(prototypes), length.out = most))], columns[columns > count])
+  sizes <- tabulate(strata[prototypes])[strata[prototypes]]
+  kept <- order(with_seed(1L, stats::runif(length(prototypes))) * sizes)[seq_len(most)]
+  c(sort(prototypes[kept]), columns[columns > length(strata)])
 }
 
 #' @export
