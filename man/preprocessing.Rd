@@ -16,7 +16,7 @@ model. The \emph{bulk} of a feature starts as nine tenths of its distinct values
 value that lies within about three times its width, until no more do. For a normal feature that
 reaches beyond 15 standard deviations, so ordinary data are not touched, even if skewed. What
 remains outside is moved to just beyond the bulk, in new bags too. A message and \code{summary()} name
-those features.
+those features. Among grades or counts with under 20 values, up to three can be such codes.
 
 Far values are left as they are if they are over a quarter of the instances, or if the bags that
 hold them (three at least) differ in their labels from the rest by three standard errors. Those

@@ -13,6 +13,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t kSampleSize = 48;
 // Whole numbers with fewer distinct values than this are taken for grades or counts.
 constexpr std::size_t kFewValues = 20;
+constexpr std::ptrdiff_t kMostCodes = 3;
 // Far values are signal if their bags' labels differ from the rest by this many standard errors.
 constexpr double kLeastStandardErrors = 3;
 constexpr std::size_t kLeastKeyBags = 3;
@@ -117,8 +118,9 @@ Interval densest(const std::vector<double>& sorted) {
 }
 
 // Where the bulk starts. Among few whole numbers, codes such as 998 and 999 can be over a tenth of
-// the distinct values, so the start is then the median and the value next to it.
-Interval first_bulk(const Feature& feature, const std::vector<double>& distinct) {
+// the distinct values. It then starts from the median, if that leaves out no more than a few codes.
+Interval first_bulk(const Feature& feature, const std::vector<double>& distinct, double reach,
+                    Interval range) {
   const auto is_whole = [](double value) { return value == std::floor(value); };
   if (distinct.size() >= kFewValues || !std::all_of(distinct.begin(), distinct.end(), is_whole)) {
     return densest(distinct);
@@ -127,7 +129,11 @@ Interval first_bulk(const Feature& feature, const std::vector<double>& distinct)
   if (median == distinct.end()) return densest(distinct);
   const Interval below{median == distinct.begin() ? -kInfinity : median[-1], *median};
   const Interval above{*median, median + 1 == distinct.end() ? kInfinity : median[1]};
-  return below.width() < above.width() ? below : above;
+  Interval bulk = below.width() < above.width() ? below : above;
+  feature.grow(bulk, reach, range);
+  const auto is_outside = [&](double value) { return value < bulk.low || value > bulk.high; };
+  const auto outside = std::count_if(distinct.begin(), distinct.end(), is_outside);
+  return outside <= kMostCodes ? bulk : densest(distinct);
 }
 
 // Whether these bags' mean of some target is too far from that of all bags to be chance.
@@ -161,7 +167,7 @@ Interval find_bulk(const Feature& feature, Interval range, const Table& targets)
     if (is_signal) edge = tail.nearest;
     return is_signal;
   };
-  Interval bulk = first_bulk(feature, distinct);
+  Interval bulk = first_bulk(feature, distinct, reach, range);
   for (bool widened = true; widened;) {
     feature.grow(bulk, reach, range);
     widened = (bulk.low > range.low && keep_if_signal(bulk.low, -1)) ||

@@ -158,26 +158,29 @@ std::vector<double> log_label_shares(const Labellings& labellings) {
   return logs;
 }
 
-// Marks the bags that hold anything but the column's commonest value. That is found by Boyer and
-// Moore's majority vote, as only a value that fills most bags matters here.
+// Marks the bags that hold anything but the column's usual value, which is one that fills most
+// bags. Boyer and Moore's majority vote finds it. Without one, at least half the bags are marked.
 void mark_unusual_bags(const BagSet& bags, std::size_t column, std::vector<bool>& unusual) {
   const double* values = bags.table.column(column);
+  const auto is_filled_with = [&](std::size_t bag, double value) {
+    const double* first = values + bags.starts[bag];
+    return std::all_of(first, first + bags.sizes[bag], [&](double x) { return x == value; });
+  };
   double usual = 0;
   for (std::size_t bag = 0, votes = 0; bag < bags.count(); ++bag) {
-    if (votes == 0) usual = values[bags.starts[bag]];
-    votes = values[bags.starts[bag]] == usual ? votes + 1 : votes - 1;
+    const double value = values[bags.starts[bag]];
+    if (!is_filled_with(bag, value)) continue;
+    if (votes == 0) usual = value;
+    votes = value == usual ? votes + 1 : votes - 1;
   }
   for (std::size_t bag = 0; bag < bags.count(); ++bag) {
-    const double* first = values + bags.starts[bag];
-    if (std::any_of(first, first + bags.sizes[bag], [&](double x) { return x != usual; })) {
-      unusual[bag] = true;
-    }
+    if (!is_filled_with(bag, usual)) unusual[bag] = true;
   }
 }
 
-// A word that occurs in two bags says no more than the chance that those bags have their labels,
-// even if no shuffle happened to repeat that. This is the log of that chance for each feature. A
-// group counts once, by its rarest label.
+// A feature that stands out in two bags says no more than the chance that those bags have their
+// labels, even if no shuffle happened to repeat them. This is the log of that chance for each
+// feature that stands out in under half the bags. A group counts once, by its rarest label.
 std::vector<double> least_log_p_values(const BagSet& bags, const std::vector<int>& features,
                                        const std::vector<int>& groups,
                                        const Labellings& labellings) {
@@ -187,6 +190,11 @@ std::vector<double> least_log_p_values(const BagSet& bags, const std::vector<int
   const std::vector<double> logs = log_label_shares(labellings);
   std::vector<double> least, by_group;
   for (const std::vector<bool>& marked : unusual) {
+    if (2 * static_cast<std::size_t>(std::count(marked.begin(), marked.end(), true)) >=
+        marked.size()) {
+      least.push_back(-HUGE_VAL);
+      continue;
+    }
     by_group.assign(*std::max_element(groups.begin(), groups.end()) + 1, 0.0);
     for (std::size_t bag = 0; bag < bags.count(); ++bag) {
       if (marked[bag]) by_group[groups[bag]] = std::min(by_group[groups[bag]], logs[bag]);

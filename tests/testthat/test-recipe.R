@@ -8,7 +8,8 @@ test_that("ordinary features of many shapes have no wild values", {
   shapes <- list(
     stats::rnorm, stats::runif, stats::rexp, function(n) stats::rpois(n, 0.3),
     function(n) stats::rbinom(n, 1L, 0.02), function(n) stats::rexp(n) * (stats::runif(n) < 0.1),
-    function(n) stats::rnorm(n, sample(c(0, 100), n, TRUE, 2:1)), function(n) rep(3, n)
+    function(n) stats::rnorm(n, sample(c(0, 100), n, TRUE, 2:1)), function(n) rep(3, n),
+    function(n) sample(c(rep(0:1, 10L), 20 * 1:5), n, TRUE)
   )
   for (shape in rep(shapes, 5L)) {
     data <- alternating_bags(40L, function(class) matrix(shape(30L), 10L))

@@ -144,6 +144,15 @@ test_that("rare words do not get tiny p-values when a class is rare too", {
   }
 })
 
+test_that("a feature that only the few positive bags lack ranks first, in any order of rows", {
+  set.seed(22)
+  label <- rep(1:0, c(4L, 196L))
+  for (rows in list(1:2, 2:1)) {
+    x <- lapply(label, function(y) cbind(c(0, 1 - y), matrix(stats::rnorm(200L), 2L))[rows, ])
+    expect_first(labelled_bags(x, label), 1L)
+  }
+})
+
 test_that("values too far apart to subtract are refused", {
   data <- easy_bags()
   data$bag[[1L]][1:2, "a"] <- c(-1e308, 1e308)
