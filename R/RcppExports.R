@@ -181,6 +181,34 @@ cpp_relief_log_p <- function(x, features, targets, search, settings) {
     .Call(`_multinst_cpp_relief_log_p`, x, features, targets, search, settings)
 }
 
+cpp_any_sparse <- function(bags) {
+    .Call(`_multinst_cpp_any_sparse`, bags)
+}
+
+cpp_to_sparse <- function(table) {
+    .Call(`_multinst_cpp_to_sparse`, table)
+}
+
+cpp_to_dense <- function(x) {
+    .Call(`_multinst_cpp_to_dense`, x)
+}
+
+cpp_sparse_transpose <- function(x) {
+    .Call(`_multinst_cpp_sparse_transpose`, x)
+}
+
+cpp_sparse_select <- function(x, rows, columns) {
+    .Call(`_multinst_cpp_sparse_select`, x, rows, columns)
+}
+
+cpp_sparse_bind <- function(parts) {
+    .Call(`_multinst_cpp_sparse_bind`, parts)
+}
+
+cpp_sparse_split <- function(x, rows, sizes) {
+    .Call(`_multinst_cpp_sparse_split`, x, rows, sizes)
+}
+
 cpp_bag_layouts <- function(bags) {
     .Call(`_multinst_cpp_bag_layouts`, bags)
 }

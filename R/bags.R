@@ -21,7 +21,10 @@
 #' @param x A list with one numeric matrix or data frame per bag. In a data frame, factor and
 #'   character columns become factor features. Columns are matched by name; without names they are
 #'   called `f1`, `f2` and so on. Such names only give a position, so a model that was fitted on
-#'   them refuses bags with more of them.
+#'   them refuses bags with more of them. Sparse matrices of the Matrix package stay sparse: see
+#'   [sparse_bags]. With `id`, one matrix, dense or sparse, that has a row for every instance.
+#' @param id `NULL`, or a vector with the bag of each row of the matrix `x`. The bags come in the
+#'   order of `unique(id)`, and are named after it.
 #' @return A list of matrices, of class `bags`. Its `summary()` describes the bags' sizes.
 #' @family data functions
 #' @examples
@@ -36,11 +39,13 @@
 #' molecules
 #' molecules$bag[[2]]
 #' @export
-bags <- function(x = list()) {
+bags <- function(x = list(), id = NULL) {
+  if (!is.null(id)) return(split_matrix(x, id))
   if (!is.list(x) || is.data.frame(x)) abort_argument("x", "a list of matrices", x)
   ids <- names(x) %||% seq_along(x)
   result <- unclass(x)
   if (length(result) == 0L) return(new_bags(result))
+  if (cpp_any_sparse(result)) return(sparse_column(result, ids))
   features <- colnames(as_bag(result[[1L]], ids[1L]))
   if (is.null(dimnames(result[[1L]]))) {
     result[] <- lapply(result, name_if_bare, list(NULL, default_feature_names(length(features))))
@@ -80,6 +85,7 @@ abort_unnamed_width <- function(owner, count, wanted) {
 }
 
 as_bag <- function(x, id) {
+  if (is_sparse_matrix(x) || is_sparse_bag(x)) return(as_sparse_bags(list(x), id)[[1L]])
   if (is.data.frame(x)) x <- frame_as_bag(x)
   if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
     abort(
@@ -99,6 +105,10 @@ check_bag_contents <- function(x, id) {
   if (any(is.infinite(x))) {
     abort_infinite(id, colnames(x)[which(is.infinite(x), arr.ind = TRUE)[1L, 2L]])
   }
+  check_annotations(x, id)
+}
+
+check_annotations <- function(x, id) {
   annotations <- attr(x, "annotations")
   if (!is.null(annotations) && !(is.data.frame(annotations) && nrow(annotations) == nrow(x))) {
     abort("data", "The annotations of bag '", id, "' must be a data frame with a row per instance.")
@@ -214,8 +224,9 @@ c.bags <- function(...) new_bags(do.call(c, lapply(list(...), as_replacement)))
 #' @export
 rep.bags <- function(x, ...) new_bags(rep(unclass(x), ...))
 
+# Sparse bags keep their class, so that lapply() makes them dense one at a time, through `[[`.
 #' @export
-as.list.bags <- function(x, ...) unclass(x)
+as.list.bags <- function(x, ...) if (cpp_any_sparse(x)) x else unclass(x)
 
 #' @export
 as.data.frame.bags <- function(x, row.names = NULL, optional = FALSE, ..., # nolint: object_name.

@@ -29,7 +29,7 @@ instance_columns <- function(data) {
   outer <- columns[!is_bags]
   if (!"id" %in% names(outer)) outer <- c(list(id = seq_len(nrow(data))), outer)
   x <- unclass(bags(stats::setNames(columns[[which(is_bags)]], as_text(outer[["id"]]))))
-  names(x) <- NULL
+  x <- unname(dense_bags(x))
   list(
     outer = outer, sizes = bag_sizes(x), features = feature_columns(x),
     annotations = annotation_columns(x)

@@ -4,13 +4,17 @@
 \alias{bags}
 \title{A column of bags}
 \usage{
-bags(x = list())
+bags(x = list(), id = NULL)
 }
 \arguments{
 \item{x}{A list with one numeric matrix or data frame per bag. In a data frame, factor and
 character columns become factor features. Columns are matched by name; without names they are
 called \code{f1}, \code{f2} and so on. Such names only give a position, so a model that was fitted on
-them refuses bags with more of them.}
+them refuses bags with more of them. Sparse matrices of the Matrix package stay sparse: see
+\link{sparse_bags}. With \code{id}, one matrix, dense or sparse, that has a row for every instance.}
+
+\item{id}{\code{NULL}, or a vector with the bag of each row of the matrix \code{x}. The bags come in the
+order of \code{unique(id)}, and are named after it.}
 }
 \value{
 A list of matrices, of class \code{bags}. Its \code{summary()} describes the bags' sizes.

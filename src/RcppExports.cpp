@@ -565,6 +565,80 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_any_sparse
+bool cpp_any_sparse(const Rcpp::List& bags);
+RcppExport SEXP _multinst_cpp_any_sparse(SEXP bagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_any_sparse(bags));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_to_sparse
+Rcpp::List cpp_to_sparse(SEXP table);
+RcppExport SEXP _multinst_cpp_to_sparse(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_to_sparse(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_to_dense
+Rcpp::NumericMatrix cpp_to_dense(const Rcpp::List& x);
+RcppExport SEXP _multinst_cpp_to_dense(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_to_dense(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_transpose
+Rcpp::List cpp_sparse_transpose(const Rcpp::List& x);
+RcppExport SEXP _multinst_cpp_sparse_transpose(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_transpose(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_select
+Rcpp::List cpp_sparse_select(const Rcpp::List& x, SEXP rows, SEXP columns);
+RcppExport SEXP _multinst_cpp_sparse_select(SEXP xSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_select(x, rows, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_bind
+Rcpp::List cpp_sparse_bind(const Rcpp::List& parts);
+RcppExport SEXP _multinst_cpp_sparse_bind(SEXP partsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_bind(parts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_split
+Rcpp::List cpp_sparse_split(const Rcpp::List& x, SEXP rows, const std::vector<int>& sizes);
+RcppExport SEXP _multinst_cpp_sparse_split(SEXP xSEXP, SEXP rowsSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_split(x, rows, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_bag_layouts
 Rcpp::List cpp_bag_layouts(const Rcpp::List& bags);
 RcppExport SEXP _multinst_cpp_bag_layouts(SEXP bagsSEXP) {
@@ -859,6 +933,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_symmetric_eigen", (DL_FUNC) &_multinst_cpp_symmetric_eigen, 2},
     {"_multinst_cpp_relieff", (DL_FUNC) &_multinst_cpp_relieff, 4},
     {"_multinst_cpp_relief_log_p", (DL_FUNC) &_multinst_cpp_relief_log_p, 5},
+    {"_multinst_cpp_any_sparse", (DL_FUNC) &_multinst_cpp_any_sparse, 1},
+    {"_multinst_cpp_to_sparse", (DL_FUNC) &_multinst_cpp_to_sparse, 1},
+    {"_multinst_cpp_to_dense", (DL_FUNC) &_multinst_cpp_to_dense, 1},
+    {"_multinst_cpp_sparse_transpose", (DL_FUNC) &_multinst_cpp_sparse_transpose, 1},
+    {"_multinst_cpp_sparse_select", (DL_FUNC) &_multinst_cpp_sparse_select, 3},
+    {"_multinst_cpp_sparse_bind", (DL_FUNC) &_multinst_cpp_sparse_bind, 1},
+    {"_multinst_cpp_sparse_split", (DL_FUNC) &_multinst_cpp_sparse_split, 3},
     {"_multinst_cpp_bag_layouts", (DL_FUNC) &_multinst_cpp_bag_layouts, 1},
     {"_multinst_cpp_bags_are_finite", (DL_FUNC) &_multinst_cpp_bags_are_finite, 3},
     {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 4},
