@@ -81,6 +81,18 @@ cpp_write_rows <- function(columns, missing, before, after, write, settings) {
     invisible(.Call(`_multinst_cpp_write_rows`, columns, missing, before, after, write, settings))
 }
 
+cpp_parse_fcs <- function(bytes, check_memory) {
+    .Call(`_multinst_cpp_parse_fcs`, bytes, check_memory)
+}
+
+cpp_rows_are_sorted <- function(starts, columns) {
+    .Call(`_multinst_cpp_rows_are_sorted`, starts, columns)
+}
+
+cpp_split_columns <- function(values, order, sizes) {
+    .Call(`_multinst_cpp_split_columns`, values, order, sizes)
+}
+
 cpp_digest_parts <- function(parts) {
     .Call(`_multinst_cpp_digest_parts`, parts)
 }

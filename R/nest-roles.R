@@ -32,11 +32,14 @@ stated_roles <- function(data, id, label, features, annotations, keep) {
   )
   if (is.null(label)) label <- if ("label" %in% setdiff(names, unlist(roles))) "label" else FALSE
   if (!isFALSE(label)) roles$label <- select_column(label, names, "label")
-  taken <- unlist(roles, use.names = FALSE)
+  check_one_role(unlist(roles, use.names = FALSE))
+  roles
+}
+
+check_one_role <- function(taken) {
   if (anyDuplicated(taken) > 0L) {
     abort("argument", "The column '", taken[anyDuplicated(taken)], "' is given two roles.")
   }
-  roles
 }
 
 # Gives a role to each column that has none. `known` lists the roles that the table's source states.

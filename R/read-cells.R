@@ -72,8 +72,9 @@ cell_roles <- function(sheet, options, label) {
   list(factors = factors, lenient = lenient, codes = codes[!is.na(codes) & !names %in% factors])
 }
 
-# The sheet's columns with their final types. The column named `id` stays text.
-read_cells <- function(sheet, options, id = NULL, label = NULL) {
+# The sheet's columns with their final types. The column named `id` stays text. So do those that are
+# `spare` if they have words among numbers, which is then a message and not an error.
+read_cells <- function(sheet, options, id = NULL, label = NULL, spare = NULL) {
   columns <- sheet$columns
   roles <- cell_roles(sheet, options, label)
   factors <- setdiff(roles$factors, id)
@@ -89,8 +90,11 @@ read_cells <- function(sheet, options, id = NULL, label = NULL) {
   }
   for (name in text) {
     x <- columns[[name]]
-    is_strict <- name %in% strict
-    columns[[name]] <- if (is_strict) read_numbers(x, dec, name, sheet) else read_if_numbers(x, dec)
+    columns[[name]] <- if (name %in% strict) {
+      read_numbers(x, dec, name, sheet, name %in% spare)
+    } else {
+      read_if_numbers(x, dec)
+    }
   }
   columns[factors] <- lapply(columns[factors], function(x) as_text_factor(as_text(x)))
   columns
@@ -129,7 +133,7 @@ guess_decimal_mark <- function(cells) {
 }
 
 # Numbers, or text if the column is mostly words.
-read_numbers <- function(x, dec, name, sheet) {
+read_numbers <- function(x, dec, name, sheet, is_spare) {
   values <- unique(x[!is.na(x)])
   numbers <- parse_numbers(values, dec)
   if (!anyNA(numbers)) return(numbers[match(x, values)])
@@ -140,7 +144,12 @@ read_numbers <- function(x, dec, name, sheet) {
     return(x)
   }
   row <- match(values[is.na(numbers)][1L], x)
-  abort_cell(sheet, row, name, x[row])
+  if (!is_spare) abort_cell(sheet, row, name, x[row])
+  inform(
+    "columns", "The column '", name, "' of '", basename(sheet$file), "' stays text, because it has ",
+    "'", x[row], "' among its numbers. If that means a missing value, list it in `na`."
+  )
+  x
 }
 
 # Case can matter, as in the atom types Ca and CA, so the values stay apart.

@@ -1,4 +1,4 @@
-# Files compressed with gzip, bzip2 or xz.
+# Files compressed with gzip, bzip2, xz or zip.
 
 # The function that opens a file of this kind, or NULL for a plain file. A connection that is not
 # yet open looks at the file's first bytes to choose its class.
@@ -20,7 +20,7 @@ unpack_bytes <- function(file) {
     check_memory(size, paste0("Unpacking '", file, "', or even a part of it,"))
     chunks <<- if (size <= 2^27) c(chunks, list(chunk))
   }))
-  if (!whole) abort_file(file, "It is cut off or damaged.")
+  if (!whole) abort_damaged(file)
   if (is.null(chunks)) read_first_bytes(file, size) else unlist(chunks)
 }
 
@@ -57,3 +57,37 @@ unpack_chunks <- function(file, use) {
   use(readBin(rest, "raw", max(0L, length(rest) - length(mark))))
   identical(utils::tail(rest, length(mark)), mark)
 }
+
+is_zip <- function(file) {
+  tolower(tools::file_ext(file)) == "zip" &&
+    identical(with_file_errors(file, readBin(file, "raw", 2L)), charToRaw("PK"))
+}
+
+# The row of zip::zip_list() for the one file in an archive. macOS adds hidden files of its own.
+zip_member <- function(file) {
+  check_installed("zip", "to read .zip files")
+  members <- with_own_errors(zip::zip_list(file), function(cause) abort_damaged(file))
+  is_extra <- grepl("/$|^__MACOSX/|(^|/)[.]DS_Store$", members$filename, useBytes = TRUE)
+  members <- members[!is_extra, ]
+  if (nrow(members) != 1L) {
+    abort_file(
+      file, "It holds ", count_of(nrow(members), "file"), ", not one. Unpack it, and read the ",
+      "folder or one of its files."
+    )
+  }
+  members
+}
+
+# Nothing is written to disk, so the member's name does not matter. unz() ignores the checksum.
+unzip_bytes <- function(file) {
+  member <- zip_member(file)
+  size <- check_memory(member$uncompressed_size, paste0("Unpacking '", file, "'"))
+  bytes <- with_own_errors(read_first_bytes(file, size), function(cause) abort_damaged(file))
+  checksum <- digest::digest(bytes, "crc32", serialize = FALSE)
+  # The stored checksum is a signed integer, in which 2^31 is NA.
+  stored <- as.double(unclass(member$crc32)) %% 2^32
+  if (as.double(paste0("0x", checksum)) != if (is.na(stored)) 2^31 else stored) abort_damaged(file)
+  bytes
+}
+
+abort_damaged <- function(file) abort_file(file, "It is cut off or damaged.")

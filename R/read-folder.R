@@ -1,98 +1,129 @@
-# A folder with one table per bag.
+# A folder with one file per bag: which files are bags, and which reader takes them.
 
-read_sheet <- function(file, options) {
-  reader <- if (guess_format(file) == "excel") excel_sheet else delimited_sheet
-  reader(file, options)
+# `read` is function(files, options), and returns an instance_table() or a finished data set. Files
+# that are `tables` can hold their own labels.
+bag_file_kinds <- function() {
+  list(
+    fcs = list(extensions = "fcs", read = read_fcs_files),
+    h5ad = list(extensions = "h5ad", read = read_h5ad_files, tables = TRUE),
+    parquet = list(extensions = c("parquet", "pq"), read = read_frame_files, tables = TRUE),
+    rds = list(extensions = "rds", read = read_rds_files, tables = TRUE),
+    text = list(
+      extensions = c("csv", "tsv", "txt", "tab", "xlsx", "xls"), read = read_sheet_files,
+      tables = TRUE
+    )
+  )
 }
 
-read_folder <- function(file, options) {
-  files <- bag_files(file, options$labels)
+# A file of these kinds is always one bag, and is read as a folder that holds nothing else.
+lone_bag_extensions <- function() {
+  unlist(lapply(Filter(function(kind) is.null(kind$tables), bag_file_kinds()), `[[`, "extensions"))
+}
+
+read_folder <- function(folder, options) {
+  found <- find_bag_files(folder, options)
+  options <- share_options(found$options, found$kind == "text", named_by_file = TRUE)
   if (!is.null(options$id)) {
-    abort("argument", "A folder's ids are the names of its files, so leave out `id`.")
+    abort("argument", "The ids are the names of the files, so `id` needs a table of `labels`.")
   }
-  tables <- vector("list", length(files))
-  spellings <- vector("list", length(files))
-  bytes <- 0
-  for (i in seq_along(files)) {
-    sheet <- read_sheet(files[i], options)
-    if (i == 1L) {
-      label <- folder_label(names(sheet$columns), options)
-      codes <- cell_roles(sheet, options, label)$codes
-    }
-    tables[[i]] <- read_cells(sheet, options, label = intersect(label, names(sheet$columns)))
-    spellings[[i]] <- sheet$columns[intersect(names(codes), names(sheet$columns))]
-    bytes <- bytes + 8 * sum(lengths(tables[[i]]))
-    check_memory(bytes, paste0("The first ", count_of(i, "file"), " in '", file, "'"))
-  }
-  sizes <- vapply(tables, function(columns) length(columns[[1L]]), 0L)
-  columns <- bind_tables(restore_codes(tables, spellings, codes, options), files)
-  label <- if (!is.null(label)) match(label, names(columns))
-  if (!sheet$header) columns <- number_features(columns, label, options)
-  # The id comes last so that positions count the files' own columns.
-  columns$.file <- rep.int(file_ids(files), sizes)
-  known_table(columns, length(columns), label, sheet$marked)
-}
-
-folder_label <- function(names, options) {
-  label <- options[["label"]] %||% find_column(names, usual_label_names())
-  if (!is.null(label) && !isFALSE(label)) select_column(label, names, "label")
-}
-
-# A column that holds codes in the folder as a whole is text in every file, even where it has
-# only 7 and another file has 007.
-restore_codes <- function(tables, spellings, codes, options) {
-  for (name in names(codes)) {
-    pieces <- lapply(spellings, `[[`, name)
-    text <- mark_missing(unlist(Filter(is.character, pieces)), options)
-    if (!are_codes(text, codes[[name]])) next
-    for (i in which(lengths(pieces) > 0L)) {
-      tables[[i]][[name]] <- mark_missing(as_text(pieces[[i]]), options)
-    }
-  }
-  tables
+  if (found$kind != "h5ad") check_unused(options, "layer", "files other than .h5ad")
+  read <- function(files) as_data_set(bag_file_kinds()[[found$kind]]$read(files, options), options)
+  if (is.null(options$labels)) return(read(found$files))
+  # The labels come first, so that a file that is left out is never opened.
+  matched <- match_labels(file_ids(found$files), options)
+  add_labels(read(found$files[matched$bags]), matched)
 }
 
 file_ids <- function(files) trim_cells(enc2utf8(file_stem(basename(files))))
 
-bag_files <- function(folder, labels) {
+# The commonest `kind` of file, the `files` of that kind, and the `options`, which gain `labels` if
+# they need a table and the folder has just one.
+find_bag_files <- function(folder, options) {
+  files <- list_folder(folder, options[["labels"]])
+  kinds <- file_kinds(files)
+  is_candidate <- !is.na(kinds) & !grepl("[.]zip$", files, ignore.case = TRUE) &
+    matches_pattern(files, options$pattern)
+  if (!any(is_candidate)) abort_no_bag_files(folder, files, options$pattern)
+  counts <- table(kinds[is_candidate])
+  # Text wins a tie, unless it is one file, which is more likely the table of labels.
+  kind <- names(which.max(counts + (names(counts) == "text") * ifelse(counts > 1L, 0.5, -0.5)))
+  is_bag <- is_candidate & kinds == kind
+  is_table <- !is_bag & kinds %in% "text"
+  if (wants_table(kind, options) && sum(is_table) == 1L) {
+    options$labels <- files[is_table]
+    inform("file", "Took '", basename(options$labels), "' as the table of `labels`.")
+  }
+  unread <- !is_bag & matches_pattern(files, options$pattern)
+  if (is.character(options$labels)) unread <- unread & files != options$labels
+  if (any(unread)) inform("file", "Not read as bags: ", enumerate(basename(files[unread])), ".")
+  check_distinct_ids(file_ids(files[is_bag]))
+  list(kind = kind, files = files[is_bag], options = options)
+}
+
+list_folder <- function(folder, labels) {
+  if (!dir.exists(folder)) return(folder)
   files <- sort(list.files(folder, full.names = TRUE), method = "radix")
-  if (is.character(labels)) {
-    files <- files[normalizePath(files) != normalizePath(check_path(labels))]
-  }
-  is_table <- file_extension(files) %in% c("csv", "tsv", "txt", "tab", "xlsx", "xls") &
-    !startsWith(basename(files), "~$") & !dir.exists(files)
-  if (!any(is_table)) abort_file(folder, "It holds no .csv, .tsv, .txt or Excel files.")
-  if (!all(is_table)) {
-    inform("file", "Not tables, so not read: ", enumerate(basename(files[!is_table])), ".")
-  }
-  check_distinct_ids(file_ids(files[is_table]))
-  files[is_table]
+  if (!is.character(labels)) return(files)
+  files[normalizePath(files, mustWork = FALSE) != normalizePath(labels)]
 }
 
-# Joins the tables' columns by name.
-bind_tables <- function(tables, files) {
-  names <- names(tables[[1L]])
-  for (i in which(!vapply(lapply(tables, names), identical, NA, names))) {
-    odd <- c(setdiff(names, names(tables[[i]])), setdiff(names(tables[[i]]), names))
-    if (length(odd) > 0L) {
-      abort_file(files[i], "It differs from '", files[1L], "' in the column ", enumerate(odd), ".")
-    }
-    tables[[i]] <- tables[[i]][names]
-  }
-  columns <- .mapply(list, tables, NULL)
-  stats::setNames(Map(bind_pieces, columns, names, list(files)), names)
+# The name in bag_file_kinds() of each file's kind, or NA.
+file_kinds <- function(files) {
+  extensions <- lapply(bag_file_kinds(), `[[`, "extensions")
+  kinds <- rep(names(extensions), lengths(extensions))
+  kinds <- kinds[match(file_extension(files), unlist(extensions))]
+  # Excel keeps a lock file beside an open one.
+  replace(kinds, startsWith(basename(files), "~$") | dir.exists(files), NA)
 }
 
-bind_pieces <- function(pieces, name, files) {
-  is_text <- vapply(pieces, is.character, TRUE)
-  if (!any(is_text)) return(do.call(c, pieces))
-  is_number <- !is_text & !vapply(pieces, function(x) all(is.na(x)), TRUE)
-  if (any(is_number)) {
-    abort_file(
-      files[is_text][1L], "Its column '", name, "' has text such as '",
-      stats::na.omit(pieces[is_text][[1L]])[1L], "', but that of '", files[is_number][1L],
-      "' has numbers. Correct it, or list the column in `factors`."
-    )
+matches_pattern <- function(files, pattern) {
+  with_own_errors(grepl(pattern %||% "", basename(files)), function(cause) {
+    abort_argument("pattern", "a regular expression", pattern)
+  })
+}
+
+wants_table <- function(kind, options) {
+  has_label <- !is.null(options[["label"]]) && !isFALSE(options[["label"]])
+  is.null(options$labels) &&
+    (!is.null(options$id) || (has_label && is.null(bag_file_kinds()[[kind]]$tables)))
+}
+
+abort_no_bag_files <- function(folder, files, pattern) {
+  extensions <- unlist(lapply(bag_file_kinds(), `[[`, "extensions"))
+  inner <- basename(files[dir.exists(files)])
+  abort_file(
+    folder, "It holds no files that ", if (!is.null(pattern)) "match `pattern` and ", "end in ",
+    enumerate(paste0(".", extensions), Inf, "or"), ".",
+    if (length(inner) > 0L) paste0(" The folders in it are not searched: ", enumerate(inner), ".")
+  )
+}
+
+# `bytes` is what the first `count` of the files take.
+check_folder_memory <- function(bytes, files, count) {
+  folder <- dirname(files[1L])
+  check_memory(bytes, paste0("The first ", count_of(count, "file"), " in '", folder, "'"))
+}
+
+# Calls read(file) on each file, within the limit on memory.
+read_each <- function(files, read) {
+  step <- new_progress(length(files), "files")
+  results <- vector("list", length(files))
+  bytes <- 0
+  for (i in seq_along(files)) {
+    results[[i]] <- read(files[i])
+    bytes <- check_folder_memory(bytes + as.double(utils::object.size(results[[i]])), files, i)
+    step()
   }
-  unlist(lapply(pieces, as.character))
+  results
+}
+
+# Refuses arguments that would otherwise be ignored.
+check_unused <- function(options, names, what) {
+  given <- Filter(function(x) !is.null(x) && !isFALSE(x), options[intersect(names, names(options))])
+  if (length(given) == 0L) return(invisible())
+  name <- names(given)[1L]
+  abort(
+    "argument", "`", name, "` does not apply to ", what, ".",
+    if (name %in% c("id", "label", "keep")) " Give bag-level columns in a table of `labels`."
+  )
 }

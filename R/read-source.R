@@ -17,6 +17,13 @@ with_file_errors <- function(file, code) {
   with_own_errors(code, function(cause) abort_file(file, cause))
 }
 
+# Adds the file's name to an error about the data in it.
+in_file <- function(file, code) {
+  withCallingHandlers(code, multinst_error_data = function(error) {
+    abort_file(file, conditionMessage(error))
+  })
+}
+
 # Calls write(path) to make a working copy of a file that is being read.
 write_temporary <- function(path, write) {
   with_own_errors(write(path), function(cause) {
@@ -35,15 +42,16 @@ file_memory_check <- function(file) {
   function(bytes) check_memory(bytes, paste0("The table in '", file, "'"))
 }
 
-# The contents of a plain, gzip, bzip2 or xz file.
+# The contents of a plain, gzip, bzip2, xz or zip file.
 read_bytes <- function(file) {
   size <- check_memory(file.size(file), paste0("Reading '", file, "'"))
+  if (is_zip(file)) return(unzip_bytes(file))
   if (with_file_errors(file, is_compressed(file))) return(unpack_bytes(file))
   with_file_errors(file, readBin(normalizePath(file), "raw", size))
 }
 
 read_first_bytes <- function(file, size) {
-  connection <- gzfile(file, "rb")
+  connection <- if (is_zip(file)) unz(file, zip_member(file)$filename, "rb") else gzfile(file, "rb")
   on.exit(close(connection))
   readBin(connection, "raw", size)
 }

@@ -1,8 +1,8 @@
 #' Read bags from a file or a folder
 #'
 #' Reads the formats in which multiple-instance data is published, your own spreadsheets and their
-#' exports, and folders with one file per bag. Text files may be compressed with gzip, bzip2 or xz;
-#' one that is cut off or damaged is an error.
+#' exports, single cells, and folders with one file per bag. Text files may be compressed with gzip,
+#' bzip2 or xz, or be alone in a `.zip` (which needs zip). A cut-off or damaged one is an error.
 #'
 #' @section Formats:
 #' The format follows from the file's extension and first lines, unless you give it.
@@ -15,7 +15,10 @@
 #' | `"mat"` | MATLAB version 5 to 7; needs R.matlab | From the layout |
 #' | `"delimited"` | `.csv`, `.tsv`, `.txt` | `id` and `label` |
 #' | `"excel"` | `.xlsx`, `.xls`; needs readxl | `id` and `label` |
-#' | `"folder"` | A delimited or Excel file per bag | The file's name, and `labels` |
+#' | `"parquet"` | `.parquet`; needs nanoparquet | `id` and `label` |
+#' | `"rds"` | `.rds`: a table, a data set or a list of bags | `id` and `label`, or its own |
+#' | `"h5ad"` | AnnData's `.h5ad`; needs hdf5r | `id` and `label`, among the columns of `obs` |
+#' | `"folder"` | A file per bag: see below | The file's name, and `labels` |
 #'
 #' ARFF may have nominal, missing and sparse values. Bag weights become the column `weight`, and
 #' string attributes within a bag become annotations. Where a relational file ends with several 0/1
@@ -54,6 +57,47 @@
 #' warning.
 #' In the old `.xls` format, an error value such as `#DIV/0!` is read as missing.
 #'
+#' Parquet and `.rds` columns keep their types. A list column with equally long vectors of numbers,
+#' such as an embedding, gives a feature for each element. As with [readRDS()], open only `.rds`
+#' files that you trust.
+#'
+#' @section Folders:
+#' Each file is a bag, and its name without the extension is the bag's id.
+#'
+#' | Files | Hold |
+#' |---|---|
+#' | `.csv`, `.tsv`, `.txt`, `.xlsx`, `.xls`, `.parquet` | A table, which may have the label |
+#' | `.rds` | A table, or a matrix, dense or sparse |
+#' | `.fcs`, `.h5ad` | A sample's cells |
+#'
+#' The commonest kind of file is read, and a message names the rest; `pattern` chooses otherwise.
+#' Folders inside the folder are not searched.
+#'
+#' @section A table of labels:
+#' `labels` has a row for each bag, or several that agree. With a folder, `id` names its column of
+#' ids. By default that is the column with a usual name or else the first, unless only another one
+#' matches the bags. All further columns become bag-level columns. One that has words among its
+#' numbers stays text, with a message.
+#'
+#' Ids match with or without the extension of a slide or data file on either side, so `a.svs` in the
+#' table finds `a.h5`. An id that is on one side only is an error, unless `unmatched = "drop"`;
+#' files that are dropped are never opened.
+#'
+#' The table may lie in the folder, where its name is enough. If it is the only table among files of
+#' another kind, giving `id` finds it. Unless the bags are tables of text too, `sheet`, `header`,
+#' `skip`, `sep` and `dec` describe this table.
+#'
+#' @section Cells:
+#' An `.h5ad` file (anndata 0.7 or later) is read into memory, and a sparse matrix stays sparse. The
+#' features are the columns of `X`, or of `layer`. The columns of `obs` are never features: those
+#' with one value per bag become bag-level columns, and the rest annotations, like the cells' names.
+#' Ordered categories become an ordered factor. A repeated gene name gains `-1`, `-2` and so on.
+#'
+#' An `.fcs` file (versions 2.0 to 3.2) gives its first data set. A channel is named after its
+#' marker, or its detector if it has no marker of its own, and `Time` is an annotation. Integers
+#' from a logarithmic amplifier are put on the linear scale. No gain, compensation or other
+#' transformation is applied.
+#'
 #' @section Cost:
 #' Time is linear in the size of the file, and the peak memory is about the unpacked file plus twice
 #' the bags. A file that would need more than `options(multinst.max_memory)` is refused.
@@ -63,13 +107,17 @@
 #'   where the format does not say. With `label = FALSE` the bags have no labels, and the
 #'   file's own become an annotation.
 #' @param ... Must be empty.
-#' @param labels A data frame, or the path of a delimited or Excel file, with one row per bag: the
-#'   id (named as in `file`, or else first), the label (which `label` then names) and any other
-#'   bag-level columns. An id that is in only one of `file` and `labels` is an error.
+#' @param labels A data frame, or the path of a delimited, Excel, parquet or `.rds` table, with the
+#'   bags' ids, their labels (which `label` then names) and any other bag-level columns.
+#' @param unmatched String. A bag without a row in `labels`, or a row without a bag, is an
+#'   `"error"`, or is left out and counted with `"drop"`.
 #' @inheritParams nest_bags
 #' @param factors Character or integer vector, columns of a table that are categories even though
 #'   some or all of their cells are numbers.
 #' @param format String, one of the formats below.
+#' @param pattern String, a regular expression for the names of the files to read from a folder.
+#' @param layer String, the matrix of an `.h5ad` file: `"X"` (the default), `"raw/X"`, or a name in
+#'   its `obsm` or `layers`, such as `"X_pca"`.
 #' @param sheet String or integer, the sheet of an Excel file. By default the first.
 #' @param header Logical, whether a table starts with column names.
 #' @param skip Integer, the number of lines above the table.
@@ -94,31 +142,56 @@
 #' molecules$bag[[1]]
 #' unlink(file)
 #' @export
-read_bags <- function(file, id = NULL, label = NULL, ..., labels = NULL, features = NULL,
-                      annotations = NULL, keep = NULL, factors = NULL, format = NULL, sheet = NULL,
-                      header = NULL, skip = NULL, sep = NULL, dec = NULL,
+read_bags <- function(file, id = NULL, label = NULL, ..., labels = NULL, unmatched = "error",
+                      features = NULL, annotations = NULL, keep = NULL, factors = NULL,
+                      format = NULL, pattern = NULL, layer = NULL, sheet = NULL, header = NULL,
+                      skip = NULL, sep = NULL, dec = NULL,
                       na = c("NA", "NaN", "N/A", "n/a", "#N/A", "?"), encoding = "UTF-8") {
   check_dots_empty(...)
   check_path(file)
   options <- check_read_options(list(
-    id = id, label = if (is.null(labels)) label, labels = labels, annotations = annotations,
-    features = features, keep = keep, factors = factors, sheet = sheet, header = header,
-    skip = skip, sep = sep, dec = dec, na = na, encoding = encoding
+    id = id, label = label, labels = find_labels(labels, file), unmatched = unmatched,
+    annotations = annotations, features = features, keep = keep, factors = factors,
+    pattern = pattern, layer = layer, sheet = sheet, header = header, skip = skip, sep = sep,
+    dec = dec, na = na, encoding = encoding
   ))
-  readers <- list(
+  readers <- file_readers()
+  format <- check_choice(format %||% guess_format(file), c(names(readers), "folder"), "format")
+  if (format == "folder") return(read_folder(file, options))
+  check_unused(options, c("pattern", if (format != "h5ad") "layer"), "a file of this format")
+  in_text <- format %in% c("delimited", "excel", "c45")
+  options <- share_options(options, in_text, named_by_file = FALSE)
+  data <- as_data_set(readers[[format]](file, options), options)
+  if (is.null(labels)) data else join_labels(data, options)
+}
+
+# A reader is function(file, options), and returns an instance_table() or a finished data set.
+file_readers <- function() {
+  list(
     arff = read_arff, c45 = read_c45, sparse = read_sparse, mat = read_mat,
-    delimited = read_delimited, excel = read_excel, folder = read_folder
+    delimited = read_delimited, excel = read_excel, h5ad = read_h5ad, parquet = read_parquet,
+    rds = read_rds
   )
-  format <- check_choice(format %||% guess_format(file), names(readers), "format")
-  table <- readers[[format]](file, options)
-  label_column <- options[["label"]] %||% table$label
-  if (isFALSE(label_column)) table$data <- as_annotation(table$data, table$label)
+}
+
+as_data_set <- function(table, options) {
+  if (is.data.frame(table)) return(table)
+  label <- options[["label"]] %||% table$label
+  if (isFALSE(label)) table$data <- as_annotation(table$data, table$label)
   result <- nest_bags(
-    table$data, id %||% table$id, label_column %||% FALSE,
-    features = features, annotations = annotations, keep = keep
+    table$data, options$id %||% table$id, label %||% FALSE,
+    features = options$features, annotations = options$annotations, keep = options$keep
   )
   result$id <- as_text(result$id)
-  if (is.null(labels)) result else join_labels(result, label, options)
+  result
+}
+
+# A table of labels that lies in the folder of bags may be given by its name alone.
+find_labels <- function(labels, folder) {
+  if (is.null(labels) || is.data.frame(labels)) return(labels)
+  if (!is_string(labels)) abort_argument("labels", "a data frame or the path of a table", labels)
+  inside <- file.path(folder, labels)
+  if (!file.exists(labels) && file.exists(inside)) inside else check_path(labels)
 }
 
 as_annotation <- function(data, column) {
@@ -139,18 +212,22 @@ check_read_options <- function(options) {
   if (!is.null(options$sep)) check_choice(options$sep, separators(), "sep")
   if (!is.null(options$dec)) check_choice(options$dec, c(".", ","), "dec")
   if (!is.character(options$na)) abort_argument("na", "a character vector", options$na)
+  for (name in c("pattern", "layer")) {
+    if (!is.null(options[[name]])) check_string(options[[name]], name)
+  }
+  check_choice(options$unmatched, c("error", "drop"), "unmatched")
   check_count(options$skip, min = 0L, null_ok = TRUE, name = "skip")
   check_string(options$encoding, "encoding")
   options
 }
 
-# What every reader returns: a table with one row per instance, the id and label columns that the
-# format states (`label` may be NULL), and in `...` the roles that it states for other columns.
+# A table with one row per instance, the id and label columns that the format states (`label` may be
+# NULL), and in `...` the roles that it states for other columns.
 instance_table <- function(columns, id, label, ...) {
   list(data = structure(new_frame(columns), bag_roles = list(...)), id = id, label = label)
 }
 
-strip_compression <- function(file) sub("[.](gz|bz2|xz)$", "", file, ignore.case = TRUE)
+strip_compression <- function(file) sub("[.](gz|bz2|xz|zip)$", "", file, ignore.case = TRUE)
 
 file_extension <- function(file) tolower(tools::file_ext(strip_compression(file)))
 
@@ -160,9 +237,11 @@ guess_format <- function(file) {
   if (dir.exists(file)) return("folder")
   by_extension <- c(
     arff = "arff", svm = "sparse", mat = "mat", xlsx = "excel", xlsm = "excel", xls = "excel",
-    csv = "delimited", tsv = "delimited", names = "c45"
+    csv = "delimited", tsv = "delimited", names = "c45", h5ad = "h5ad", parquet = "parquet",
+    pq = "parquet", rds = "rds"
   )
   extension <- file_extension(file)
+  if (extension %in% lone_bag_extensions()) return("folder")
   if (extension %in% names(by_extension)) return(by_extension[[extension]])
   if (!is.na(sibling_file(file, "names"))) return("c45")
   first <- first_line(file)

@@ -27,21 +27,25 @@
 #' @param method String: see the table.
 #' @param number Whole number of folds or splits. `NULL` means 10, or 25 for `"LGOCV"` and `"boot"`.
 #' @param repeats Whole number of repetitions, for `"repeatedcv"` and `"weka"`.
-#' @param index `NULL`, or your own splits in place of `method`, `number` and `repeats`: a list of
-#'   integer vectors, each with the positions of the training bags. It counts bags, also in a table
-#'   with a row per instance.
+#' @param index `NULL`, or your own splits in place of `method`, `number` and `repeats`: a list with
+#'   a vector of training bags for each split. Numbers are positions, which count bags also in a
+#'   table with a row per instance. Text and factors are ids, matched as in [read_bags()]; `NA` and
+#'   `""` are passed over, so the ragged columns of a file of splits can be given as they are.
 #' @param share Logical: whether folds share work that does not depend on labels or on the split,
 #'   such as unscaled distances and the summaries of bags, and may run side by side. The
 #'   predictions are the same either way; `FALSE` gives honest training times.
 #' @param index_out `NULL`, or a list like `index` with the test bags. By default they are the rest.
 #' @param p Number between 0 and 1: the share of the bags that `"LGOCV"` trains on.
+#' @param unmatched String. An id in `index` or `index_out` that no bag has is an `"error"`, or is
+#'   left out and counted with `"drop"`.
 #' @return A `resample_control`.
 #' @examples
 #' resample_control("repeatedcv", number = 10, repeats = 10)
 #' resample_control(index = list(1:60, 31:92))
+#' resample_control(index = list(musk1$id[1:60]), index_out = list(musk1$id[71:92]))
 #' @export
 resample_control <- function(method = "cv", number = NULL, repeats = 1, index = NULL, share = TRUE,
-                             index_out = NULL, p = 0.75) {
+                             index_out = NULL, p = 0.75, unmatched = "error") {
   check_choice(method, c("cv", "repeatedcv", "LOOCV", "LGOCV", "boot", "weka"))
   random_splits <- method %in% c("LGOCV", "boot")
   number <- number %||% if (random_splits) 25L else 10L
@@ -61,6 +65,8 @@ resample_control <- function(method = "cv", number = NULL, repeats = 1, index = 
   }
   # As in caret, `index` holds every repetition already.
   if (!is.null(index)) control$repeats <- 1L
+  # Absent by default, because a control is part of the key of a saved benchmark of mi_tuned().
+  if (check_choice(unmatched, c("error", "drop")) == "drop") control$drop_unmatched <- TRUE
   structure(control, class = "resample_control")
 }
 
@@ -70,10 +76,15 @@ check_index <- function(x, name = deparse(substitute(x))) {
     is.numeric(rows) && length(rows) > 0L &&
       all(is.finite(rows), rows >= 1, rows <= .Machine$integer.max, rows == round(rows))
   }
-  if (!is.list(x) || length(x) == 0L || !all(vapply(x, is_positions, NA))) {
-    abort_argument(name, "a list of vectors of bag positions", x)
+  as_bags <- function(bags) {
+    if (is_positions(bags)) return(as.integer(bags))
+    if (is.character(bags) || is.factor(bags)) as.character(bags[!is.na(bags) & bags != ""])
   }
-  unname(lapply(x, as.integer))
+  index <- if (is.list(x)) unname(lapply(x, as_bags))
+  if (length(index) == 0L || any(lengths(index) == 0L)) {
+    abort_argument(name, "a list of vectors of bag positions or ids", x)
+  }
+  index
 }
 
 as_control <- function(control) {

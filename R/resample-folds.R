@@ -136,13 +136,15 @@ given_splits <- function(task, control) {
     abort("argument", "The splits were made for ", count_of(control$rows, "row"), ", but there ",
           "are ", count_of(bags, "bag"), ". Make them from this data set, with one row per bag.")
   }
+  control <- ids_to_positions(control, as_text(task$id))
   lapply(seq_along(control$index), function(k) {
     train <- control$index[[k]]
     test <- control$index_out[[k]] %||% setdiff(seq_len(bags), train)
-    if (max(train, test) > bags) {
+    if (any(c(train, test) > bags)) {
       abort("argument", "Split ", k, " has position ", max(train, test), ", but there are ",
             count_of(bags, "bag"), ". `index` counts bags, not instances.")
     }
+    if (length(train) == 0L) abort("argument", "Split ", k, " leaves no bag to train on.")
     if (length(test) == 0L) abort("argument", "Split ", k, " leaves no bag to test on.")
     leaked <- test[task$group[test] %in% task$group[train]]
     if (length(leaked) > 0L) {
@@ -151,4 +153,28 @@ given_splits <- function(task, control) {
     }
     list(train = train, test = test)
   })
+}
+
+# An id stands for every bag that has it.
+ids_to_positions <- function(control, ids) {
+  named <- unique(unlist(Filter(is.character, c(control$index, control$index_out))))
+  if (is.null(named)) return(control)
+  first <- match_ids(named, ids)
+  unknown <- named[is.na(first)]
+  if (length(unknown) > 0L) {
+    what <- paste0(count_of(length(unknown), "id"), " that no bag has: ", enumerate(unknown, 3L))
+    if (!isTRUE(control$drop_unmatched)) {
+      abort("argument", "The splits have ", what, ". To leave such ids out, give ",
+            "resample_control() `unmatched = \"drop\"`.")
+    }
+    inform("unmatched", "Left out of the splits ", what, ".")
+  }
+  members <- split(seq_along(ids), factor(match(ids, ids), seq_along(ids)))
+  locate <- function(bags) {
+    if (!is.character(bags)) return(bags)
+    as.integer(unlist(members[first[match(bags, named)]], use.names = FALSE))
+  }
+  control$index <- lapply(control$index, locate)
+  if (!is.null(control$index_out)) control$index_out <- lapply(control$index_out, locate)
+  control
 }

@@ -34,7 +34,8 @@
 #' @export
 write_bags <- function(data, file, format = NULL, annotations = TRUE) {
   check_string(file)
-  if (is.null(format) && !file_extension(file) %in% c("arff", "csv")) {
+  is_known <- file_extension(file) %in% c("arff", "csv") && tolower(tools::file_ext(file)) != "zip"
+  if (is.null(format) && !is_known) {
     abort("argument", "`file` must end in .arff or .csv, unless you give `format`.")
   }
   format <- check_choice(format %||% file_extension(file), c("arff", "csv"), "format")

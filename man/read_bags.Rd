@@ -10,11 +10,14 @@ read_bags(
   label = NULL,
   ...,
   labels = NULL,
+  unmatched = "error",
   features = NULL,
   annotations = NULL,
   keep = NULL,
   factors = NULL,
   format = NULL,
+  pattern = NULL,
+  layer = NULL,
   sheet = NULL,
   header = NULL,
   skip = NULL,
@@ -33,9 +36,11 @@ file's own become an annotation.}
 
 \item{...}{Must be empty.}
 
-\item{labels}{A data frame, or the path of a delimited or Excel file, with one row per bag: the
-id (named as in \code{file}, or else first), the label (which \code{label} then names) and any other
-bag-level columns. An id that is in only one of \code{file} and \code{labels} is an error.}
+\item{labels}{A data frame, or the path of a delimited, Excel, parquet or \code{.rds} table, with the
+bags' ids, their labels (which \code{label} then names) and any other bag-level columns.}
+
+\item{unmatched}{String. A bag without a row in \code{labels}, or a row without a bag, is an
+\code{"error"}, or is left out and counted with \code{"drop"}.}
 
 \item{features}{Character or integer vector, the feature columns. Columns that are then left
 without a role are not used.}
@@ -50,6 +55,11 @@ covariate. Each must have one value per bag.}
 some or all of their cells are numbers.}
 
 \item{format}{String, one of the formats below.}
+
+\item{pattern}{String, a regular expression for the names of the files to read from a folder.}
+
+\item{layer}{String, the matrix of an \code{.h5ad} file: \code{"X"} (the default), \code{"raw/X"}, or a name in
+its \code{obsm} or \code{layers}, such as \code{"X_pca"}.}
 
 \item{sheet}{String or integer, the sheet of an Excel file. By default the first.}
 
@@ -71,8 +81,8 @@ A data frame with one row per bag, in order of first appearance: \code{id} (char
 }
 \description{
 Reads the formats in which multiple-instance data is published, your own spreadsheets and their
-exports, and folders with one file per bag. Text files may be compressed with gzip, bzip2 or xz;
-one that is cut off or damaged is an error.
+exports, single cells, and folders with one file per bag. Text files may be compressed with gzip,
+bzip2 or xz, or be alone in a \code{.zip} (which needs zip). A cut-off or damaged one is an error.
 }
 \section{Formats}{
 
@@ -84,7 +94,10 @@ The format follows from the file's extension and first lines, unless you give it
    \code{"mat"} \tab MATLAB version 5 to 7; needs R.matlab \tab From the layout \cr
    \code{"delimited"} \tab \code{.csv}, \code{.tsv}, \code{.txt} \tab \code{id} and \code{label} \cr
    \code{"excel"} \tab \code{.xlsx}, \code{.xls}; needs readxl \tab \code{id} and \code{label} \cr
-   \code{"folder"} \tab A delimited or Excel file per bag \tab The file's name, and \code{labels} \cr
+   \code{"parquet"} \tab \code{.parquet}; needs nanoparquet \tab \code{id} and \code{label} \cr
+   \code{"rds"} \tab \code{.rds}: a table, a data set or a list of bags \tab \code{id} and \code{label}, or its own \cr
+   \code{"h5ad"} \tab AnnData's \code{.h5ad}; needs hdf5r \tab \code{id} and \code{label}, among the columns of \code{obs} \cr
+   \code{"folder"} \tab A file per bag: see below \tab The file's name, and \code{labels} \cr
 }
 
 
@@ -127,6 +140,53 @@ columns stay text if they hold codes: a leading zero, 16 digits or more, or \cod
 Otherwise they are numbers, and \code{1.0} equals \code{1}. Categories that differ only in case draw a
 warning.
 In the old \code{.xls} format, an error value such as \verb{#DIV/0!} is read as missing.
+
+Parquet and \code{.rds} columns keep their types. A list column with equally long vectors of numbers,
+such as an embedding, gives a feature for each element. As with \code{\link[=readRDS]{readRDS()}}, open only \code{.rds}
+files that you trust.
+}
+
+\section{Folders}{
+
+Each file is a bag, and its name without the extension is the bag's id.\tabular{ll}{
+   Files \tab Hold \cr
+   \code{.csv}, \code{.tsv}, \code{.txt}, \code{.xlsx}, \code{.xls}, \code{.parquet} \tab A table, which may have the label \cr
+   \code{.rds} \tab A table, or a matrix, dense or sparse \cr
+   \code{.fcs}, \code{.h5ad} \tab A sample's cells \cr
+}
+
+
+The commonest kind of file is read, and a message names the rest; \code{pattern} chooses otherwise.
+Folders inside the folder are not searched.
+}
+
+\section{A table of labels}{
+
+\code{labels} has a row for each bag, or several that agree. With a folder, \code{id} names its column of
+ids. By default that is the column with a usual name or else the first, unless only another one
+matches the bags. All further columns become bag-level columns. One that has words among its
+numbers stays text, with a message.
+
+Ids match with or without the extension of a slide or data file on either side, so \code{a.svs} in the
+table finds \code{a.h5}. An id that is on one side only is an error, unless \code{unmatched = "drop"};
+files that are dropped are never opened.
+
+The table may lie in the folder, where its name is enough. If it is the only table among files of
+another kind, giving \code{id} finds it. Unless the bags are tables of text too, \code{sheet}, \code{header},
+\code{skip}, \code{sep} and \code{dec} describe this table.
+}
+
+\section{Cells}{
+
+An \code{.h5ad} file (anndata 0.7 or later) is read into memory, and a sparse matrix stays sparse. The
+features are the columns of \code{X}, or of \code{layer}. The columns of \code{obs} are never features: those
+with one value per bag become bag-level columns, and the rest annotations, like the cells' names.
+Ordered categories become an ordered factor. A repeated gene name gains \code{-1}, \code{-2} and so on.
+
+An \code{.fcs} file (versions 2.0 to 3.2) gives its first data set. A channel is named after its
+marker, or its detector if it has no marker of its own, and \code{Time} is an annotation. Integers
+from a logarithmic amplifier are put on the linear scale. No gain, compensation or other
+transformation is applied.
 }
 
 \section{Cost}{

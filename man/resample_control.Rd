@@ -11,7 +11,8 @@ resample_control(
   index = NULL,
   share = TRUE,
   index_out = NULL,
-  p = 0.75
+  p = 0.75,
+  unmatched = "error"
 )
 }
 \arguments{
@@ -21,9 +22,10 @@ resample_control(
 
 \item{repeats}{Whole number of repetitions, for \code{"repeatedcv"} and \code{"weka"}.}
 
-\item{index}{\code{NULL}, or your own splits in place of \code{method}, \code{number} and \code{repeats}: a list of
-integer vectors, each with the positions of the training bags. It counts bags, also in a table
-with a row per instance.}
+\item{index}{\code{NULL}, or your own splits in place of \code{method}, \code{number} and \code{repeats}: a list with
+a vector of training bags for each split. Numbers are positions, which count bags also in a
+table with a row per instance. Text and factors are ids, matched as in \code{\link[=read_bags]{read_bags()}}; \code{NA} and
+\code{""} are passed over, so the ragged columns of a file of splits can be given as they are.}
 
 \item{share}{Logical: whether folds share work that does not depend on labels or on the split,
 such as unscaled distances and the summaries of bags, and may run side by side. The
@@ -32,6 +34,9 @@ predictions are the same either way; \code{FALSE} gives honest training times.}
 \item{index_out}{\code{NULL}, or a list like \code{index} with the test bags. By default they are the rest.}
 
 \item{p}{Number between 0 and 1: the share of the bags that \code{"LGOCV"} trains on.}
+
+\item{unmatched}{String. An id in \code{index} or \code{index_out} that no bag has is an \code{"error"}, or is
+left out and counted with \code{"drop"}.}
 }
 \value{
 A \code{resample_control}.
@@ -67,4 +72,5 @@ bags. WEKA's folds know nothing of groups, so \code{"weka"} with \code{group} is
 \examples{
 resample_control("repeatedcv", number = 10, repeats = 10)
 resample_control(index = list(1:60, 31:92))
+resample_control(index = list(musk1$id[1:60]), index_out = list(musk1$id[71:92]))
 }

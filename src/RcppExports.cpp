@@ -252,6 +252,40 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_parse_fcs
+Rcpp::List cpp_parse_fcs(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory);
+RcppExport SEXP _multinst_cpp_parse_fcs(SEXP bytesSEXP, SEXP check_memorySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type check_memory(check_memorySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_parse_fcs(bytes, check_memory));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rows_are_sorted
+bool cpp_rows_are_sorted(const Rcpp::IntegerVector& starts, const Rcpp::IntegerVector& columns);
+RcppExport SEXP _multinst_cpp_rows_are_sorted(SEXP startsSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rows_are_sorted(starts, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_columns
+Rcpp::List cpp_split_columns(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes);
+RcppExport SEXP _multinst_cpp_split_columns(SEXP valuesSEXP, SEXP orderSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_columns(values, order, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_digest_parts
 std::vector<int> cpp_digest_parts(const Rcpp::List& parts);
 RcppExport SEXP _multinst_cpp_digest_parts(SEXP partsSEXP) {
@@ -908,6 +942,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_file_has_byte", (DL_FUNC) &_multinst_cpp_file_has_byte, 2},
     {"_multinst_cpp_parse_numbers", (DL_FUNC) &_multinst_cpp_parse_numbers, 1},
     {"_multinst_cpp_write_rows", (DL_FUNC) &_multinst_cpp_write_rows, 6},
+    {"_multinst_cpp_parse_fcs", (DL_FUNC) &_multinst_cpp_parse_fcs, 2},
+    {"_multinst_cpp_rows_are_sorted", (DL_FUNC) &_multinst_cpp_rows_are_sorted, 2},
+    {"_multinst_cpp_split_columns", (DL_FUNC) &_multinst_cpp_split_columns, 3},
     {"_multinst_cpp_digest_parts", (DL_FUNC) &_multinst_cpp_digest_parts, 1},
     {"_multinst_cpp_check_model", (DL_FUNC) &_multinst_cpp_check_model, 1},
     {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstring>
 #include <fstream>
+#include <functional>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -11,6 +13,7 @@
 
 #include "bind.h"
 #include "files/arff.h"
+#include "files/fcs.h"
 #include "files/rows.h"
 #include "files/sparse.h"
 #include "files/text.h"
@@ -150,4 +153,68 @@ void cpp_write_rows(const Rcpp::List& columns, const std::string& missing, SEXP 
       write(bytes);
     }
   }
+}
+
+// The matrix of events, and the channels' names and markers in no stated encoding.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_parse_fcs(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory) {
+  const multinst::FcsFile file = multinst::parse_fcs(as_view(bytes));
+  if (file.events > std::numeric_limits<int>::max()) {
+    throw std::runtime_error("It has more events than a matrix can have rows.");
+  }
+  check_memory(8 * static_cast<double>(file.events) * static_cast<double>(file.channels.size()));
+  Rcpp::NumericMatrix values(
+      Rcpp::no_init(static_cast<int>(file.events), static_cast<int>(file.channels.size())));
+  multinst::decode_fcs(file, values.begin());
+  std::vector<std::string> names;
+  std::vector<std::string> markers;
+  for (const multinst::FcsChannel& channel : file.channels) {
+    names.push_back(channel.name);
+    markers.push_back(channel.marker);
+  }
+  return Rcpp::List::create(Rcpp::Named("values") = values, Rcpp::Named("names") = names,
+                            Rcpp::Named("markers") = markers);
+}
+
+// Whether the columns within each row of a sparse matrix strictly increase. The caller has checked
+// that `starts` rise from 0 to the number of `columns`.
+// [[Rcpp::export(rng = false)]]
+bool cpp_rows_are_sorted(const Rcpp::IntegerVector& starts, const Rcpp::IntegerVector& columns) {
+  for (R_xlen_t row = 1; row < starts.size(); ++row) {
+    const int* end = columns.begin() + starts[row];
+    if (std::adjacent_find(columns.begin() + starts[row - 1], end, std::greater_equal<>()) != end) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// One matrix per bag from a matrix with a column per instance and a named row per feature. `order`
+// lists the instances bag by bag, from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_split_columns(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& order,
+                             const Rcpp::IntegerVector& sizes) {
+  // So many instances stay in the cache while each of their features is copied in turn.
+  constexpr R_xlen_t kBlock = 64;
+  const R_xlen_t width = values.nrow();
+  const Rcpp::List names = Rcpp::List::create(R_NilValue, Rcpp::rownames(values));
+  Rcpp::List bags(sizes.size());
+  const int* instances = order.begin();
+  for (R_xlen_t b = 0; b < sizes.size(); ++b) {
+    Rcpp::checkUserInterrupt();
+    const R_xlen_t size = sizes[b];
+    Rcpp::NumericMatrix bag(Rcpp::no_init(sizes[b], values.nrow()));
+    for (R_xlen_t first = 0; first < size; first += kBlock) {
+      const int* last = instances + std::min(first + kBlock, size);
+      for (R_xlen_t j = 0; j < width; ++j) {
+        const double* feature = values.begin() + j;
+        std::transform(instances + first, last, bag.begin() + j * size + first,
+                       [=](int i) { return feature[(i - 1) * width]; });
+      }
+    }
+    instances += size;
+    bag.attr("dimnames") = names;
+    bags[b] = bag;
+  }
+  return bags;
 }

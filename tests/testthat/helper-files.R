@@ -58,7 +58,7 @@ damage_bytes <- function(bytes) {
 expect_survives_damage <- function(lines, read) {
   withr::local_seed(1)
   withr::local_options(multinst.max_memory = 1e7)
-  bytes <- charToRaw(paste0(lines, "\n", collapse = ""))
+  bytes <- if (is.raw(lines)) lines else charToRaw(paste0(lines, "\n", collapse = ""))
   outcomes <- replicate(as.integer(Sys.getenv("MULTINST_MUTATIONS", "100")), tryCatch(
     class(read(damage_bytes(bytes))$bag)[1L],
     multinst_error = function(error) "refused", multinst_warning = function(warning) "bags",

@@ -1,0 +1,31 @@
+# Flow and mass cytometry: a file per sample, with a row per cell. See src/files/fcs.h.
+
+read_fcs_files <- function(files, options) {
+  check_unused(options, c("label", "keep", "factors"), "FCS files")
+  matrices_data_set(read_each(files, function(file) read_fcs(file, options)), files)
+}
+
+read_fcs <- function(file, options) {
+  bytes <- read_bytes(file)
+  parsed <- with_file_errors(file, cpp_parse_fcs(bytes, file_memory_check(file)))
+  detectors <- fcs_text(parsed$names)
+  markers <- fcs_text(parsed$markers)
+  is_named <- nzchar(markers) & !markers %in% markers[duplicated(markers)]
+  names <- ifelse(is_named, markers, detectors)
+  dimnames(parsed$values) <- list(NULL, names)
+  for (role in c("features", "annotations")) {
+    if (!is.character(options[[role]])) next
+    # A channel can be chosen by its marker or by its detector.
+    options[[role]] <- c(names, names, options[[role]])[
+      match(options[[role]], c(names, detectors, options[[role]]))
+    ]
+  }
+  # The time of acquisition says nothing of a cell, but can give away its batch.
+  matrix_bag(parsed$values, file, options, set_aside = names[tolower(detectors) == "time"])
+}
+
+# FCS 3.1 has UTF-8. Older files have ASCII in principle, and Latin-1 in practice.
+fcs_text <- function(x) {
+  Encoding(x) <- ifelse(validUTF8(x), "UTF-8", "latin1")
+  enc2utf8(x)
+}
