@@ -3,11 +3,11 @@ template:
 
 reference:
   - title: Data
-    contents: [bags, nest_bags, read_bags, write_bags, simulate_bags, benchmark_data, musk1]
+    contents: [bags, nest_bags, merge_bags, read_bags, write_bags, simulate_bags, benchmark_data, musk1]
   - title: Fit, predict and explain
     contents: [fit_bags, predict.bag_fit, summary.bag_fit, key_instances, miles_prototypes]
   - title: What every fit does
-    contents: [preprocessing, sparse_bags, calibration]
+    contents: [preprocessing, sparse_bags, bags_on_disk, calibration]
   - title: Bag learners
     contents: ['starts_with("mi_")', tuning_results]
   - title: Base learners

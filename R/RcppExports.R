@@ -9,6 +9,42 @@ cpp_clock <- function() {
     .Call(`_multinst_cpp_clock`)
 }
 
+cpp_any_on_disk <- function(bags) {
+    .Call(`_multinst_cpp_any_on_disk`, bags)
+}
+
+cpp_npy_array <- function(file, offset, length) {
+    .Call(`_multinst_cpp_npy_array`, file, offset, length)
+}
+
+cpp_zip_contents <- function(path, header, size) {
+    .Call(`_multinst_cpp_zip_contents`, path, header, size)
+}
+
+cpp_torch_arrays <- function(path, names, headers, sizes) {
+    .Call(`_multinst_cpp_torch_arrays`, path, names, headers, sizes)
+}
+
+cpp_hdf5_arrays <- function(path) {
+    .Call(`_multinst_cpp_hdf5_arrays`, path)
+}
+
+cpp_read_matrices <- function(matrices, chosen, rows, features, settings) {
+    .Call(`_multinst_cpp_read_matrices`, matrices, chosen, rows, features, settings)
+}
+
+cpp_disk_moments <- function(bags, cols, lower, upper, settings) {
+    .Call(`_multinst_cpp_disk_moments`, bags, cols, lower, upper, settings)
+}
+
+cpp_with_extremes <- function(sample, least, most) {
+    .Call(`_multinst_cpp_with_extremes`, sample, least, most)
+}
+
+cpp_prefetch_file <- function(path, bytes) {
+    invisible(.Call(`_multinst_cpp_prefetch_file`, path, bytes))
+}
+
 cpp_class_metrics <- function(label, values, score, sizes) {
     .Call(`_multinst_cpp_class_metrics`, label, values, score, sizes)
 }

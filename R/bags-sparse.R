@@ -99,7 +99,7 @@ dense_bags <- function(x) {
 #' @export
 `[[.bags` <- function(x, ...) {
   bag <- NextMethod()
-  if (is_sparse_bag(bag)) as.matrix(bag) else bag
+  if (is_sparse_bag(bag) || is_disk_bag(bag)) as.matrix(bag) else bag
 }
 
 # A for loop and do.call() pass over `[[`, so a stored bag behaves like its matrix as far as it can.

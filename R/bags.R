@@ -45,6 +45,7 @@ bags <- function(x = list(), id = NULL) {
   ids <- names(x) %||% seq_along(x)
   result <- unclass(x)
   if (length(result) == 0L) return(new_bags(result))
+  if (cpp_any_on_disk(result)) return(disk_column(result, ids))
   if (cpp_any_sparse(result)) return(sparse_column(result, ids))
   features <- colnames(as_bag(result[[1L]], ids[1L]))
   if (is.null(dimnames(result[[1L]]))) {
@@ -85,6 +86,7 @@ abort_unnamed_width <- function(owner, count, wanted) {
 }
 
 as_bag <- function(x, id) {
+  if (is_disk_bag(x)) return(x)
   if (is_sparse_matrix(x) || is_sparse_bag(x)) return(as_sparse_bags(list(x), id)[[1L]])
   if (is.data.frame(x)) x <- frame_as_bag(x)
   if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
@@ -224,9 +226,10 @@ c.bags <- function(...) new_bags(do.call(c, lapply(list(...), as_replacement)))
 #' @export
 rep.bags <- function(x, ...) new_bags(rep(unclass(x), ...))
 
-# Sparse bags keep their class, so that lapply() makes them dense one at a time, through `[[`.
+# A column of sparse or on-disk bags keeps its class, so that lapply() makes matrices of them one at
+# a time, through `[[`.
 #' @export
-as.list.bags <- function(x, ...) if (cpp_any_sparse(x)) x else unclass(x)
+as.list.bags <- function(x, ...) if (cpp_any_sparse(x) || cpp_any_on_disk(x)) x else unclass(x)
 
 #' @export
 as.data.frame.bags <- function(x, row.names = NULL, optional = FALSE, ..., # nolint: object_name.

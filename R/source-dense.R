@@ -6,6 +6,7 @@
 #' @export
 as_source.default <- function(bags, ids, shape, by_name) {
   bags <- unclass(bags)
+  if (cpp_any_on_disk(bags)) return(files_source(bags, ids, shape, by_name))
   if (cpp_any_sparse(bags)) return(sparse_source(bags, ids, shape, by_name))
   layouts <- cpp_bag_layouts(bags)
   firsts <- which(!duplicated(layouts$layout))

@@ -20,20 +20,25 @@ flatten_parts <- function(outer, sizes, features, annotations) {
 # A data set taken apart: `outer` has its bag-level columns, which always include `id`, and
 # `features` and `annotations` have columns with one element per instance.
 instance_columns <- function(data) {
-  check_class(data, "data.frame", "a data frame")
+  position <- find_bags_column(data)
   columns <- as.list(data)
-  is_bags <- vapply(columns, inherits, TRUE, "bags")
-  if (sum(is_bags) != 1L || nrow(data) == 0L) {
-    abort("data", "`data` must have at least one row and exactly one column of bags. See ?bags.")
-  }
-  outer <- columns[!is_bags]
+  outer <- columns[-position]
   if (!"id" %in% names(outer)) outer <- c(list(id = seq_len(nrow(data))), outer)
-  x <- unclass(bags(stats::setNames(columns[[which(is_bags)]], as_text(outer[["id"]]))))
-  x <- unname(dense_bags(x))
+  x <- unclass(bags(stats::setNames(columns[[position]], as_text(outer[["id"]]))))
+  x <- unname(dense_bags(bags_in_memory(x)))
   list(
     outer = outer, sizes = bag_sizes(x), features = feature_columns(x),
     annotations = annotation_columns(x)
   )
+}
+
+find_bags_column <- function(data) {
+  check_class(data, "data.frame", "a data frame")
+  position <- which(vapply(data, inherits, NA, "bags", USE.NAMES = FALSE))
+  if (length(position) != 1L || nrow(data) == 0L) {
+    abort("data", "`data` must have at least one row and exactly one column of bags. See ?bags.")
+  }
+  position
 }
 
 feature_columns <- function(x) {
@@ -57,7 +62,7 @@ feature_columns <- function(x) {
 
 # The annotations of all instances as a list of columns, with NA where a bag lacks one.
 annotation_columns <- function(x) {
-  frames <- lapply(x, attr, "annotations")
+  frames <- lapply(x, bag_annotations)
   lapply(stats::setNames(nm = unique(unlist(lapply(frames, names)))), function(name) {
     pieces <- lapply(frames, .subset2, name)
     lacking <- vapply(pieces, is.null, TRUE)
@@ -65,4 +70,8 @@ annotation_columns <- function(x) {
     pieces[lacking] <- lapply(bag_sizes(x[lacking]), function(n) model[rep(NA_integer_, n)])
     do.call(c, unname(pieces))
   })
+}
+
+bag_annotations <- function(bag) {
+  if (is_disk_bag(bag)) disk_annotations(bag) else attr(bag, "annotations")
 }

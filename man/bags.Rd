@@ -55,6 +55,7 @@ molecules$bag[[2]]
 \seealso{
 Other data functions: 
 \code{\link{benchmark_data}()},
+\code{\link{merge_bags}()},
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},

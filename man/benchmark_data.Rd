@@ -58,6 +58,7 @@ Sys.setenv(MULTINST_DATA = previous)
 \seealso{
 Other data functions: 
 \code{\link{bags}()},
+\code{\link{merge_bags}()},
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},

@@ -39,6 +39,7 @@ instance problem with axis-parallel rectangles. \emph{Artificial Intelligence} 8
 Other data functions: 
 \code{\link{bags}()},
 \code{\link{benchmark_data}()},
+\code{\link{merge_bags}()},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},
 \code{\link{simulate_bags}()},

@@ -87,6 +87,7 @@ unnest_bags(molecules)
 Other data functions: 
 \code{\link{bags}()},
 \code{\link{benchmark_data}()},
+\code{\link{merge_bags}()},
 \code{\link{musk1}},
 \code{\link{read_bags}()},
 \code{\link{simulate_bags}()},

@@ -65,6 +65,7 @@ head(unnest_bags(simulated))
 Other data functions: 
 \code{\link{bags}()},
 \code{\link{benchmark_data}()},
+\code{\link{merge_bags}()},
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},

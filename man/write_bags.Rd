@@ -50,6 +50,7 @@ unlink(file)
 Other data functions: 
 \code{\link{bags}()},
 \code{\link{benchmark_data}()},
+\code{\link{merge_bags}()},
 \code{\link{musk1}},
 \code{\link{nest_bags}()},
 \code{\link{read_bags}()},

@@ -30,6 +30,113 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_any_on_disk
+bool cpp_any_on_disk(const Rcpp::List& bags);
+RcppExport SEXP _multinst_cpp_any_on_disk(SEXP bagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_any_on_disk(bags));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_npy_array
+Rcpp::List cpp_npy_array(SEXP file, double offset, double length);
+RcppExport SEXP _multinst_cpp_npy_array(SEXP fileSEXP, SEXP offsetSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type file(fileSEXP);
+    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_npy_array(file, offset, length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_zip_contents
+double cpp_zip_contents(SEXP path, double header, double size);
+RcppExport SEXP _multinst_cpp_zip_contents(SEXP pathSEXP, SEXP headerSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< double >::type header(headerSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_zip_contents(path, header, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_torch_arrays
+SEXP cpp_torch_arrays(SEXP path, const std::vector<std::string>& names, const std::vector<double>& headers, const std::vector<double>& sizes);
+RcppExport SEXP _multinst_cpp_torch_arrays(SEXP pathSEXP, SEXP namesSEXP, SEXP headersSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type headers(headersSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_torch_arrays(path, names, headers, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_hdf5_arrays
+SEXP cpp_hdf5_arrays(SEXP path);
+RcppExport SEXP _multinst_cpp_hdf5_arrays(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hdf5_arrays(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_read_matrices
+Rcpp::List cpp_read_matrices(const Rcpp::List& matrices, const Rcpp::List& chosen, double rows, SEXP features, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_read_matrices(SEXP matricesSEXP, SEXP chosenSEXP, SEXP rowsSEXP, SEXP featuresSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type matrices(matricesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chosen(chosenSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_matrices(matrices, chosen, rows, features, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_disk_moments
+Rcpp::List cpp_disk_moments(const Rcpp::List& bags, int cols, const std::vector<double>& lower, const std::vector<double>& upper, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_disk_moments(SEXP bagsSEXP, SEXP colsSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type upper(upperSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_disk_moments(bags, cols, lower, upper, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_extremes
+Rcpp::NumericMatrix cpp_with_extremes(const Rcpp::NumericMatrix& sample, const std::vector<double>& least, const std::vector<double>& most);
+RcppExport SEXP _multinst_cpp_with_extremes(SEXP sampleSEXP, SEXP leastSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type least(leastSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_extremes(sample, least, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_prefetch_file
+void cpp_prefetch_file(SEXP path, double bytes);
+RcppExport SEXP _multinst_cpp_prefetch_file(SEXP pathSEXP, SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< double >::type bytes(bytesSEXP);
+    cpp_prefetch_file(path, bytes);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_class_metrics
 Rcpp::NumericMatrix cpp_class_metrics(SEXP label, const Rcpp::NumericMatrix& values, const std::vector<double>& score, const std::vector<int>& sizes);
 RcppExport SEXP _multinst_cpp_class_metrics(SEXP labelSEXP, SEXP valuesSEXP, SEXP scoreSEXP, SEXP sizesSEXP) {
@@ -924,6 +1031,15 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_simd_paths", (DL_FUNC) &_multinst_cpp_simd_paths, 0},
     {"_multinst_cpp_clock", (DL_FUNC) &_multinst_cpp_clock, 0},
+    {"_multinst_cpp_any_on_disk", (DL_FUNC) &_multinst_cpp_any_on_disk, 1},
+    {"_multinst_cpp_npy_array", (DL_FUNC) &_multinst_cpp_npy_array, 3},
+    {"_multinst_cpp_zip_contents", (DL_FUNC) &_multinst_cpp_zip_contents, 3},
+    {"_multinst_cpp_torch_arrays", (DL_FUNC) &_multinst_cpp_torch_arrays, 4},
+    {"_multinst_cpp_hdf5_arrays", (DL_FUNC) &_multinst_cpp_hdf5_arrays, 1},
+    {"_multinst_cpp_read_matrices", (DL_FUNC) &_multinst_cpp_read_matrices, 5},
+    {"_multinst_cpp_disk_moments", (DL_FUNC) &_multinst_cpp_disk_moments, 5},
+    {"_multinst_cpp_with_extremes", (DL_FUNC) &_multinst_cpp_with_extremes, 3},
+    {"_multinst_cpp_prefetch_file", (DL_FUNC) &_multinst_cpp_prefetch_file, 2},
     {"_multinst_cpp_class_metrics", (DL_FUNC) &_multinst_cpp_class_metrics, 4},
     {"_multinst_cpp_run_batch", (DL_FUNC) &_multinst_cpp_run_batch, 6},
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},

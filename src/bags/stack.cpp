@@ -89,20 +89,24 @@ void thin_feature(const double* from, std::size_t size, std::size_t count, doubl
     least = from[i] < least ? from[i] : least;
     most = from[i] > most ? from[i] : most;
   }
-  std::size_t low = 0;
-  std::size_t high = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    to[i] = from[i * size / count];
-    if (to[i] < to[low] || std::isnan(to[low])) low = i;
-    if (to[i] > to[high] || std::isnan(to[high])) high = i;
-  }
-  if (least > most) return;
-  to[low] = least;
-  if (high == low) high = low == 0 ? 1 : 0;
-  to[high] = most;
+  for (std::size_t i = 0; i < count; ++i) to[i] = from[i * size / count];
+  place_extremes(least, most, count, to);
 }
 
 }  // namespace
+
+void place_extremes(double least, double most, std::size_t count, double* sample) {
+  if (least > most) return;
+  std::size_t low = 0;
+  std::size_t high = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (sample[i] < sample[low] || std::isnan(sample[low])) low = i;
+    if (sample[i] > sample[high] || std::isnan(sample[high])) high = i;
+  }
+  sample[low] = least;
+  if (high == low) high = low == 0 ? 1 : 0;
+  sample[high] = most;
+}
 
 bool are_finite(const std::vector<BagValues>& bags, std::size_t features, const Runtime& runtime) {
   double rows = 0;

@@ -32,4 +32,7 @@ std::vector<std::uint64_t> hash_bags(const BagSet& bags, const Runtime& runtime)
 void thin_bags(const BagSet& bags, const std::vector<int>& sizes, const Runtime& runtime,
                double* out);
 
+// Its last step, for the `count` sampled values of one feature, of which there are at least two.
+void place_extremes(double least, double most, std::size_t count, double* sample);
+
 }  // namespace multinst
