@@ -96,7 +96,7 @@ as_stored_matrix <- function(array, path) {
 }
 
 zip_members <- function(path) {
-  check_installed("zip", "to read .pt and .npz files")
+  check_installed("zip", "to read .zip, .pt and .npz files")
   with_own_errors(zip::zip_list(path), function(cause) {
     abort_file(path, "It is cut off or damaged, or is not a zip archive as it should be.")
   })

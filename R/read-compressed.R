@@ -65,8 +65,7 @@ is_zip <- function(file) {
 
 # The row of zip::zip_list() for the one file in an archive. macOS adds hidden files of its own.
 zip_member <- function(file) {
-  check_installed("zip", "to read .zip files")
-  members <- with_own_errors(zip::zip_list(file), function(cause) abort_damaged(file))
+  members <- zip_members(file)
   is_extra <- grepl("/$|^__MACOSX/|(^|/)[.]DS_Store$", members$filename, useBytes = TRUE)
   members <- members[!is_extra, ]
   if (nrow(members) != 1L) {

@@ -4,6 +4,7 @@
 # that are `tables` can hold their own labels.
 bag_file_kinds <- function() {
   list(
+    arrays = list(extensions = array_extensions, read = read_array_files),
     fcs = list(extensions = "fcs", read = read_fcs_files),
     h5ad = list(extensions = "h5ad", read = read_h5ad_files, tables = TRUE),
     parquet = list(extensions = c("parquet", "pq"), read = read_frame_files, tables = TRUE),
@@ -18,6 +19,12 @@ bag_file_kinds <- function() {
 # A file of these kinds is always one bag, and is read as a folder that holds nothing else.
 lone_bag_extensions <- function() {
   unlist(lapply(Filter(function(kind) is.null(kind$tables), bag_file_kinds()), `[[`, "extensions"))
+}
+
+read_array_files <- function(files, options) {
+  unused <- c("label", "keep", "factors", "features", "annotations")
+  check_unused(options, unused, "bags that stay on disk")
+  new_frame(list(id = file_ids(files), bag = disk_bags(files)))
 }
 
 read_folder <- function(folder, options) {
@@ -42,12 +49,13 @@ find_bag_files <- function(folder, options) {
   files <- list_folder(folder, options[["labels"]])
   kinds <- file_kinds(files)
   is_candidate <- !is.na(kinds) & !grepl("[.]zip$", files, ignore.case = TRUE) &
-    matches_pattern(files, options$pattern)
+    !is_heat_map(files) & matches_pattern(files, options$pattern)
   if (!any(is_candidate)) abort_no_bag_files(folder, files, options$pattern)
   counts <- table(kinds[is_candidate])
   # Text wins a tie, unless it is one file, which is more likely the table of labels.
   kind <- names(which.max(counts + (names(counts) == "text") * ifelse(counts > 1L, 0.5, -0.5)))
   is_bag <- is_candidate & kinds == kind
+  if (kind == "arrays") is_bag[is_bag] <- !is_second_format(files[is_bag])
   is_table <- !is_bag & kinds %in% "text"
   if (wants_table(kind, options) && sum(is_table) == 1L) {
     options$labels <- files[is_table]
@@ -63,8 +71,19 @@ find_bag_files <- function(folder, options) {
 list_folder <- function(folder, labels) {
   if (!dir.exists(folder)) return(folder)
   files <- sort(list.files(folder, full.names = TRUE), method = "radix")
+  # slideflow keeps a bag's positions in a file of their own, which is read with the bag.
+  files <- files[!endsWith(files, ".index.npz")]
   if (!is.character(labels)) return(files)
   files[normalizePath(files, mustWork = FALSE) != normalizePath(labels)]
+}
+
+# CLAM saves a slide's attention scores beside its features.
+is_heat_map <- function(files) endsWith(files, "_blockmap.h5") & length(files) > 1L
+
+# CLAM also saves the features twice. HDF5 is preferred, because it has the positions.
+is_second_format <- function(files) {
+  preference <- order(match(file_extension(files), array_extensions))
+  duplicated(file_ids(files)[preference])[order(preference)]
 }
 
 # The name in bag_file_kinds() of each file's kind, or NA.

@@ -6,7 +6,7 @@ known_extensions <- function() {
     "svs", "tif", "tiff", "ome", "qptiff", "btf", "ndpi", "mrxs", "scn", "vms", "vmu", "vsi", "bif",
     "czi", "dcm", "isyntax", "svslide", "sdpc", "kfb", "png", "jpg", "jpeg", "nii", "wav", "lmd"
   )
-  c(slides, unlist(lapply(bag_file_kinds(), `[[`, "extensions")), "h5", "gz", "bz2", "xz")
+  c(slides, unlist(lapply(bag_file_kinds(), `[[`, "extensions")), "gz", "bz2", "xz")
 }
 
 # 'a' for 'a', 'a.svs', 'a.ome.tif' and 'slides/a.svs.h5'.

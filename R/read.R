@@ -66,12 +66,15 @@
 #'
 #' | Files | Hold |
 #' |---|---|
+#' | `.h5`, `.hdf5`, `.pt`, `.npy`, `.npz` | An array, which stays on disk: see [bags_on_disk] |
 #' | `.csv`, `.tsv`, `.txt`, `.xlsx`, `.xls`, `.parquet` | A table, which may have the label |
 #' | `.rds` | A table, or a matrix, dense or sparse |
 #' | `.fcs`, `.h5ad` | A sample's cells |
 #'
 #' The commonest kind of file is read, and a message names the rest; `pattern` chooses otherwise.
-#' Folders inside the folder are not searched.
+#' Folders inside the folder are not searched. Where one id has arrays in several formats, the first
+#' in the table's order is read. slideflow's `ID.index.npz` and CLAM's `ID_blockmap.h5` are not
+#' bags. A single file of arrays, or a single `.fcs` file, is one bag.
 #'
 #' @section A table of labels:
 #' `labels` has a row for each bag, or several that agree. With a folder, `id` names its column of
@@ -100,7 +103,11 @@
 #'
 #' @section Cost:
 #' Time is linear in the size of the file, and the peak memory is about the unpacked file plus twice
-#' the bags. A file that would need more than `options(multinst.max_memory)` is refused.
+#' the bags. A file that would need more than `options(multinst.max_memory)` is refused. Of bags
+#' that stay on disk only the headers are read.
+#'
+#' A cut-off `.h5ad`, parquet or `.rds` file is an error. Those formats need not have checksums,
+#' though, so other damage can go unnoticed, or crash the library that reads them.
 #'
 #' @param file String, the path of a file or a folder.
 #' @param id,label String or integer, the name or position of the column of bag ids and of labels,

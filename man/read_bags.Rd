@@ -150,6 +150,7 @@ files that you trust.
 
 Each file is a bag, and its name without the extension is the bag's id.\tabular{ll}{
    Files \tab Hold \cr
+   \code{.h5}, \code{.hdf5}, \code{.pt}, \code{.npy}, \code{.npz} \tab An array, which stays on disk: see \link{bags_on_disk} \cr
    \code{.csv}, \code{.tsv}, \code{.txt}, \code{.xlsx}, \code{.xls}, \code{.parquet} \tab A table, which may have the label \cr
    \code{.rds} \tab A table, or a matrix, dense or sparse \cr
    \code{.fcs}, \code{.h5ad} \tab A sample's cells \cr
@@ -157,7 +158,9 @@ Each file is a bag, and its name without the extension is the bag's id.\tabular{
 
 
 The commonest kind of file is read, and a message names the rest; \code{pattern} chooses otherwise.
-Folders inside the folder are not searched.
+Folders inside the folder are not searched. Where one id has arrays in several formats, the first
+in the table's order is read. slideflow's \code{ID.index.npz} and CLAM's \code{ID_blockmap.h5} are not
+bags. A single file of arrays, or a single \code{.fcs} file, is one bag.
 }
 
 \section{A table of labels}{
@@ -192,7 +195,11 @@ transformation is applied.
 \section{Cost}{
 
 Time is linear in the size of the file, and the peak memory is about the unpacked file plus twice
-the bags. A file that would need more than \code{options(multinst.max_memory)} is refused.
+the bags. A file that would need more than \code{options(multinst.max_memory)} is refused. Of bags
+that stay on disk only the headers are read.
+
+A cut-off \code{.h5ad}, parquet or \code{.rds} file is an error. Those formats need not have checksums,
+though, so other damage can go unnoticed, or crash the library that reads them.
 }
 
 \examples{

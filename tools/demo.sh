@@ -21,6 +21,6 @@ need_for 'xls[xm]?' readxl
 need_for mat R.matlab
 need_for 'h5|hdf5|h5ad' hdf5r
 need_for 'parquet|pq' nanoparquet
-need_for 'zip|pt|pth|npz' zip
+need_for 'zip|pt|npz' zip
 install_multinst
 Rscript "$root/tools/demo.R" "$@"

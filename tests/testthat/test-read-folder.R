@@ -48,3 +48,30 @@ test_that("codes keep their spelling though each file alone holds plain numbers"
   expect_identical(data$site, c("1E5", "10E4"))
   expect_identical(as.character(data$label), c("01", "1"))
 })
+
+test_that("arrays stay on disk, and their companions are not bags", {
+  skip_if_not_installed("zip")
+  folder <- withr::local_tempdir()
+  fixtures <- c(
+    a.h5 = "good/clam-coords.h5", a.pt = "good/half.pt", a_blockmap.h5 = "bad/patches.h5",
+    b.svs.npy = "good/fortran.npy", b.svs.index.npz = "good/alone.npz"
+  )
+  file.copy(test_path("fixtures", "arrays", fixtures), file.path(folder, names(fixtures)))
+  labels <- data.frame(slide = c("b", "a.svs"), y = 0:1)
+  expect_message(data <- read_bags(folder, labels = labels), "bags: 'a.pt' and 'a_blockmap.h5'[.]")
+  expect_identical(data[-2L], data.frame(id = c("a", "b.svs"), label = factor(1:0)))
+  expect_identical(data$bag, disk_bags(file.path(folder, c("a.h5", "b.svs.npy"))))
+  expect_identical(read_bags(folder, pattern = "pt$"), read_bags(file.path(folder, "a.pt")))
+  expect_error(read_bags(file.path(folder, "a_blockmap.h5")), "It holds 'coords'")
+  expect_error(read_bags(folder, label = "y", pattern = "pt$"), "in a table of `labels`")
+})
+
+test_that("TCGA's lung slides find their rows in the zipped table", {
+  skip_if_not_installed("zip")
+  data <- suppressMessages(read_bags(
+    sample_file("tcga", "lung"), "slide_id", "oncotree_code",
+    labels = sample_file("tcga", "tcga_lung_subset.csv.zip"), unmatched = "drop"
+  ))
+  expect_identical(data_shape(data)[-2L], c(958L, 42095L, 192L))
+  expect_identical(data$case_id, substr(data$id, 1L, 12L))
+})
