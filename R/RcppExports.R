@@ -257,6 +257,50 @@ cpp_sparse_split <- function(x, rows, sizes) {
     .Call(`_multinst_cpp_sparse_split`, x, rows, sizes)
 }
 
+cpp_sparse_moments <- function(stack, weights) {
+    .Call(`_multinst_cpp_sparse_moments`, stack, weights)
+}
+
+cpp_sparse_recipe <- function(stack, recipe) {
+    .Call(`_multinst_cpp_sparse_recipe`, stack, recipe)
+}
+
+cpp_sparse_summaries <- function(stack, statistics, settings) {
+    .Call(`_multinst_cpp_sparse_summaries`, stack, statistics, settings)
+}
+
+cpp_sparse_hashes <- function(stack) {
+    .Call(`_multinst_cpp_sparse_hashes`, stack)
+}
+
+cpp_sparse_miles <- function(stack, prototypes, sigma, settings, linear) {
+    .Call(`_multinst_cpp_sparse_miles`, stack, prototypes, sigma, settings, linear)
+}
+
+cpp_sparse_product <- function(x, weights) {
+    .Call(`_multinst_cpp_sparse_product`, x, weights)
+}
+
+cpp_row_basis <- function(products, chosen, settings) {
+    .Call(`_multinst_cpp_row_basis`, products, chosen, settings)
+}
+
+cpp_sparse_logistic <- function(x, targets, params, settings) {
+    .Call(`_multinst_cpp_sparse_logistic`, x, targets, params, settings)
+}
+
+cpp_sparse_bag_logistic <- function(x, sizes, targets, params, settings) {
+    .Call(`_multinst_cpp_sparse_bag_logistic`, x, sizes, targets, params, settings)
+}
+
+cpp_sparse_svm <- function(x, targets, params, costs, settings) {
+    .Call(`_multinst_cpp_sparse_svm`, x, targets, params, costs, settings)
+}
+
+cpp_sparse_kernel <- function(x, y, kernel, settings) {
+    .Call(`_multinst_cpp_sparse_kernel`, x, y, kernel, settings)
+}
+
 cpp_bag_layouts <- function(bags) {
     .Call(`_multinst_cpp_bag_layouts`, bags)
 }

@@ -48,7 +48,7 @@ bag_dist <- function(x, y = NULL, method = "maximal", metric = "euclidean", labe
   classes <- if (method == "adapted") adapted_classes(labels, positive, rows$id, y)
   measure <- bag_metric(method, manhattan = metric != "euclidean", classes = classes)
   report_missing(rows)
-  recipe <- metric_recipe(rows, metric)
+  recipe <- metric_recipe(rows, metric, sparse = TRUE)
   if (is.null(y)) {
     count <- length(rows$sizes)
     check_memory(4 * count * (count - 1), paste("The distances between", count_of(count, "bag")))
@@ -91,8 +91,8 @@ adapted_classes <- function(labels, positive, id, y) {
 
 # The recipe after which a plain sum over the columns is the metric. Where two levels of a factor
 # differ in two indicators, those count half each.
-metric_recipe <- function(x, metric) {
-  recipe <- learn_recipe(x, if (metric == "relief") "range" else "none")
+metric_recipe <- function(x, metric, sparse = FALSE) {
+  recipe <- learn_recipe(x, if (metric == "relief") "range" else "none", NULL, sparse, TRUE)
   halved <- recipe$source %in% recipe$source[duplicated(recipe$source)]
   recipe$spread[halved] <- if (metric == "euclidean") sqrt(2) else 2
   recipe

@@ -8,13 +8,13 @@ expansion_coef <- function(model, width) {
 # `noun` is what the method calls the rows that a model keeps.
 describe_expansion <- function(model, labels, noun) {
   if (!is.null(model$linear)) return(describe_linear(model$linear, labels))
-  kernel <- model$kernel
+  describe_kernel(model$kernel, count_of(nrow(model$vectors), noun))
+}
+
+describe_kernel <- function(kernel, kept) {
   shape <- switch(kernel$type,
     rbf = "RBF", laplacian = "Laplacian",
     polynomial = paste0("Degree-", kernel$degree, " polynomial")
   )
-  paste0(
-    shape, " kernel with gamma = ", format(kernel$gamma, digits = 3L), " on ",
-    count_of(nrow(model$vectors), noun)
-  )
+  paste0(shape, " kernel with gamma = ", format(kernel$gamma, digits = 3L), " on ", kept)
 }

@@ -35,7 +35,8 @@ base_as_fitted <- function(base, model) UseMethod("base_as_fitted")
 base_as_fitted.default <- function(base, model) base
 
 # A table that stands for values[, columns] without storing it: columns may repeat, and NA marks one
-# that the model does not use. A plain double matrix is a table too.
+# that the model does not use. A plain double matrix is a table too, and so is a sparse one
+# (R/base-sparse.R).
 new_table <- function(values, columns) {
   attr(values, "columns") <- columns
   values
@@ -43,7 +44,7 @@ new_table <- function(values, columns) {
 
 table_columns <- function(table) attr(table, "columns") %||% seq_len(ncol(table))
 
-# The chosen columns as an ordinary matrix.
+# The chosen columns as a matrix.
 table_values <- function(table, columns = TRUE) table[, table_columns(table)[columns], drop = FALSE]
 
 # Some rows and columns of a table, with a column that repeats still stored once.
@@ -72,7 +73,7 @@ instance_targets <- function(x) {
 # written in R.
 fit_base <- function(base, table, targets, features = colnames(table)) {
   base <- with_labels(base, features, targets)
-  cpp_fit_base(base, table, targets, NULL, draw_seed(), runtime())[[1L]]
+  fit_base_path(base, table, targets, NULL, draw_seed())[[1L]]
 }
 
 # A model for each of `bases`. Those that differ only along their path are fitted together.
@@ -92,11 +93,14 @@ fit_bases <- function(bases, table, targets, features = colnames(table)) {
       path <- as.double(unlist(path))
     }
     base <- with_labels(bases[[first]], features, targets)
-    rep_len(cpp_fit_base(base, table, targets, path, seed, runtime()), length(members))
+    rep_len(fit_base_path(base, table, targets, path, seed), length(members))
   })
 }
 
-predict_base <- function(model, table) cpp_predict_base(model, table, runtime())
+predict_base <- function(model, table) {
+  if (is_sparse(table)) return(predict_sparse_base(model, table))
+  cpp_predict_base(model, table, runtime())
+}
 
 # Tells the innermost base learner how much each column counts in a distance (see learn_recipe()).
 with_column_weights <- function(base, column_weights) {

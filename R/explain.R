@@ -30,7 +30,7 @@ leave_one_instance_out <- function(trained, x) {
   without <- rep(trained$baseline, length(owners))
   removable <- which(x$sizes[owners] > 1L)
   bags_without <- instance_remover(x)
-  width <- as.double(length(stack_features(x)))
+  width <- as.double(stored_width(x))
   for (block in split_into_blocks(removable, x$sizes[owners[removable]] * width)) {
     without[block] <- result(predict_learner(trained, bags_without(block)), owners[block])
   }

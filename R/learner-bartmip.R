@@ -38,6 +38,9 @@ mi_bartmip <- function(base = base_svm("rbf", cost = 10), clusters = 0.4, distan
 }
 
 #' @export
+learner_traits.mi_bartmip <- function(learner) c(NextMethod(), sparse_distances)
+
+#' @export
 table_steps.mi_bartmip <- function(learner) {
   bag_prototype_steps("BARTMIP", "medoid", function(params, x) {
     metric <- bag_metric(params$distance)

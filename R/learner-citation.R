@@ -59,7 +59,8 @@ citation_distances <- c("minimal", "average", "maximal")
 #' @export
 learner_traits.mi_citation_knn <- function(learner) {
   scale <- learner$params$scale
-  list(title = "Citation-kNN", scale = if (scale == "weka") "none" else scale)
+  if (scale == "weka") return(list(title = "Citation-kNN"))
+  c(list(title = "Citation-kNN", scale = scale), sparse_distances)
 }
 
 #' @export

@@ -42,6 +42,9 @@ mi_dissimilarity <- function(base = base_ridge(), scale = "sd", prototypes = NUL
 prototype_bag_budget <- function(x) max(50, ceiling(prototype_budget(x) / mean(x$sizes)))
 
 #' @export
+learner_traits.mi_dissimilarity <- function(learner) c(NextMethod(), sparse_distances)
+
+#' @export
 table_steps.mi_dissimilarity <- function(learner) {
   bag_prototype_steps("MInD", "prototype bag", function(params, x) {
     total <- length(x$sizes)

@@ -48,12 +48,18 @@ mi_logistic <- function(pool = "noisy_or", penalty = NULL, iterations = 2000, ca
 
 #' @export
 learner_traits.mi_logistic <- function(learner) {
-  list(title = "Multiple-instance logistic regression")
+  list(title = "Multiple-instance logistic regression", sparse = TRUE)
 }
 
 #' @export
 learner_fit.mi_logistic <- function(learner, x) {
-  list(linear = cpp_fit_bag_logistic(x, bag_targets(x), learner$params, runtime()))
+  targets <- bag_targets(x)
+  if (!is_sparse_stack(x)) {
+    return(list(linear = cpp_fit_bag_logistic(x, targets, learner$params, runtime())))
+  }
+  scaled <- scale_sparse(x, targets$weights / x$sizes, "sd", x$column_weights)
+  linear <- cpp_sparse_bag_logistic(scaled$rows, x$sizes, targets, learner$params, runtime())
+  list(linear = unscale_linear(linear, scaled))
 }
 
 #' @export
@@ -63,7 +69,7 @@ learner_hold_out.mi_logistic <- function(learner, x) {
   list(model = model, held_out = refit_in_folds(learner, model, x))
 }
 
-instance_log_odds <- function(model, x) predict_base(model$linear, task_instances(x))$margin
+instance_log_odds <- function(model, x) predict_base(model$linear, stack_matrix(x))$margin
 
 #' @export
 learner_predict.mi_logistic <- function(learner, model, x) {

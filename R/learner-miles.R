@@ -60,6 +60,9 @@ mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = "sd", prototy
 }
 
 #' @export
+learner_traits.mi_miles <- function(learner) c(NextMethod(), sparse_distances)
+
+#' @export
 table_steps.mi_miles <- function(learner) {
   list(
     title = "MILES", learn = learn_miles, apply = apply_miles,
@@ -72,9 +75,10 @@ table_steps.mi_miles <- function(learner) {
 # list(table, sigma) for the bags of `x` against some of their own `instances`. With a `sigma` of 0
 # the table has the squared distances, and with NA sigma is taken from them.
 embed_own <- function(x, instances, sigma, linear = FALSE) {
-  if (is_block(x)) return(cpp_miles_own(x, instances, sigma, runtime(), linear))
+  sparse <- is_sparse_stack(x)
+  if (is_block(x) && !sparse) return(cpp_miles_own(x, instances, sigma, runtime(), linear))
   prototypes <- take_instances(x, instances)
-  first <- cpp_first_equal_rows(prototypes, runtime())
+  first <- if (sparse) seq_along(instances) else cpp_first_equal_rows(prototypes, runtime())
   distinct <- unique(first)
   squares <- embed_new(x, prototypes[distinct, , drop = FALSE], 0)
   cpp_miles_finish(squares, match(first, distinct), sigma, runtime(), linear)
@@ -82,7 +86,12 @@ embed_own <- function(x, instances, sigma, linear = FALSE) {
 
 # The table against a matrix of `prototypes`, with `sigma` as above but never NA.
 embed_new <- function(x, prototypes, sigma, linear = FALSE) {
-  bind_blocks(x, function(block) cpp_miles_new(block, prototypes, sigma, runtime(), linear))
+  if (!is_sparse_stack(x)) {
+    embed <- function(block) cpp_miles_new(block, prototypes, sigma, runtime(), linear)
+    return(bind_blocks(x, embed))
+  }
+  prototypes <- rows_as_bags(as_sparse(prototypes))
+  bind_blocks(x, function(block) cpp_sparse_miles(block, prototypes, sigma, runtime(), linear))
 }
 
 # The squared distances from every bag of a run to every instance, if they fit; or NULL.

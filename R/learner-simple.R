@@ -8,8 +8,9 @@
 #'
 #' @param base A base learner, such as [base_adaboost()].
 #' @param summary Character vector with one or more of `"mean"`, `"midrange"` (halfway between the
-#'   minimum and the maximum), `"minmax"` (both), `"min"`, `"max"`, `"median"` and `"quantiles"`,
-#'   each of which adds one column per feature and statistic; and `"size"`, the number of instances.
+#'   minimum and the maximum), `"minmax"` (both), `"min"`, `"max"`, `"median"`, `"quantiles"` and
+#'   `"unit_mean"` (the mean instance scaled to length 1, as is usual for text), each of which adds
+#'   one column per feature and statistic; and `"size"`, the number of instances.
 #' @param probs Numeric vector: the probabilities of `"quantiles"`, as in [stats::quantile()].
 #'   `NULL` means 0.1, 0.25, 0.5, 0.75 and 0.9.
 #' @inheritParams mi_miles
@@ -22,13 +23,18 @@
 mi_simple <- function(base = base_adaboost(), summary = "mean", probs = NULL, calibrate = NULL,
                       robust = NULL) {
   base <- check_base(base)
-  choices <- c("mean", "midrange", "minmax", "min", "max", "median", "quantiles", "size")
+  choices <- c(
+    "mean", "midrange", "minmax", "min", "max", "median", "quantiles", "unit_mean", "size"
+  )
   if (length(summary) == 0L) check_choice(summary, choices)
   for (each in summary) check_choice(each, choices, "summary")
   for (each in probs) check_number(each, 0, 1, name = "probs")
   params <- list(base = base, summary = summary, probs = probs)
   new_table_learner("mi_simple", params, calibrate, robust)
 }
+
+#' @export
+learner_traits.mi_simple <- function(learner) c(NextMethod(), sparse = TRUE)
 
 #' @export
 table_steps.mi_simple <- function(learner) {
@@ -62,5 +68,7 @@ simple_map <- function(params) {
 
 simple_table <- function(map, x) {
   table <- summarise_bags(x, map$statistics)
+  unit <- names(map$statistics) == "unit_mean"
+  if (any(unit)) table <- with_unit_rows(table, rep(unit, each = length(stack_features(x))))
   if (map$size) cbind(table, x$sizes) else table
 }

@@ -34,7 +34,9 @@ mi_smo <- function(kernel = "rbf", cost = 1, normalise = TRUE, scale = "sd", cal
 }
 
 #' @export
-learner_traits.mi_smo <- function(learner) list(title = "Set-kernel SVM", calibrates_itself = TRUE)
+learner_traits.mi_smo <- function(learner) {
+  list(title = "Set-kernel SVM", calibrates_itself = TRUE, sparse = TRUE)
+}
 
 #' @export
 learner_fit.mi_smo <- function(learner, x) fit_set_svms(learner, learner$params$cost, x)[[1L]]
@@ -53,6 +55,7 @@ learner_fit_grid.mi_smo <- function(learner, grid, x, new_x) {
 
 #' @export
 learner_describe.mi_smo <- function(learner, model, labels) {
+  if (!is.null(model[["support"]])) return(describe_set_kernel(model))
   describe_expansion(model, labels, "instance")
 }
 
@@ -76,6 +79,7 @@ fit_set_svms <- function(learner, costs, x) {
     bags <- length(x$sizes)
     check_memory(8 * bags^2, paste("The set kernel of", count_of(bags, "bag")))
   }
+  if (is_sparse_stack(x)) return(fit_sparse_set_svms(params, costs, x))
   cpp_fit_set_svm(copy_bags(x), bag_targets(x), params, costs, runtime())
 }
 
@@ -154,9 +158,15 @@ learner_explain.mi_svm <- function(learner, model, x) {
   list(contribution = instance_scores(model, x) + model$intercepts, method = "score")
 }
 
-predict_bag_svm <- function(model, x) cpp_predict_bag_svm(model, copy_bags(x), runtime())
+predict_bag_svm <- function(model, x) {
+  if (is_sparse_stack(x)) return(predict_sparse_bag_svm(model, x))
+  cpp_predict_bag_svm(model, copy_bags(x), runtime())
+}
 
-instance_scores <- function(model, x) c(cpp_instance_scores(model, task_instances(x), runtime()))
+instance_scores <- function(model, x) {
+  if (is_sparse_stack(x)) return(c(sparse_instance_scores(model, x)))
+  c(cpp_instance_scores(model, task_instances(x), runtime()))
+}
 
 bag_svm_coef <- function(model, labels) {
   if (is.null(model$linear)) return(NULL)

@@ -29,17 +29,17 @@ mi_wrapper <- function(base = base_adaboost(), pool = "mean", calibrate = NULL, 
 }
 
 #' @export
-learner_traits.mi_wrapper <- function(learner) list(title = "MIWrapper")
+learner_traits.mi_wrapper <- function(learner) list(title = "MIWrapper", sparse = TRUE)
 
 #' @export
 learner_fit.mi_wrapper <- function(learner, x) {
   base <- with_column_weights(learner$params$base, x$column_weights)
-  list(base = fit_base(base, task_instances(x), instance_targets(x)))
+  list(base = fit_base(base, stack_matrix(x), instance_targets(x)))
 }
 
 #' @export
 learner_predict.mi_wrapper <- function(learner, model, x) {
-  pool_values(predict_base(model$base, task_instances(x))$values, x$sizes, learner$params$pool)
+  pool_values(predict_base(model$base, stack_matrix(x))$values, x$sizes, learner$params$pool)
 }
 
 #' @export
@@ -56,8 +56,8 @@ learner_hold_out.mi_wrapper <- function(learner, x) {
 #' @export
 learner_fit_grid.mi_wrapper <- function(learner, grid, x, new_x) {
   bases <- lapply(grid, function(each) with_column_weights(each$params$base, x$column_weights))
-  models <- fit_bases(bases, task_instances(x), instance_targets(x))
-  instances <- task_instances(new_x)
+  models <- fit_bases(bases, stack_matrix(x), instance_targets(x))
+  instances <- stack_matrix(new_x)
   Map(function(model, each) {
     pool_values(predict_base(model, instances)$values, new_x$sizes, each$params$pool)
   }, models, grid)
@@ -81,7 +81,7 @@ learner_coef.mi_wrapper <- function(learner, model, labels) {
 
 #' @export
 learner_explain.mi_wrapper <- function(learner, model, x) {
-  values <- predict_base(model$base, task_instances(x))$values
+  values <- predict_base(model$base, stack_matrix(x))$values
   list(
     contribution = if (ncol(values) > 2L) values else values[, ncol(values)],
     method = if (has_probabilities(x$outcome)) "probability" else "prediction"

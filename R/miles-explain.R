@@ -28,7 +28,7 @@ learner_explain.mi_miles <- function(learner, model, x) {
 share_terms <- function(x, prototypes, terms, intercepts) {
   sizes <- x$sizes
   owners <- stack_owners(x)
-  squares <- cpp_miles_new(instances_as_bags(x), prototypes, 0, runtime())
+  squares <- embed_new(instances_as_bags(as_block(x)), prototypes, 0)
   least <- pool_rows(squares, sizes, "min")
   nearest <- (squares == least[owners, , drop = FALSE]) + 0
   contribution <- rowSums(nearest * (terms / rowsum(nearest, owners))[owners, , drop = FALSE])

@@ -1,8 +1,10 @@
 # What a recipe needs to know about the training bags, gathered block by block.
 
-# list(mean, sd, min, max), each with an entry per feature: see src/bags/recipe.h.
+# list(mean, sd, min, max, nonzero), each with an entry per feature (see src/bags/recipe.h), and the
+# number of `rows`.
 column_moments <- function(x, with_sd, limits = NULL) {
   parts <- map_blocks(x, function(block) {
+    if (is_sparse_stack(block)) return(sparse_moments(block, limits))
     cpp_column_moments(block, with_sd, as.double(limits$lower), as.double(limits$upper), runtime())
   })
   if (length(parts) == 1L) parts[[1L]] else merge_moments(parts)
@@ -12,8 +14,11 @@ merge_moments <- function(parts) {
   field <- function(name) do.call(cbind, lapply(parts, `[[`, name))
   present <- field("present")
   seen <- rowSums(present) > 0
-  least <- ifelse(seen, apply(ifelse(present > 0, field("min"), Inf), 1L, min), 0)
-  most <- ifelse(seen, apply(ifelse(present > 0, field("max"), -Inf), 1L, max), 0)
+  extreme <- function(name, f, none) {
+    ifelse(seen, Reduce(f, lapply(parts, function(x) replace(x[[name]], x$present == 0, none))), 0)
+  }
+  least <- extreme("min", pmin, Inf)
+  most <- extreme("max", pmax, -Inf)
   mean <- rowSums(field("mean") * (present / pmax(rowSums(present), 1)))
   mean <- pmin(pmax(mean, least), most)
   # In units of the range, where a square can neither overflow nor vanish.
@@ -22,7 +27,18 @@ merge_moments <- function(parts) {
   within <- (field("sd") / unit)^2 %*% (rows - 1)
   between <- rowSums(ifelse(present > 0, present * ((field("mean") - mean) / unit)^2, 0))
   sd <- unit * sqrt((drop(within) + between) / (sum(rows) - 1))
-  list(mean = mean, sd = sd, min = least, max = most)
+  list(mean = mean, sd = sd, min = least, max = most, nonzero = rowSums(field("nonzero")),
+       rows = sum(rows))
+}
+
+sparse_moments <- function(block, limits) {
+  if (!is.null(limits)) {
+    values <- stack_matrix(block)
+    columns <- values$columns + 1L
+    values$values <- pmin(pmax(values$values, limits$lower[columns]), limits$upper[columns])
+    block <- new_stack(values, block$sizes)
+  }
+  cpp_sparse_moments(block, rep(1, length(block$sizes)))
 }
 
 # For each factor feature, how often each level occurs.

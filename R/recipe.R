@@ -43,19 +43,38 @@ NULL
 # With `targets`, the bags' labels as numbers, the recipe is robust (see ?preprocessing). The
 # k indicators of a factor then have `column_weights` of 1 / k, so that together they count as one
 # feature in a distance. Whichever step scales the columns applies them: this one or a base learner.
-learn_recipe <- function(x, scale = "none", targets = NULL) {
-  features <- stack_features(x)
-  recipe <- list(source = seq_along(features), level = integer(length(features)), names = features)
-  moments <- column_moments(x, scale != "none")
-  limits <- if (!is.null(targets)) find_limits(x, moments, targets)
+#
+# If the values are mostly zero, features that have no other value are dropped, unless `keep_empty`.
+# With `sparse`, a result that is mostly zero is then a sparse matrix (R/recipe-sparse.R).
+learn_recipe <- function(x, scale = "none", targets = NULL, sparse = FALSE, keep_empty = FALSE) {
+  survey <- survey_values(x, scale != "none")
+  x <- survey$x
+  moments <- survey$moments
+  robust <- !is.null(targets)
+  limits <- if (robust) (if (survey$sparse) find_common_limits else find_limits)(x, moments, targets)
   if (!is.null(limits)) moments <- column_moments(x, scale != "none", limits)
-  recipe <- c(recipe, list(fill = moments$mean), limits)
-  if (length(x$levels) > 0L) recipe <- expand_factors(recipe, x, robust = !is.null(targets))
-  recipe$centre <- numeric(length(recipe$source))
-  recipe$spread <- rep(1, length(recipe$source))
+  recipe <- c(plain_recipe(moments$mean), list(names = stack_features(x)), limits)
+  if (survey$sparse) recipe <- for_sparse_values(recipe, survey$moments, robust, keep_empty)
+  if (length(x$levels) > 0L) recipe <- expand_factors(recipe, x, robust)
+  if (sparse && (survey$sparse || has_sparse_indicators(recipe, survey$moments))) {
+    recipe <- with_sparse_output(recipe, survey$moments)
+  }
   if (scale == "none") return(recipe)
-  if (length(x$levels) > 0L) moments <- column_moments(apply_recipe(recipe, x), TRUE)
+  moments <- if (length(x$levels) > 0L) {
+    column_moments(apply_recipe(recipe, x), TRUE)
+  } else {
+    lapply(moments[c("mean", "sd", "min", "max")], `[`, recipe$source)
+  }
   with_scaling(recipe, moments, scale)
+}
+
+# The recipe that only fills missing values.
+plain_recipe <- function(fill) {
+  width <- length(fill)
+  list(
+    source = seq_len(width), level = integer(width), fill = fill, centre = numeric(width),
+    spread = rep(1, width)
+  )
 }
 
 with_scaling <- function(recipe, moments, scale) {
@@ -112,22 +131,27 @@ expand_factors <- function(recipe, x, robust) {
   widths <- lengths(level)
   recipe <- lapply(recipe, rep, widths)
   recipe[c("level", "names")] <- list(unlist(level), unlist(names))
-  if (robust && any(widths > 1L)) recipe$column_weights <- rep(1 / widths, widths)
+  if (robust && any(widths > 1L)) {
+    recipe$column_weights <- (recipe$column_weights %||% 1) / rep(widths, widths)
+  }
   recipe
 }
 
 changes_nothing <- function(recipe, x) {
   is_plain_stack(x) && length(recipe$source) == length(stack_features(x)) &&
+    gives_sparse(recipe) == is_sparse_stack(x) &&
     all(recipe$centre == 0, recipe$spread == 1, is.null(recipe$squash), is.null(recipe$lower))
 }
 
 apply_recipe <- function(recipe, x) {
-  if (changes_nothing(recipe, x)) return(x)
-  x$column_weights <- recipe$column_weights
-  transform_stack(x, prepare_block, recipe, recipe$names)
+  unchanged <- changes_nothing(recipe, x)
+  x$column_weights <- recipe$column_weights %||% if (unchanged) x$column_weights
+  if (unchanged) return(x)
+  transform_stack(x, prepare_block, recipe, recipe$names, sparse = gives_sparse(recipe))
 }
 
 prepare_block <- function(x, recipe) {
+  if (gives_sparse(recipe) || is_sparse_stack(x)) return(prepare_sparse_block(x, recipe))
   if (length(recipe$source) > length(stack_features(x))) {
     check_memory(8 * sum(x$sizes) * length(recipe$source), "The indicators of the factor features")
   }

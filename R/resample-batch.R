@@ -15,7 +15,7 @@ batch_size <- function(task, learner) {
     is.null(task$covariates), is_plain_stack(task), task$outcome$kind %in% learner$can,
     is_block(task) || inherits(learner, "mi_simple")
   )
-  if (!as_given || calls_r(learner$params$base)) return(1L)
+  if (!as_given || calls_r(learner$params$base) || may_be_sparse(task)) return(1L)
   # Each fold has labels and weights of its own, and each thread a copy of the features.
   fitting <- 1e8 %/% (sum(task$sizes) * (length(stack_features(task)) + 8))
   as.integer(max(1, min(fitting, 50 * thread_count())))

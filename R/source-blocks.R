@@ -15,8 +15,13 @@ split_into_blocks <- function(bags, values) {
 
 # The number of values in each bag, at the widest point from the source through the transforms.
 bag_value_counts <- function(x) {
-  widths <- vapply(x$pending, function(step) length(step$features), 0L)
-  as.double(x$sizes) * max(length(x$bag_source$features), widths)
+  widths <- vapply(x$pending, function(step) if (step$sparse) 1L else length(step$features), 0L)
+  pmax(stored_value_counts(x), as.double(x$sizes) * max(1L, widths))
+}
+
+stored_value_counts <- function(x) {
+  entries <- x$bag_source$entries[x$source_bags]
+  if (is.null(entries)) as.double(x$sizes) * length(x$bag_source$features) else 1.5 * entries
 }
 
 # The positions of the bags of each block.
@@ -35,7 +40,8 @@ finish_block <- function(x, stored) {
 }
 
 read_block <- function(x) {
-  check_stack_size(sum(as.double(x$sizes)), length(x$bag_source$features))
+  rows <- sum(as.double(x$sizes))
+  check_stack_size(rows, sum(stored_value_counts(x)) / rows)
   finish_block(x, source_read(x$bag_source, x$source_bags))
 }
 
@@ -95,9 +101,13 @@ unfilled_matrix <- function(rows, columns, names) {
 # A stack or task as one block, for work that needs all its instances at once.
 as_block <- function(x, what = "The table of") {
   if (is_block(x)) return(x)
-  check_stack_size(sum(as.double(x$sizes)), length(x$features), what)
+  check_stack_size(sum(as.double(x$sizes)), stored_width(x), what)
   if (length(x$pending) == 0L || is_small(x)) return(read_block(x))
-  values <- bind_blocks(x, stack_instances, x$sizes)
+  values <- if (is_sparse_stack(x)) {
+    do.call(rbind, map_blocks(x, stack_matrix))
+  } else {
+    bind_blocks(x, stack_instances, x$sizes)
+  }
   with_stack(x, new_stack(values, x$sizes, x$levels, x$complete))
 }
 
@@ -114,11 +124,13 @@ check_stack_size <- function(rows, width, what = "The table of") {
   }
 }
 
-# Some instances as a matrix, by their places among those of all the bags in turn.
+# Some instances as a matrix, by their places among those of all the bags in turn. It is sparse
+# if the stack is.
 take_instances <- function(x, instances) {
   if (is_block(x)) return(x$stacked[stack_rows(x)[instances], , drop = FALSE])
   if (length(instances) == 0L) {
-    return(matrix(0, 0L, length(x$features), dimnames = list(NULL, x$features)))
+    none <- matrix(0, 0L, length(x$features), dimnames = list(NULL, x$features))
+    return(if (is_sparse_stack(x)) as_sparse(none) else none)
   }
   sorted <- sort(instances)
   before <- cumsum(as.double(x$sizes)) - x$sizes
@@ -126,7 +138,7 @@ take_instances <- function(x, instances) {
   rows <- split(as.integer(sorted - before[owners]), owners)
   x <- subset_bags(x, unique(owners))
   parts <- lapply(stack_blocks(x), function(bags) {
-    visit_block(x, bags, stack_instances, function(part) {
+    visit_block(x, bags, stack_matrix, function(part) {
       counts <- lengths(rows[bags], use.names = FALSE)
       wanted <- unlist(rows[bags], use.names = FALSE)
       finish_block(part, source_read_rows(part$bag_source, part$source_bags, counts, wanted))

@@ -1,4 +1,5 @@
-# The source for a list that has sparse bags (R/bags-sparse.R). Its blocks are sparse.
+# The source for a list that has sparse bags (R/bags-sparse.R). Its blocks are sparse, which it
+# shows by having the number of `entries` of each bag.
 sparse_source <- function(bags, ids, shape, by_name) {
   if (length(shape$levels) > 0L) {
     abort("data", "The feature ", enumerate(names(shape$levels)), " is numeric in the sparse ",
@@ -48,5 +49,5 @@ source_read.sparse_source <- function(source, bags) {
   })
   values <- if (length(parts) == 1L) parts[[1L]] else cpp_sparse_bind(parts)
   if (is.unsorted(layouts)) values <- values[order(order(rep.int(layouts, sizes))), ]
-  new_stack(as_dense(with_column_names(values, source$features)), sizes, complete = source$complete)
+  new_stack(with_column_names(values, source$features), sizes, complete = source$complete)
 }

@@ -58,12 +58,14 @@ kept_fingerprint <- function(source) {
 
 # source_fingerprint() and source_key() for the bags of a stack that has not been transformed.
 stack_fingerprint <- function(x) {
+  if (is_sparse(x[["stacked"]])) return(cpp_sparse_hashes(x))
   if (is_block(x)) return(cpp_hash_bags(x, runtime()))
   stopifnot(length(x$pending) == 0L)
   kept_fingerprint(x$bag_source)[x$source_bags]
 }
 
 stack_values_key <- function(x) {
+  if (is_sparse(x[["stacked"]])) return(stack_fingerprint(x))
   if (is_block(x)) return(vapply(seq_along(x$features), hash_feature, "", x = x))
   stopifnot(length(x$pending) == 0L)
   source_key(x$bag_source, x$source_bags)

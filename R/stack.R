@@ -1,6 +1,6 @@
 # A stack is the instances of some bags. Every stack has the bags' `sizes`, the names of the
 # `features`, and `levels` and `complete` as a source has them (R/source.R). `covariates` is NULL or
-# a stack with one instance per bag. The other fields are storage, which only this file and
+# a stack with one instance per bag. The other fields are storage, which only R/stack*.R and
 # R/source*.R read. They take one of two forms:
 #
 # * A block is in memory, and is what C++ takes. Bag i is the sizes[i] rows of the matrix `stacked`
@@ -59,12 +59,16 @@ stack_rows <- function(x) sequence(x$sizes, from = x$stacked_at + 1L)
 stack_owners <- function(x) rep.int(seq_along(x$sizes), x$sizes)
 
 # The instances-by-features matrix, bag after bag. `features` are names or positions.
-stack_instances <- function(x, features = NULL) {
+stack_instances <- function(x, features = NULL) as_dense(stack_matrix(x, features))
+
+# The same, but sparse if the stack is (R/stack-sparse.R).
+stack_matrix <- function(x, features = NULL) {
   if (!is_block(x)) {
     return(as_block(if (is.null(features)) x else subset_features(x, features))$stacked)
   }
   whole <- sum(x$sizes) == nrow(x$stacked) && all(x$stacked_at == cumsum(x$sizes) - x$sizes)
   if (whole && is.null(features)) return(x$stacked)
+  if (is_sparse(x$stacked)) return(x$stacked[stack_rows(x), features %||% TRUE])
   columns <- stats::setNames(seq_len(ncol(x$stacked)), stack_features(x))[features %||% TRUE]
   stopifnot(!anyNA(columns))
   check_stack_size(sum(as.double(x$sizes)), length(columns))
@@ -77,7 +81,7 @@ stack_instances <- function(x, features = NULL) {
 copy_bags <- function(x, rows = TRUE) {
   x <- subset_bags(x, rows)
   if (length(x$sizes) == 0L) return(new_stack(take_instances(x, integer()), x$sizes))
-  new_stack(stack_instances(x), x$sizes)
+  new_stack(stack_matrix(x), x$sizes)
 }
 
 # Each instance of a block as a bag of its own.
@@ -90,7 +94,7 @@ instances_as_bags <- function(x) {
 instance_remover <- function(x) {
   owners <- stack_owners(x)
   # With each bag written twice in a row, the bag without an instance is the rows that follow it.
-  ring <- stack_instances(subset_bags(x, rep(seq_along(x$sizes), each = 2L)))
+  ring <- stack_matrix(subset_bags(x, rep(seq_along(x$sizes), each = 2L)))
   starts <- 2L * (cumsum(x$sizes) - x$sizes)[owners] + sequence(x$sizes)
   function(instances) {
     reduced <- subset_bags(x, owners[instances])
@@ -105,13 +109,19 @@ is_plain_stack <- function(x) isTRUE(x$complete) && length(x$levels) == 0L
 
 # The number of missing values of each feature.
 count_missing <- function(x) {
-  Reduce(`+`, map_blocks(x, function(block) colSums(is.na(stack_instances(block)))))
+  Reduce(`+`, map_blocks(x, function(block) {
+    values <- stack_matrix(block)
+    if (!is_sparse(values)) return(colSums(is.na(values)))
+    stats::setNames(tabulate(values$columns[is.na(values$values)] + 1L, ncol(values)), values$names)
+  }))
 }
 
-# Whether nine values in ten are zero, judged on evenly spaced instances.
-is_mostly_zero <- function(x) {
+# Whether this share of the values is zero, judged on evenly spaced instances.
+is_mostly_zero <- function(x, share = 0.9) {
   instances <- unique(round(seq(1, sum(x$sizes), length.out = 500L)))
-  isTRUE(mean(take_instances(x, instances) == 0, na.rm = TRUE) >= 0.9)
+  values <- as_sparse(take_instances(x, instances))
+  present <- prod(dim(values)) - sum(is.na(values$values))
+  isTRUE(1 - sum(!is.na(values$values)) / present >= share)
 }
 
 # Some bags of a stack or task.
@@ -127,12 +137,16 @@ subset_bags <- function(x, rows) {
   x
 }
 
-# A stack or task with other `features`, whose matrix for any block is f(block, argument). A block
-# is transformed now, and any other stack as it is read. What a run has cached no longer applies.
-transform_stack <- function(x, f, argument, features, levels = list(), complete = TRUE) {
+# A stack or task with other `features`, whose matrix for any block is f(block, argument) and is
+# `sparse` or not. A block is transformed now, and any other stack as it is read. What a run has
+# cached no longer applies.
+transform_stack <- function(x, f, argument, features, levels = list(), complete = TRUE,
+                            sparse = FALSE) {
   result <- list(features = features, levels = levels, complete = complete)
-  step <- c(list(f = f, argument = argument), result)
+  step <- c(list(f = f, argument = argument, sparse = sparse), result)
   x$cache <- NULL
+  swells <- is_sparse(x[["stacked"]]) && !sparse
+  if (swells && sum(as.double(x$sizes)) * length(features) > whole_values()) x <- block_as_stack(x)
   if (is_block(x)) return(transform_block(x, step))
   x$pending <- c(x$pending, list(step))
   x[names(result)] <- result
@@ -149,7 +163,7 @@ transform_block <- function(x, step) {
 subset_features <- function(x, features) {
   names <- if (is.character(features)) features else stack_features(x)[features]
   levels <- x$levels[intersect(names(x$levels), names)]
-  transform_stack(x, stack_instances, features, names, levels, x$complete)
+  transform_stack(x, stack_matrix, features, names, levels, x$complete, is_sparse_stack(x))
 }
 
 # The task with its covariates, which must be complete numbers, as features of every instance. They
@@ -159,12 +173,13 @@ covariates_as_features <- function(x) {
   x$column_weights <- join_column_weights(x$column_weights, width, x$covariates)
   x$appended <- x$covariates
   x$covariates <- NULL
-  x <- transform_stack(x, append_columns, NULL, c(stack_features(x), stack_features(x$appended)))
+  features <- c(stack_features(x), stack_features(x$appended))
+  x <- transform_stack(x, append_columns, NULL, features, sparse = is_sparse_stack(x))
   if (is_block(x)) x$appended <- NULL
   x
 }
 
 append_columns <- function(block, argument) {
   repeated <- stack_instances(block$appended)[stack_owners(block), , drop = FALSE]
-  cbind(stack_instances(block), repeated)
+  cbind(stack_matrix(block), repeated)
 }

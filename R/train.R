@@ -133,10 +133,11 @@ load_learner_package <- function(learner) {
 
 learn_recipes <- function(learner, traits, task) {
   if (!traits$prepared) return(NULL)
-  learn <- function(x) {
-    learn_recipe(x, traits$scale, if (isTRUE(learner$params[["robust"]])) task_targets(task))
-  }
-  list(instances = learn(task), covariates = if (!is.null(task$covariates)) learn(task$covariates))
+  targets <- if (isTRUE(learner$params[["robust"]])) task_targets(task)
+  list(
+    instances = learn_recipe(task, traits$scale, targets, traits$sparse, traits$keeps_empty),
+    covariates = if (!is.null(task$covariates)) learn_recipe(task$covariates, traits$scale, targets)
+  )
 }
 
 task_targets <- function(task) outcome_targets(task$outcome, task$label)

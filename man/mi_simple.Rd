@@ -16,8 +16,9 @@ mi_simple(
 \item{base}{A base learner, such as \code{\link[=base_adaboost]{base_adaboost()}}.}
 
 \item{summary}{Character vector with one or more of \code{"mean"}, \code{"midrange"} (halfway between the
-minimum and the maximum), \code{"minmax"} (both), \code{"min"}, \code{"max"}, \code{"median"} and \code{"quantiles"},
-each of which adds one column per feature and statistic; and \code{"size"}, the number of instances.}
+minimum and the maximum), \code{"minmax"} (both), \code{"min"}, \code{"max"}, \code{"median"}, \code{"quantiles"} and
+\code{"unit_mean"} (the mean instance scaled to length 1, as is usual for text), each of which adds
+one column per feature and statistic; and \code{"size"}, the number of instances.}
 
 \item{probs}{Numeric vector: the probabilities of \code{"quantiles"}, as in \code{\link[stats:quantile]{stats::quantile()}}.
 \code{NULL} means 0.1, 0.25, 0.5, 0.75 and 0.9.}

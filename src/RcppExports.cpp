@@ -780,6 +780,141 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sparse_moments
+Rcpp::List cpp_sparse_moments(const Rcpp::List& stack, const std::vector<double>& weights);
+RcppExport SEXP _multinst_cpp_sparse_moments(SEXP stackSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_moments(stack, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_recipe
+Rcpp::List cpp_sparse_recipe(const Rcpp::List& stack, const Rcpp::List& recipe);
+RcppExport SEXP _multinst_cpp_sparse_recipe(SEXP stackSEXP, SEXP recipeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type recipe(recipeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_recipe(stack, recipe));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_summaries
+Rcpp::List cpp_sparse_summaries(const Rcpp::List& stack, const std::vector<double>& statistics, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_summaries(SEXP stackSEXP, SEXP statisticsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type statistics(statisticsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_summaries(stack, statistics, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_hashes
+std::vector<double> cpp_sparse_hashes(const Rcpp::List& stack);
+RcppExport SEXP _multinst_cpp_sparse_hashes(SEXP stackSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_hashes(stack));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_miles
+Rcpp::NumericMatrix cpp_sparse_miles(const Rcpp::List& stack, const Rcpp::List& prototypes, double sigma, const Rcpp::List& settings, bool linear);
+RcppExport SEXP _multinst_cpp_sparse_miles(SEXP stackSEXP, SEXP prototypesSEXP, SEXP sigmaSEXP, SEXP settingsSEXP, SEXP linearSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type prototypes(prototypesSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< bool >::type linear(linearSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_miles(stack, prototypes, sigma, settings, linear));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_product
+Rcpp::NumericMatrix cpp_sparse_product(const Rcpp::List& x, SEXP weights);
+RcppExport SEXP _multinst_cpp_sparse_product(SEXP xSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_product(x, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_row_basis
+Rcpp::List cpp_row_basis(SEXP products, SEXP chosen, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_row_basis(SEXP productsSEXP, SEXP chosenSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type products(productsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chosen(chosenSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_basis(products, chosen, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_logistic
+Rcpp::List cpp_sparse_logistic(const Rcpp::List& x, const Rcpp::List& targets, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_logistic(SEXP xSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_logistic(x, targets, params, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_bag_logistic
+Rcpp::List cpp_sparse_bag_logistic(const Rcpp::List& x, const std::vector<int>& sizes, const Rcpp::List& targets, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_bag_logistic(SEXP xSEXP, SEXP sizesSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_bag_logistic(x, sizes, targets, params, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_svm
+Rcpp::List cpp_sparse_svm(SEXP x, const Rcpp::List& targets, const Rcpp::List& params, const std::vector<double>& costs, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_svm(SEXP xSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP costsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type costs(costsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_svm(x, targets, params, costs, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_kernel
+Rcpp::NumericMatrix cpp_sparse_kernel(const Rcpp::List& x, SEXP y, const Rcpp::List& kernel, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_kernel(SEXP xSEXP, SEXP ySEXP, SEXP kernelSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type kernel(kernelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_kernel(x, y, kernel, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_bag_layouts
 Rcpp::List cpp_bag_layouts(const Rcpp::List& bags);
 RcppExport SEXP _multinst_cpp_bag_layouts(SEXP bagsSEXP) {
@@ -1093,6 +1228,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_sparse_select", (DL_FUNC) &_multinst_cpp_sparse_select, 3},
     {"_multinst_cpp_sparse_bind", (DL_FUNC) &_multinst_cpp_sparse_bind, 1},
     {"_multinst_cpp_sparse_split", (DL_FUNC) &_multinst_cpp_sparse_split, 3},
+    {"_multinst_cpp_sparse_moments", (DL_FUNC) &_multinst_cpp_sparse_moments, 2},
+    {"_multinst_cpp_sparse_recipe", (DL_FUNC) &_multinst_cpp_sparse_recipe, 2},
+    {"_multinst_cpp_sparse_summaries", (DL_FUNC) &_multinst_cpp_sparse_summaries, 3},
+    {"_multinst_cpp_sparse_hashes", (DL_FUNC) &_multinst_cpp_sparse_hashes, 1},
+    {"_multinst_cpp_sparse_miles", (DL_FUNC) &_multinst_cpp_sparse_miles, 5},
+    {"_multinst_cpp_sparse_product", (DL_FUNC) &_multinst_cpp_sparse_product, 2},
+    {"_multinst_cpp_row_basis", (DL_FUNC) &_multinst_cpp_row_basis, 3},
+    {"_multinst_cpp_sparse_logistic", (DL_FUNC) &_multinst_cpp_sparse_logistic, 4},
+    {"_multinst_cpp_sparse_bag_logistic", (DL_FUNC) &_multinst_cpp_sparse_bag_logistic, 5},
+    {"_multinst_cpp_sparse_svm", (DL_FUNC) &_multinst_cpp_sparse_svm, 5},
+    {"_multinst_cpp_sparse_kernel", (DL_FUNC) &_multinst_cpp_sparse_kernel, 4},
     {"_multinst_cpp_bag_layouts", (DL_FUNC) &_multinst_cpp_bag_layouts, 1},
     {"_multinst_cpp_bags_are_finite", (DL_FUNC) &_multinst_cpp_bags_are_finite, 3},
     {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 4},

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "bind.h"
+#include "bind_sparse.h"
 #include "files/arff.h"
 #include "files/fcs.h"
 #include "files/rows.h"
@@ -100,16 +101,10 @@ Rcpp::List cpp_parse_sparse(const Rcpp::RawVector& bytes, const Rcpp::Function& 
                             const Rcpp::List& settings) {
   const multinst::SparseFile file = multinst::parse_sparse(
       as_view(bytes), [&](double size) { check_memory(size); }, multinst::as_runtime(settings));
-  Rcpp::List features(file.width);
-  std::vector<double*> columns;
-  for (R_xlen_t j = 0; j < features.size(); ++j) {
-    features[j] = Rcpp::NumericVector(file.labels.size());
-    columns.push_back(REAL(features[j]));
-  }
-  for (const auto& entry : file.entries) columns[entry.column][entry.row] = entry.value;
   return Rcpp::List::create(
       Rcpp::Named("instances") = to_utf8(file.instances), Rcpp::Named("bags") = to_utf8(file.bags),
-      Rcpp::Named("labels") = file.labels, Rcpp::Named("features") = features);
+      Rcpp::Named("labels") = file.labels, Rcpp::Named("values") = multinst::to_r(file.values),
+      Rcpp::Named("indexed") = file.is_indexed);
 }
 
 // Reads through one small buffer, which R's connections cannot.

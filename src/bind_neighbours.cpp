@@ -7,9 +7,11 @@
 
 #include "bind.h"
 #include "bind_neighbours.h"
+#include "bind_sparse.h"
 #include "cluster/kmeans.h"
 #include "cluster/kmedoids.h"
 #include "distance/hausdorff.h"
+#include "distance/sparse_points.h"
 
 using namespace multinst;
 
@@ -40,6 +42,15 @@ BagMetric as_bag_metric(const Rcpp::List& metric, std::size_t bags) {
           static_cast<std::size_t>(rank), classes, classes};
 }
 
+// Calls use(pack), where pack() makes the packed bags of any block that is stored as x is.
+template <class Use>
+auto with_packer(const Rcpp::List& x, const Runtime& runtime, Use use) {
+  if (x.containsElementNamed("stacked") && Rf_inherits(x["stacked"], "sparse_rows")) {
+    return use([&](SEXP block) { return PackedSparseBags(as_sparse_bags(block), runtime); });
+  }
+  return use([&](SEXP block) { return PackedBags(as_bag_set(block), runtime); });
+}
+
 }  // namespace
 
 // From each bag of the stack x (rows) to each of y, or of x itself if y is NULL.
@@ -47,32 +58,32 @@ BagMetric as_bag_metric(const Rcpp::List& metric, std::size_t bags) {
 Rcpp::NumericMatrix cpp_bag_distances(const Rcpp::List& x, SEXP y, const Rcpp::List& metric,
                                       const Rcpp::List& settings) {
   const Runtime runtime = as_runtime(settings);
-  const BagSet other = as_bag_set(Rf_isNull(y) ? x : Rcpp::List(y));
-  const BagSet own = as_bag_set(x);
-  if (own.features() != other.features()) {
-    throw std::invalid_argument("The two sets of bags differ in their number of features.");
-  }
-  const BagMetric measure = as_bag_metric(metric, std::max(own.count(), other.count()));
-  Rcpp::NumericMatrix table = allocate_matrix(own.count(), other.count());
-  const PackedBags rows(own, runtime);
-  if (Rf_isNull(y)) {
-    bag_distance_table(rows, rows, measure, runtime, table.begin());
-  } else {
-    bag_distance_table(rows, {other, runtime}, measure, runtime, table.begin());
-  }
-  return table;
+  return with_packer(x, runtime, [&](const auto& pack) {
+    const auto rows = pack(x);
+    const auto fill = [&](const auto& cols) {
+      if (rows.features() != cols.features()) {
+        throw std::invalid_argument("The two sets of bags differ in their number of features.");
+      }
+      const BagMetric measure = as_bag_metric(metric, std::max(rows.count(), cols.count()));
+      Rcpp::NumericMatrix table = allocate_matrix(rows.count(), cols.count());
+      bag_distance_table(rows, cols, measure, runtime, table.begin());
+      return table;
+    };
+    return Rf_isNull(y) ? fill(rows) : fill(pack(y));
+  });
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_bag_triangle(const Rcpp::List& x, const Rcpp::List& metric,
                                      const Rcpp::List& settings) {
   const Runtime runtime = as_runtime(settings);
-  const BagSet bags = as_bag_set(x);
-  const auto count = static_cast<R_xlen_t>(bags.count());
-  Rcpp::NumericVector triangle = Rcpp::no_init(count * (count - 1) / 2);
-  bag_distance_triangle({bags, runtime}, as_bag_metric(metric, bags.count()), runtime,
-                        triangle.begin());
-  return triangle;
+  return with_packer(x, runtime, [&](const auto& pack) {
+    const auto bags = pack(x);
+    const auto count = static_cast<R_xlen_t>(bags.count());
+    Rcpp::NumericVector triangle = Rcpp::no_init(count * (count - 1) / 2);
+    bag_distance_triangle(bags, as_bag_metric(metric, bags.count()), runtime, triangle.begin());
+    return triangle;
+  });
 }
 
 // The k-th smallest value of each column.

@@ -138,13 +138,7 @@ Rcpp::List cpp_column_moments(const Rcpp::List& stack, bool with_sd,
                               const Rcpp::List& settings) {
   const BagSet bags = as_bag_set(stack);
   const Moments moments = column_moments(bags, with_sd, {lower, upper}, as_runtime(settings));
-  return to_r(Record()
-                  .set("rows", static_cast<double>(bags.offsets().back()))
-                  .set("present", moments.present)
-                  .set("mean", moments.mean)
-                  .set("sd", moments.sd)
-                  .set("min", moments.min)
-                  .set("max", moments.max));
+  return to_r(moments.save(bags.offsets().back()));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -57,7 +57,7 @@ any_side <- function(code, f) f(code[[2L]]) || f(code[[3L]])
 # Each rule names the files that may do what it finds, and has examples that it must find.
 rules <- list(
   list(
-    finds = reads_storage, allowed = "^(source.*|stack)[.]R$",
+    finds = reads_storage, allowed = "^(source.*|stack.*)[.]R$",
     advice = "reads storage; use task_instances(), map_blocks() or bind_blocks()",
     examples = c("nrow(x$stacked)", "x[['pending']]", "x[c('id', 'stacked')]", "source_read(s, 1)")
   ),

@@ -30,14 +30,16 @@ struct AddMoments {
   MULTINST_INLINE static void run(const double* values, std::size_t count, bool with_sd,
                                   std::size_t feature, Moments& moments) {
     using V = Vec<Lanes>;
-    V x, sum{}, present{}, least = V{} + kInfinity, most = V{} - kInfinity;
+    V x, sum{}, present{}, zeros{}, least = V{} + kInfinity, most = V{} - kInfinity;
     for (std::size_t first = 0; first < count; first += Lanes) {
       load_padded<Lanes>(x, values, first, count);
       sum += x <= kInfinity ? x : V{};
       present += x <= kInfinity ? V{} + 1.0 : V{};
+      zeros += x == 0.0 ? V{} + 1.0 : V{};
       keep_min(least, x);
       keep_max(most, x);
     }
+    moments.nonzero[feature] = static_cast<double>(count) - sum_lanes<Lanes>(zeros);
     if (sum_lanes<Lanes>(present) == 0) return;
     double min = kInfinity, max = -kInfinity;
     for (int lane = 0; lane < Lanes; ++lane) {
@@ -100,18 +102,28 @@ const double* within_limits(const double* from, std::size_t count, const Limits&
   return to;
 }
 
-// Nearly the identity within one standard deviation, and never beyond two.
+}  // namespace
+
 double squashed(double z) {
   const double bounded = std::clamp(z, -1e100, 1e100);
   return bounded / std::sqrt(1 + bounded * bounded / 4);
 }
 
-}  // namespace
+Record Moments::save(std::size_t rows) const {
+  return Record()
+      .set("rows", static_cast<double>(rows))
+      .set("present", present)
+      .set("nonzero", nonzero)
+      .set("mean", mean)
+      .set("sd", sd)
+      .set("min", min)
+      .set("max", max);
+}
 
 Moments column_moments(const BagSet& bags, bool with_sd, const Limits& limits,
                        const Runtime& runtime) {
   const std::vector<double> zeros(bags.features(), 0.0);
-  Moments moments{zeros, zeros, zeros, zeros, zeros};
+  Moments moments{zeros, zeros, zeros, zeros, zeros, zeros};
   // One flat loop: a loop for each small bag would mostly be mispredicted branches.
   const RowChoice rows(bags.rows());
   const auto add_features = [&](std::size_t begin, std::size_t end) {

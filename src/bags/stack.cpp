@@ -67,16 +67,6 @@ void copy_feature(const BagValues& bag, std::size_t feature, double missing, dou
   }
 }
 
-std::uint64_t hash_value(double value, std::uint64_t place) {
-  std::uint64_t bits = 1;
-  // Adding zero makes -0 into 0.
-  value += 0.0;
-  if (!std::isnan(value)) std::memcpy(&bits, &value, sizeof bits);
-  bits = ((bits ^ (bits >> 32)) + place * 0x9E3779B97F4A7C15ULL) * 0xBF58476D1CE4E5B9ULL;
-  bits = (bits ^ (bits >> 29)) * 0x94D049BB133111EBULL;
-  return bits ^ (bits >> 32);
-}
-
 // A missing value fails every comparison, so it is never an extreme.
 void thin_feature(const double* from, std::size_t size, std::size_t count, double* to) {
   if (count == size) {
@@ -147,6 +137,16 @@ void stack_bags(const std::vector<BagValues>& bags, std::size_t features, double
   runtime.parallel_ranges(runs, cost, [&](std::size_t begin, std::size_t end) {
     for (std::size_t run = begin; run < end; ++run) copy_run(run);
   });
+}
+
+std::uint64_t hash_value(double value, std::uint64_t place) {
+  std::uint64_t bits = 1;
+  // Adding zero makes -0 into 0.
+  value += 0.0;
+  if (!std::isnan(value)) std::memcpy(&bits, &value, sizeof bits);
+  bits = ((bits ^ (bits >> 32)) + place * 0x9E3779B97F4A7C15ULL) * 0xBF58476D1CE4E5B9ULL;
+  bits = (bits ^ (bits >> 29)) * 0x94D049BB133111EBULL;
+  return bits ^ (bits >> 32);
 }
 
 std::vector<std::uint64_t> hash_bags(const BagSet& bags, const Runtime& runtime) {

@@ -35,4 +35,7 @@ void thin_bags(const BagSet& bags, const std::vector<int>& sizes, const Runtime&
 // Its last step, for the `count` sampled values of one feature, of which there are at least two.
 void place_extremes(double least, double most, std::size_t count, double* sample);
 
+// One term of hash_bags(), for a value at a numbered place in its bag.
+std::uint64_t hash_value(double value, std::uint64_t place);
+
 }  // namespace multinst

@@ -72,12 +72,16 @@ double quantile_of(const std::vector<double>& sorted, double probability) {
 
 }  // namespace
 
-void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
-                    const Runtime& runtime, double* out) {
+void check_statistics(const std::vector<double>& statistics) {
   for (const double code : statistics) {
     if (code == kMean || code == kMidrange || code == kSum || (code >= 0 && code <= 1)) continue;
     throw std::invalid_argument("A summary of the bags is unknown.");
   }
+}
+
+void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,
+                    const Runtime& runtime, double* out) {
+  check_statistics(statistics);
   const bool needs_order = std::any_of(statistics.begin(), statistics.end(),
                                        [](double code) { return code > 0 && code < 1; });
   const double cost = static_cast<double>(bags.offsets().back()) * (needs_order ? 20 : 0.7);

@@ -14,6 +14,9 @@ constexpr double kMidrange = -2;
 constexpr double kSum = -3;
 constexpr double kMaximum = 1;
 
+// Throws if one is unknown.
+void check_statistics(const std::vector<double>& statistics);
+
 // Fills the column-major table `out` with a row per bag: every feature under the first statistic,
 // then every feature under the second, and so on.
 void summarise_bags(const BagSet& bags, const std::vector<double>& statistics,

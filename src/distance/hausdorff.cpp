@@ -4,12 +4,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "distance/sparse_nearest.h"
+
 namespace multinst {
 namespace {
 
 // For each instance of one bag, the kernel's least sum to an instance of another.
 struct Reach {
-  Reach(const NearestBlock& block, const PackedBags& bags, std::size_t from, std::size_t to)
+  template <class Bags>
+  Reach(const NearestBlock& block, const Bags& bags, std::size_t from, std::size_t to)
       : begin(block.values + (to - block.bag_begin) * block.stride +
               (bags.offsets[from] - block.point_begin)),
         end(begin + (bags.offsets[from + 1] - bags.offsets[from])) {}
@@ -69,8 +72,8 @@ class Summariser {
 };
 
 // Calls write(a, b, distance from a to b) for every pair, from several threads.
-template <class Write>
-void for_each_distance(const PackedBags& x, const PackedBags& y, const BagMetric& metric,
+template <class Bags, class Write>
+void for_each_distance(const Bags& x, const Bags& y, const BagMetric& metric,
                        const Runtime& runtime, Write write) {
   const bool same = &x == &y;
   const bool adapted = metric.method == BagDistance::adapted;
@@ -97,7 +100,8 @@ void for_each_distance(const PackedBags& x, const PackedBags& y, const BagMetric
 
 }  // namespace
 
-void bag_distance_table(const PackedBags& x, const PackedBags& y, const BagMetric& metric,
+template <class Bags>
+void bag_distance_table(const Bags& x, const Bags& y, const BagMetric& metric,
                         const Runtime& runtime, double* out) {
   const std::size_t rows = x.count();
   for_each_distance(x, y, metric, runtime, [=](std::size_t a, std::size_t b, double distance) {
@@ -105,12 +109,21 @@ void bag_distance_table(const PackedBags& x, const PackedBags& y, const BagMetri
   });
 }
 
-void bag_distance_triangle(const PackedBags& x, const BagMetric& metric, const Runtime& runtime,
+template <class Bags>
+void bag_distance_triangle(const Bags& x, const BagMetric& metric, const Runtime& runtime,
                            double* out) {
   const std::size_t count = x.count();
   for_each_distance(x, x, metric, runtime, [=](std::size_t a, std::size_t b, double distance) {
     if (a > b) out[b * count - b * (b + 1) / 2 + (a - b - 1)] = distance;
   });
 }
+
+template void bag_distance_table(const PackedBags&, const PackedBags&, const BagMetric&,
+                                 const Runtime&, double*);
+template void bag_distance_triangle(const PackedBags&, const BagMetric&, const Runtime&, double*);
+template void bag_distance_table(const PackedSparseBags&, const PackedSparseBags&, const BagMetric&,
+                                 const Runtime&, double*);
+template void bag_distance_triangle(const PackedSparseBags&, const BagMetric&, const Runtime&,
+                                    double*);
 
 }  // namespace multinst

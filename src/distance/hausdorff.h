@@ -28,12 +28,14 @@ struct BagMetric {
 };
 
 // Fills the column-major table `out` with the distance from each bag of x (rows) to each bag of y.
-// If x and y are one object, the work is halved.
-void bag_distance_table(const PackedBags& x, const PackedBags& y, const BagMetric& metric,
+// If x and y are one object, the work is halved. `Bags` is PackedBags or PackedSparseBags.
+template <class Bags>
+void bag_distance_table(const Bags& x, const Bags& y, const BagMetric& metric,
                         const Runtime& runtime, double* out);
 
 // The same for x against itself, but only the part below the diagonal, as in R's `dist`.
-void bag_distance_triangle(const PackedBags& x, const BagMetric& metric, const Runtime& runtime,
+template <class Bags>
+void bag_distance_triangle(const Bags& x, const BagMetric& metric, const Runtime& runtime,
                            double* out);
 
 }  // namespace multinst

@@ -212,6 +212,8 @@ double block_cost(std::size_t rows, std::size_t cols, std::size_t features) {
   return static_cast<double>(rows) * static_cast<double>(cols) * (features + 2.0) / 50;
 }
 
+}  // namespace
+
 // A transposition, a cache line of points at a time.
 void write_block(const NearestBlock block, std::size_t bags, double* out) {
   for (std::size_t first = block.point_begin; first < block.point_end; first += kMaxLanes) {
@@ -223,8 +225,6 @@ void write_block(const NearestBlock block, std::size_t bags, double* out) {
     }
   }
 }
-
-}  // namespace
 
 void visit_nearest(const PackedBags& x, const PackedBags& y, Term term, const Runtime& runtime,
                    const BlockPairVisitor& visit) {

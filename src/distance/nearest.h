@@ -19,6 +19,7 @@ struct PackedBags {
       : points(bags.table, bags.rows(), runtime), offsets(bags.offsets()) {}
 
   std::size_t count() const { return offsets.size() - 1; }
+  std::size_t features() const { return points.features(); }
 
   Points points;
   std::vector<std::size_t> offsets;  // bag b holds points offsets[b] to offsets[b + 1] - 1
@@ -35,6 +36,9 @@ struct NearestBlock {
   const double* values;  // valid during the visit only
   std::size_t stride;
 };
+
+// Copies a block into the column-major table `out`, which has a row for each of `bags` bags.
+void write_block(NearestBlock block, std::size_t bags, double* out);
 
 // Visits blocks that together cover every pair of a bag of x and a bag of y, from several threads
 // at once. `forward` holds some bags of x against the instances of some bags of y; `backward` holds

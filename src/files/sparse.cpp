@@ -1,7 +1,9 @@
 #include "files/sparse.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
+#include <stdexcept>
 
 namespace multinst {
 namespace {
@@ -49,8 +51,9 @@ std::size_t read_features(std::string_view text, const Lines& lines, SparseFile&
       lines.fail("has " + excerpt(field) + ", but indices must be whole numbers that rise from 1");
     }
     previous = static_cast<std::size_t>(index);
-    if (*value != 0) file.entries.push_back({file.labels.size() - 1, previous - 1, *value});
+    file.values.add(previous - 1, *value);
   }
+  file.values.end_row();
   file.width = std::max(file.width, previous);
   return plain;
 }
@@ -72,7 +75,10 @@ SparseFile parse_sparse(std::string_view text, const MemoryCheck& check_memory,
                  std::to_string(expected));
     }
   }
-  check_memory((8.0 * file.labels.size() + kBytesPerColumn) * file.width);
+  file.is_indexed = expected == 0;
+  check_memory(kBytesPerColumn * static_cast<double>(file.width));
+  if (file.width > INT_MAX) throw std::length_error("It has more than 2,147,483,647 features.");
+  file.values.cols = file.width;
   return file;
 }
 

@@ -11,25 +11,20 @@
 
 #include "files/text.h"
 #include "runtime/runtime.h"
+#include "sparse/matrix.h"
 
 namespace multinst {
 
 struct SparseFile {
-  struct Entry {
-    std::size_t row;
-    std::size_t column;
-    double value;
-  };
-
   std::vector<std::string> instances;
   std::vector<std::string> bags;
   std::vector<double> labels;
-  // Rows and columns count from 0. What is not listed is zero.
-  std::vector<Entry> entries;
-  std::size_t width = 0;
+  SparseMatrix values;
+  std::size_t width = 0;    // the largest index
+  bool is_indexed = false;  // whether every value came with its index
 };
 
-// Throws ParseError. `check_memory` is told the size of the dense table.
+// Throws ParseError. `check_memory` is told the size of what is kept for each feature.
 SparseFile parse_sparse(std::string_view text, const MemoryCheck& check_memory,
                         const Runtime& runtime);
 

@@ -30,6 +30,7 @@ struct Kernel {
   Record save() const;
 
   bool is_linear() const { return type == Type::linear; }
+  bool is_radial() const { return type == Type::rbf || type == Type::laplacian; }
 
   // The given rows, scaled.
   Points points(const Table& x, const std::vector<std::size_t>& rows, const Runtime& runtime) const;
@@ -46,6 +47,9 @@ struct Kernel {
   // The value of a scaled point with itself.
   double own_value(const double* point, Simd simd) const;
 
+  // Turns squared distances (if radial) or dot products into values, in place.
+  void finish(double* sums, std::size_t count, Simd simd) const;
+
   // A rough time for one value, in nanoseconds.
   double cost() const { return (is_linear() ? 0.2 : 0.7) + 0.02 * scaling.size(); }
 
@@ -56,10 +60,7 @@ struct Kernel {
   Scaling scaling;
 
  private:
-  bool is_radial() const { return type == Type::rbf || type == Type::laplacian; }
   Term term() const { return is_radial() ? Term::squared : Term::product; }
-  // Turns sums of term() into values, in place.
-  void finish(double* sums, std::size_t count, Simd simd) const;
   void finish(Matrix& sums, const Runtime& runtime) const;
 };
 

@@ -1,5 +1,6 @@
 #include "linear/logistic.h"
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -38,6 +39,40 @@ struct Observed {
   std::vector<double> log_totals;
 };
 
+// The model for `width` columns. fit_observed() gets the rows that count and their problem.
+template <class FitObserved>
+ModelPtr fit_model(std::size_t width, const Targets& targets, const Record& params,
+                   const Runtime& runtime, FitObserved fit_observed) {
+  const Observed observed(targets);
+  std::vector<double> intercepts(score_count(targets.class_count), kImpossible);
+  Matrix weights(width, intercepts.size());
+  if (observed.present.size() < 2) {
+    const int only = observed.present.at(0);
+    if (only == 1 || targets.class_count > 2) intercepts[only % intercepts.size()] *= -1;
+    return std::make_unique<LinearModel>(Link::logistic, intercepts,
+                                         std::vector<double>(width, 0.0), weights);
+  }
+  std::vector<double> start = observed.log_totals;
+  if (start.size() == 2) start = {start[1] - start[0]};
+  const auto make_loss = [&](const Targets& labels) {
+    return class_loss(labels.class_count, labels.classes, labels.weights, runtime);
+  };
+  const LinearFit fit =
+      fit_observed(observed.rows,
+                   PenalisedProblem{observed.labels, make_loss, start, params, "base_logistic()"});
+  // Of two classes, the first has the score 0.
+  const std::size_t unscored = observed.present.size() - fit.intercepts.size();
+  intercepts[observed.present[0] % intercepts.size()] = 0;
+  for (std::size_t k = 0; k < fit.intercepts.size(); ++k) {
+    const std::size_t score = observed.present[k + unscored] % intercepts.size();
+    intercepts[score] = fit.intercepts[k];
+    std::copy_n(fit.weights.column(k), width, weights.column(score));
+  }
+  auto model = std::make_unique<LinearModel>(Link::logistic, intercepts, fit.centres, weights);
+  model->chosen_penalty = fit.chosen_penalty;
+  return model;
+}
+
 class LogisticTrainer : public Trainer {
  public:
   LogisticTrainer(Record params, const Table& x)
@@ -49,49 +84,31 @@ class LogisticTrainer : public Trainer {
   }
 
   ModelPtr fit(const Targets& targets, Random, const Runtime& runtime) const override {
-    const Observed observed(targets);
-    std::vector<double> intercepts(score_count(targets.class_count), kImpossible);
-    std::vector<double> centres(columns_.index.size(), 0.0);
-    Matrix weights(columns_.index.size(), intercepts.size());
-    if (observed.present.size() < 2) {
-      const int only = observed.present.at(0);
-      if (only == 1 || targets.class_count > 2) intercepts[only % intercepts.size()] *= -1;
-      return std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
-    }
-    const LinearFit fit = fit_observed(observed, targets, runtime);
-    // Of two classes, the first has the score 0.
-    const std::size_t unscored = observed.present.size() - fit.intercepts.size();
-    intercepts[observed.present[0] % intercepts.size()] = 0;
-    for (std::size_t k = 0; k < fit.intercepts.size(); ++k) {
-      const std::size_t score = observed.present[k + unscored] % intercepts.size();
-      intercepts[score] = fit.intercepts[k];
-      for (std::size_t col = 0; col < columns_.index.size(); ++col) {
-        centres[col] = fit.centres[columns_.index[col]];
-        weights(col, score) = fit.weights(columns_.index[col], k) / copies_[columns_.index[col]];
+    const auto fit_observed = [&](const std::vector<std::size_t>& rows,
+                                  const PenalisedProblem& problem) {
+      // The copies of a column share its weight equally, which costs the same penalty as one column
+      // that is longer by the root of their number.
+      Scaling scaling = Scaling::learn(distinct_, targets.weights, "sd", runtime);
+      for (std::size_t j = 0; j < scaling.size(); ++j) {
+        scaling.factor[j] *= std::sqrt(copies_[scaling.columns[j]]);
       }
-    }
-    auto model = std::make_unique<LinearModel>(Link::logistic, intercepts, centres, weights);
-    model->chosen_penalty = fit.chosen_penalty;
-    return model;
+      return share_among_copies(fit_penalised(distinct_, rows, scaling, problem, runtime));
+    };
+    return fit_model(columns_.index.size(), targets, params_, runtime, fit_observed);
   }
 
  private:
-  LinearFit fit_observed(const Observed& observed, const Targets& targets,
-                         const Runtime& runtime) const {
-    // The copies of a column share its weight equally, which costs the same penalty as one column
-    // that is longer by the root of their number.
-    Scaling scaling = Scaling::learn(distinct_, targets.weights, "sd", runtime);
-    for (std::size_t j = 0; j < scaling.size(); ++j) {
-      scaling.factor[j] *= std::sqrt(copies_[scaling.columns[j]]);
+  LinearFit share_among_copies(const LinearFit& fit) const {
+    LinearFit all{
+        fit.intercepts, {}, Matrix(columns_.index.size(), fit.weights.cols), fit.chosen_penalty};
+    for (std::size_t col = 0; col < columns_.index.size(); ++col) {
+      const std::size_t index = columns_.index[col];
+      all.centres.push_back(fit.centres[index]);
+      for (std::size_t k = 0; k < fit.weights.cols; ++k) {
+        all.weights(col, k) = fit.weights(index, k) / copies_[index];
+      }
     }
-    std::vector<double> start = observed.log_totals;
-    if (start.size() == 2) start = {start[1] - start[0]};
-    const auto make_loss = [&](const Targets& labels) {
-      return class_loss(labels.class_count, labels.classes, labels.weights, runtime);
-    };
-    return fit_penalised({distinct_, observed.rows, scaling, observed.labels, make_loss, start,
-                          params_, "base_logistic()"},
-                         runtime);
+    return all;
   }
 
   Record params_;
@@ -104,6 +121,18 @@ class LogisticTrainer : public Trainer {
 
 TrainerPtr prepare_logistic(const Record& params, const Table& x, const Runtime&) {
   return std::make_unique<LogisticTrainer>(params, x);
+}
+
+ModelPtr fit_sparse_logistic(const SparseView& x, const Targets& targets, const Record& params,
+                             const Runtime& runtime) {
+  const auto fit_observed = [&](const std::vector<std::size_t>& rows,
+                                const PenalisedProblem& problem) {
+    if (rows.size() == x.rows) return fit_penalised(x, problem, runtime);
+    SparseMatrix kept(x.cols);
+    for (const std::size_t row : rows) kept.append(x, row, row + 1);
+    return fit_penalised(kept.view(), problem, runtime);
+  };
+  return fit_model(x.cols, targets, params, runtime, fit_observed);
 }
 
 }  // namespace multinst

@@ -13,6 +13,7 @@
 #include "linear/scaling.h"
 #include "linear/score_loss.h"
 #include "runtime/runtime.h"
+#include "sparse/matrix.h"
 
 namespace multinst {
 
@@ -20,10 +21,7 @@ namespace multinst {
 using LossMaker = std::function<std::unique_ptr<ScoreLoss>(const Targets& labels)>;
 
 struct PenalisedProblem {
-  const Table& x;
-  const std::vector<std::size_t>& rows;  // of x, in the order in which the loss knows them
-  const Scaling& scaling;                // the penalty is on the weights of the scaled columns
-  const Targets& labels;                 // of the rows or of their bags, with every class present
+  const Targets& labels;  // of the rows or of their bags, with every class present
   LossMaker make_loss;
   std::vector<double> intercepts;  // where each score starts; they are not penalised
   // "iterations", and the "penalty" on the sum of the squared weights. Without one, it is chosen by
@@ -40,6 +38,14 @@ struct LinearFit {
   std::optional<double> chosen_penalty;
 };
 
-LinearFit fit_penalised(const PenalisedProblem& problem, const Runtime& runtime);
+// `rows` are those of x, in the order in which the loss knows them. The penalty is on the weights
+// of the scaled columns.
+LinearFit fit_penalised(const Table& x, const std::vector<std::size_t>& rows,
+                        const Scaling& scaling, const PenalisedProblem& problem,
+                        const Runtime& runtime);
+
+// For all the rows of a sparse table, as they stand.
+LinearFit fit_penalised(const SparseView& x, const PenalisedProblem& problem,
+                        const Runtime& runtime);
 
 }  // namespace multinst

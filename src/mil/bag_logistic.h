@@ -3,6 +3,7 @@
 
 #include "core/learner.h"
 #include "linear/linear_model.h"
+#include "sparse/matrix.h"
 
 namespace multinst {
 
@@ -10,5 +11,9 @@ namespace multinst {
 // instances.
 LinearModel fit_bag_logistic(const BagSet& bags, const Targets& labels, const Record& params,
                              const Runtime& runtime);
+
+// The same for sparse instances, bag after bag, which are not scaled.
+LinearModel fit_bag_logistic(const SparseView& instances, const std::vector<std::size_t>& sizes,
+                             const Targets& labels, const Record& params, const Runtime& runtime);
 
 }  // namespace multinst

@@ -15,6 +15,18 @@ struct SparseView {
   std::size_t begin(std::size_t row) const { return starts[row]; }
   std::size_t end(std::size_t row) const { return starts[row + 1]; }
 
+  // A row's dot product with a dense vector.
+  double dot(std::size_t row, const double* dense) const {
+    double sum = 0;
+    for (std::size_t k = begin(row); k < end(row); ++k) sum += values[k] * dense[columns[k]];
+    return sum;
+  }
+
+  // Adds a multiple of a row to a dense vector.
+  void add_to(std::size_t row, double factor, double* dense) const {
+    for (std::size_t k = begin(row); k < end(row); ++k) dense[columns[k]] += factor * values[k];
+  }
+
   // Throws std::invalid_argument unless the starts and columns are as described.
   void validate() const;
 

@@ -5,8 +5,8 @@ sparse_problem <- function(bags = 40L, words = 150L, seed = 1L) {
     x <- matrix(0, length(id), words, dimnames = list(NULL, paste0("w", seq_len(words))))
     # The last ten words never occur.
     for (i in seq_along(id)) x[i, sample(6:(words - 10L), 6L)] <- stats::rexp(6L)
-    label <- factor(rep_len(c("no", "yes"), bags))
-    for (i in which(!duplicated(id))[label == "yes"]) x[i, sample(5L, 3L)] <- 2 + stats::runif(3L)
+    label <- factor(rep_len(0:1, bags))
+    for (i in which(!duplicated(id))[label == 1]) x[i, sample(5L, 3L)] <- 2 + stats::runif(3L)
     list(x = x, id = id, label = label)
   })
 }

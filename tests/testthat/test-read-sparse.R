@@ -16,3 +16,20 @@ test_that("a fault in sparse text names its line", {
   fails("b:1:1 1:", "Line 2 has '1:'.*cut off")
   fails("b:1", "Line 2 does not start with")
 })
+
+test_that("wide text stays sparse, and files of different widths go together", {
+  lines <- function(last) sprintf("i%d:%d:%d %d:2 %d:1", 1:24, 1:12, 1:12 %% 2, 1:12 %% 2 + 1, last)
+  data <- read_text(lines(1000 + 1:24), extension = ".svm")
+  expect_lt(object.size(data), 8 * 24 * 1024 / 4)
+  dense <- read_text(
+    lines(1000 + 1:24), extension = ".svm", features = paste0("f", 1:1024), annotations = "instance"
+  )
+  expect_identical(lapply(data$bag, identity), as.list(dense$bag))
+  expect_identical(data[c("id", "label")], dense[c("id", "label")])
+  fit <- fit_bags(label ~ bag, data, mi_simple(base_logistic()))
+  for (last in c(500, 5000)) {
+    other <- read_text(lines(last), extension = ".svm")
+    expect_identical(predict(fit, other)$.pred_class, other$label)
+    expect_identical(ncol(unnest_bags(rbind(data, other))), as.integer(max(1024, last) + 3))
+  }
+})
