@@ -20,7 +20,7 @@ unpack_bytes <- function(file) {
     check_memory(size, paste0("Unpacking '", file, "', or even a part of it,"))
     chunks <<- if (size <= 2^27) c(chunks, list(chunk))
   }))
-  if (!whole) abort_damaged(file)
+  if (!whole) abort_corrupt(file)
   if (is.null(chunks)) read_first_bytes(file, size) else unlist(chunks)
 }
 
@@ -81,12 +81,12 @@ zip_member <- function(file) {
 unzip_bytes <- function(file) {
   member <- zip_member(file)
   size <- check_memory(member$uncompressed_size, paste0("Unpacking '", file, "'"))
-  bytes <- with_own_errors(read_first_bytes(file, size), function(cause) abort_damaged(file))
+  bytes <- with_own_errors(read_first_bytes(file, size), function(cause) abort_corrupt(file))
   checksum <- digest::digest(bytes, "crc32", serialize = FALSE)
   # The stored checksum is a signed integer, in which 2^31 is NA.
   stored <- as.double(unclass(member$crc32)) %% 2^32
-  if (as.double(paste0("0x", checksum)) != if (is.na(stored)) 2^31 else stored) abort_damaged(file)
+  if (as.double(paste0("0x", checksum)) != if (is.na(stored)) 2^31 else stored) abort_corrupt(file)
   bytes
 }
 
-abort_damaged <- function(file) abort_file(file, "It is cut off or damaged.")
+abort_corrupt <- function(file) abort_file(file, "It is cut off or damaged.")

@@ -42,7 +42,7 @@ cells_data_set <- function(values, columns, key, options, infer) {
     lapply(stats::setNames(nm = keep), per_bag)
   )
   annotations <- split_annotations(columns[!names(columns) %in% c(key$id, label, keep)], groups)
-  bag <- unclass(split_cells(values, groups))
+  bag <- unclass(split_observations(values, groups))
   if (length(annotations) > 0L) {
     frames <- .mapply(function(...) new_frame(list(...)), annotations, NULL)
     bag <- Map(`attr<-`, bag, "annotations", frames)
@@ -52,7 +52,7 @@ cells_data_set <- function(values, columns, key, options, infer) {
 }
 
 # `values` is a sparse matrix with a row per cell, or a dense one with a column per cell.
-split_cells <- function(values, groups) {
+split_observations <- function(values, groups) {
   if (is_sparse(values)) return(split_sparse(values, groups))
   bags(stats::setNames(cpp_split_columns(values, groups$order, groups$sizes), as_text(groups$ids)))
 }
