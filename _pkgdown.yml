@@ -7,7 +7,7 @@ reference:
   - title: Fit, predict and explain
     contents: [fit_bags, predict.bag_fit, summary.bag_fit, key_instances, miles_prototypes]
   - title: What every fit does
-    contents: [preprocessing, sparse_bags, bags_on_disk, calibration]
+    contents: [preprocessing, sparse_bags, bags_on_disk, large_data, calibration]
   - title: Bag learners
     contents: ['starts_with("mi_")', tuning_results]
   - title: Base learners

@@ -40,6 +40,7 @@
 #' width is refused by [read_bags()]. An infinite value is an error when it is first read.
 #'
 #' @name bags_on_disk
+#' @seealso [large_data] for what each learner does with such data.
 NULL
 
 # A bag on disk is a list with an element for each of its files: the header (R/read-arrays.R), and

@@ -4,11 +4,13 @@ with_cache <- function(task) {
   cache <- new.env(parent = emptyenv())
   cache$bags <- bare_stack(task)
   cache$values <- list()
-  cache$room <- min(memory_limit() / 4, 1e9)
+  cache$room <- cache_room()
   task$cache <- cache
   task$origin <- seq_along(task$sizes)
   task
 }
+
+cache_room <- function() min(memory_limit() / 4, 1e9)
 
 # `request` is list(key, bytes(x), compute(x)), whose functions get the stack of all the bags.
 # Returns NULL if there is nothing to share or no room.
@@ -25,7 +27,7 @@ fetch_shared <- function(cache, request) {
 
 # A fold whose bags come from one block that its whole run shares, if there is room for that.
 with_shared_block <- function(x) {
-  if (is_block(x)) return(x)
+  if (is_block(x) || keeps_moments(x)) return(x)
   all <- fetch_shared(x$cache, list(
     key = "instances", compute = as_block,
     bytes = function(all) 8 * sum(as.double(all$sizes)) * length(stack_features(all))

@@ -93,13 +93,14 @@ format_bytes <- function(bytes) {
   format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
 }
 
-# Call before an allocation whose size the user's input decides. `what` starts the sentence.
-check_memory <- function(bytes, what) {
+# Call before an allocation whose size the user's input decides. `what` starts the sentence,
+# and `advice` follows it.
+check_memory <- function(bytes, what, advice = NULL) {
   if (bytes > memory_limit()) {
     abort(
       "memory", what, " would need ", format_bytes(bytes), ", but the limit is ",
       format_bytes(memory_limit()), ". If the machine has that much memory, raise the limit with ",
-      "options(multinst.max_memory = ", format(signif(bytes * 1.1, 2L)), ")."
+      "options(multinst.max_memory = ", format(signif(bytes * 1.1, 2L)), ").", advice
     )
   }
   invisible(bytes)

@@ -1,7 +1,8 @@
 # Loops that may be long: with a progress bar, and on the workers of a future::plan() if it has any.
 
 # Returns a function to call after each step. The bar appears once the run has taken two seconds.
-new_progress <- function(total, what) {
+# A `transient` one is wiped when it is full, which leaves its line to the bar of an outer loop.
+new_progress <- function(total, what, transient = FALSE) {
   if (!isTRUE(getOption("multinst.progress", interactive()))) return(function(steps = 1L) NULL)
   force(total)
   started <- cpp_clock()[1L]
@@ -12,6 +13,9 @@ new_progress <- function(total, what) {
     elapsed <- cpp_clock()[1L] - started
     if (elapsed < 2 || (done < total && elapsed - drawn < 0.2)) return(NULL)
     drawn <<- elapsed
+    if (transient && done == total) {
+      return(message(new_condition("message", "progress", "\r", strrep(" ", 78L), "\r")))
+    }
     filled <- floor(30 * done / total)
     message(new_condition(
       "message", "progress", "\r[", strrep("=", filled), strrep(" ", 30 - filled), "] ", done, "/",
@@ -29,7 +33,7 @@ worker_count <- function() {
 
 # lapply(jobs, f, ...), calling step(n) as jobs finish. `f` must be one of the package's functions
 # and must not use R's generator except under with_seed(), so that it does not matter where it runs.
-map_jobs <- function(jobs, f, ..., step = function(steps) NULL) {
+map_jobs <- function(jobs, f, ..., step = function(steps) NULL, per_worker = 2L) {
   workers <- worker_count()
   if (workers == 0L) {
     return(lapply(jobs, function(job) {
@@ -39,7 +43,7 @@ map_jobs <- function(jobs, f, ..., step = function(steps) NULL) {
     }))
   }
   # A few chunks for each worker even out the load. More would repeat the work that folds share.
-  chunks <- split(jobs, ceiling(seq_along(jobs) * min(1, 2 * workers / length(jobs))))
+  chunks <- split(jobs, ceiling(seq_along(jobs) * min(1, per_worker * workers / length(jobs))))
   results <- vector("list", length(chunks))
   stream_jobs(lapply(chunks, function(chunk) list(chunk, f, ...)), lapply, function(i, result) {
     results[[i]] <<- result
@@ -89,7 +93,7 @@ start_job <- function(f, arguments) {
 worker_settings <- function() {
   list(
     multinst.threads = 1L, multinst.simd = getOption("multinst.simd"),
-    multinst.max_memory = memory_limit()
+    multinst.max_memory = memory_limit(), multinst.block_values = getOption("multinst.block_values")
   )
 }
 

@@ -40,7 +40,7 @@ key_instances <- function(fit, newdata) {
   if (missing(newdata)) abort_no_new_data()
   extracted <- extract_new_bags(fit, newdata, annotate = TRUE)
   if (length(extracted$id) == 0L) abort("data", "`newdata` has no bags.")
-  parts <- map_new_blocks(fit, extracted, function(x) {
+  parts <- map_blocks(stack_new_bags(fit, extracted), function(x) {
     explanation <- explain_trained(fit$trained, x)
     contribution <- as.vector(explanation$contribution)
     if (anyNA(contribution)) abort_no_answer(rep(x$id, x$sizes)[is.na(contribution)])

@@ -33,8 +33,12 @@
 #' little with thousands. `summary()` shows the weights and each member's held-out score.
 #'
 #' @section Size:
-#' There are at most 2,000 prototype instances and 200 prototype bags, so time and memory grow
-#' linearly with the data.
+#' There are at most 2,000 prototype instances and 200 prototype bags, and a prototype bag is cut to
+#' at most 2,000 random instances. So time and memory grow linearly, both with the number of bags
+#' and with the size of one. Each member's prototypes are also kept to 4e11 divided by the number of
+#' values (instances times features), but to no fewer than 250. Beyond 5e8 values the two members
+#' with prototype bags are left out. Values that are mostly zero need neither limit. See
+#' [large_data].
 #'
 #' @section How it was chosen:
 #' The members and the penalty were chosen by cross-validation on the nine larger sets of
@@ -59,13 +63,21 @@ auto_members <- function(x, robust) {
   summaries <- c("mean", "minmax", "size")
   radial <- base_ridge("laplacian")
   prototype_bags <- min(200, prototype_bag_budget(x))
+  budget <- max(250, affordable_prototypes(x, 4e11))
+  # Without a bound, the largest bag would be compared with itself.
+  share <- budget * length(x$sizes) / min(prototype_bags, length(x$sizes))
+  instances <- min(2000, max(16, bag_size_within(x$sizes, share)))
+  if (all(x$sizes <= instances)) instances <- NULL
   per_split <- if (has_probabilities(x$outcome)) ceiling(sqrt(3 * length(stack_features(x))))
   member <- function(constructor, ...) constructor(..., calibrate = FALSE, robust = robust)
-  list(
-    prototypes = member(mi_miles, radial, prototypes = 2000L, similarity = "linear"),
-    distances = member(mi_dissimilarity, radial, !is_mostly_zero(x), prototype_bags),
+  members <- list(
+    prototypes = member(mi_miles, radial, prototypes = min(2000, budget), similarity = "linear"),
+    distances = member(
+      mi_dissimilarity, radial, !is_mostly_zero(x), prototype_bags, instances = instances
+    ),
     "robust distances" = member(
-      mi_dissimilarity, base_ridge(scale = "none"), "robust", prototype_bags, symmetric = TRUE
+      mi_dissimilarity, base_ridge(scale = "none"), "robust", prototype_bags, symmetric = TRUE,
+      instances = instances
     ),
     "summary ridge" = member(mi_simple, radial, summaries),
     "summary forest" = member(
@@ -73,6 +85,9 @@ auto_members <- function(x, robust) {
     ),
     "bag forest" = member(mi_forest, 300L, out_of_bag = TRUE)
   )
+  # The budget no longer buys 16 instances of 50 prototype bags.
+  if (budget < 800) members[c("distances", "robust distances")] <- NULL
+  members
 }
 
 #' @export

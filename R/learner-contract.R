@@ -90,7 +90,7 @@ learner_traits.default <- function(learner) list()
 traits_of <- function(learner) {
   traits <- list(
     title = paste0(learner$name, "()"), scale = "none", covariates = FALSE, prepared = TRUE,
-    calibrates_itself = FALSE, sparse = FALSE, keeps_empty = FALSE
+    calibrates_itself = FALSE, sparse = FALSE, keeps_empty = FALSE, summarises = FALSE
   )
   own <- learner_traits(learner)
   traits[names(own)] <- own

@@ -19,7 +19,8 @@
 #' `MILR` reaches. Unless `penalty` is given, it is chosen from the training bags as in
 #' [base_logistic()].
 #'
-#' The cost is that of [base_logistic()] on the distinct instances.
+#' The cost is that of [base_logistic()] on the distinct instances. Data beyond the memory limit are
+#' sampled for training: see [large_data].
 #'
 #' @param pool String: `"noisy_or"`, which needs to know the positive class, `"arithmetic"` or
 #'   `"geometric"`.
@@ -48,11 +49,18 @@ mi_logistic <- function(pool = "noisy_or", penalty = NULL, iterations = 2000, ca
 
 #' @export
 learner_traits.mi_logistic <- function(learner) {
-  list(title = "Multiple-instance logistic regression", sparse = TRUE)
+  list(title = "Multiple-instance logistic regression", sparse = TRUE, streams = TRUE)
 }
 
 #' @export
 learner_fit.mi_logistic <- function(learner, x) {
+  most <- sample_size(x)
+  model <- fit_bag_logistic(learner, block_or_sample(x, most))
+  model$most <- most
+  model
+}
+
+fit_bag_logistic <- function(learner, x) {
   targets <- bag_targets(x)
   if (!is_sparse_stack(x)) {
     return(list(linear = cpp_fit_bag_logistic(x, targets, learner$params, runtime())))
@@ -64,7 +72,10 @@ learner_fit.mi_logistic <- function(learner, x) {
 
 #' @export
 learner_hold_out.mi_logistic <- function(learner, x) {
-  model <- learner_fit(learner, x)
+  most <- sample_size(x)
+  x <- block_or_sample(x, most)
+  model <- fit_bag_logistic(learner, x)
+  model$most <- most
   learner$params$penalty <- learner$params$penalty %||% model$linear$penalty
   list(model = model, held_out = refit_in_folds(learner, model, x))
 }
@@ -74,12 +85,21 @@ instance_log_odds <- function(model, x) predict_base(model$linear, stack_matrix(
 #' @export
 learner_predict.mi_logistic <- function(learner, model, x) {
   pool <- switch(learner$params$pool, arithmetic = "mean", geometric = "mean_score", "noisy_or")
-  pool_scores(instance_log_odds(model, x), x$sizes, "logistic", pool)
+  scores <- unlist(map_blocks(x, function(block) instance_log_odds(model, block)))
+  if (is.null(model$most) || pool != "noisy_or") return(pool_scores(scores, x$sizes, "logistic", pool))
+  # Noisy-or rises with a bag's size, so each bag counts as one of the size that the model saw.
+  log_negative <- pool_rows(stats::plogis(-scores, log.p = TRUE), x$sizes, "mean")
+  log_negative <- pmin(drop(log_negative) * pmin(x$sizes, model$most), -.Machine$double.xmin)
+  log_odds <- log(-expm1(log_negative)) - log_negative
+  pool_scores(log_odds, rep(1L, length(log_odds)), "logistic", pool)
 }
 
 #' @export
 learner_describe.mi_logistic <- function(learner, model, labels) {
-  describe_linear(model$linear, labels)
+  c(
+    describe_linear(model$linear, labels),
+    if (!is.null(model$most)) paste("Fitted on", count_of(model$most, "random instance"), "of each bag")
+  )
 }
 
 #' @export

@@ -18,8 +18,9 @@
 #' Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
 #' instances) and bags times prototypes within 5e7. Beyond that the prototypes are a random subset,
 #' of the size that those budgets allow. The first always allows 5,000 and the second 2,000, so the
-#' cost comes to grow linearly with the data. The subset is spread evenly over the bags.
-#' [set.seed()] fixes it, and the fit prints its size.
+#' cost comes to grow linearly with the data. Unless the values are mostly zero, instances times
+#' prototypes times features is also kept within 2e12, which always allows 500. The subset is spread
+#' evenly over the bags. [set.seed()] fixes it, and the fit prints its size.
 #'
 #' @param base A base learner.
 #' @param sigma Positive number, the width \eqn{\sigma} (not its square), in the units of the
@@ -111,8 +112,11 @@ shared_squares <- function(x) {
 prototype_budget <- function(x) {
   for_time <- max(5000, 1e9 / sum(x$sizes))
   for_memory <- max(2000, 5e7 / length(x$sizes))
-  floor(min(for_time, for_memory))
+  floor(min(for_time, for_memory, prototype_instance_budget(x)))
 }
+
+# Bags of very many values in all can afford few prototypes.
+prototype_instance_budget <- function(x) max(500, affordable_prototypes(x, 2e12))
 
 prototype_names <- function(id, sizes, instances = TRUE) {
   paste0(rep(as_text(id), sizes)[instances], "[", sequence(sizes)[instances], "]")

@@ -34,7 +34,7 @@ mi_simple <- function(base = base_adaboost(), summary = "mean", probs = NULL, ca
 }
 
 #' @export
-learner_traits.mi_simple <- function(learner) c(NextMethod(), sparse = TRUE)
+learner_traits.mi_simple <- function(learner) c(NextMethod(), sparse = TRUE, summarises = TRUE)
 
 #' @export
 table_steps.mi_simple <- function(learner) {

@@ -35,7 +35,9 @@ predict.bag_fit <- function(object, newdata, type = NULL, ..., new_data = newdat
   types <- outcome_traits(outcome)$types
   type <- check_choice(type %||% types[1L], types, "type")
   extracted <- extract_new_bags(fit, new_data)
-  parts <- map_new_blocks(fit, extracted, function(x) predict_learner(fit$trained, x))
+  parts <- if (length(extracted$id) > 0L) {
+    list(predict_learner(fit$trained, stack_new_bags(fit, extracted)))
+  }
   prediction <- bind_predictions(parts, outcome)
   check_valid_prediction(prediction, outcome, extracted$id)
   columns <- outcome_columns(outcome, prediction, fit$classes, type)
@@ -58,10 +60,9 @@ extract_new_bags <- function(fit, data, annotate = FALSE) {
   extract_bags(blueprint, data, annotate)
 }
 
-# Calls f() on each block of the bags.
-map_new_blocks <- function(fit, extracted, f) {
-  if (length(extracted$id) == 0L) return(list())
+stack_new_bags <- function(fit, extracted) {
   x <- stack_extracted(fit$blueprint, extracted)
+  if (is.na(x$complete)) x <- as_block_if_small(x)
   report_missing(x)
-  map_blocks(x, f)
+  x
 }

@@ -205,6 +205,12 @@ with_matrices <- function(matrices, f) {
 read_matrices <- function(matrices, names, rows = list()) {
   count <- if (length(rows) > 0L) sum(lengths(rows)) else sum(matrix_sizes(matrices))
   check_stack_size(count, length(names))
+  # A few rows of many compressed files must not need all those files in memory at once.
+  if (length(rows) > 1L && any(vapply(matrices, is_packed, NA))) {
+    parts <- lapply(seq_along(rows), function(i) read_matrices(matrices[i], names, rows[i]))
+    values <- do.call(rbind, lapply(parts, `[[`, "values"))
+    return(list(values = values, complete = !anyNA(values)))
+  }
   with_matrices(matrices, function(ready) cpp_read_matrices(ready, rows, count, names, runtime()))
 }
 

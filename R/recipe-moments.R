@@ -3,7 +3,7 @@
 # list(mean, sd, min, max, nonzero), each with an entry per feature (see src/bags/recipe.h), and the
 # number of `rows`.
 column_moments <- function(x, with_sd, limits = NULL) {
-  parts <- map_blocks(x, function(block) {
+  parts <- bag_moments(x, limits) %||% map_blocks(x, function(block) {
     if (is_sparse_stack(block)) return(sparse_moments(block, limits))
     cpp_column_moments(block, with_sd, as.double(limits$lower), as.double(limits$upper), runtime())
   })
@@ -55,7 +55,9 @@ count_levels <- function(x) {
 # list(lower, upper) for each feature, or NULL if no value is wild.
 find_limits <- function(x, moments, targets) {
   numeric <- which(!stack_features(x) %in% names(x$levels))
-  if (!is_block(x)) x <- thin_bags(x)
+  # Large data are thinned even where a run holds them as a block, so that storage changes nothing.
+  is_large <- sum(as.double(x$sizes)) * length(stack_features(x)) > whole_values()
+  if (is_large || !is_block(x)) x <- thin_bags(x)
   limits <- cpp_find_limits(x, numeric, moments$min, moments$max, targets, runtime())
   if (any(is.finite(limits$lower), is.finite(limits$upper))) limits
 }
@@ -65,9 +67,10 @@ find_limits <- function(x, moments, targets) {
 # that those two do not make wild values seem common.
 thin_bags <- function(x) {
   values <- sum(as.double(x$sizes)) * length(stack_features(x))
-  share <- min(4e6, memory_limit() / 16) / values
+  # A power of two, so that the folds of a run mostly take the same rows.
+  share <- 2^floor(log2(min(4e6, memory_limit() / 16) / values))
   thinned <- function(sizes) as.integer(pmin(sizes, pmax(16, ceiling(share * sizes))))
   sizes <- thinned(x$sizes)
   thin <- function(block) cpp_thin_bags(block, thinned(block$sizes), runtime())
-  new_stack(bind_blocks(x, thin, sizes), sizes)
+  new_stack(thin_from_moments(x, sizes) %||% bind_blocks(x, thin, sizes), sizes)
 }

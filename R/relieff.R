@@ -65,7 +65,8 @@
 #' @section Size:
 #' With every bag sampled, time grows with the square of the number of instances, and memory with
 #' the square of the number of bags. With a fixed number of `samples`, both grow linearly. The
-#' correction makes a ranking take two to four times as long.
+#' correction makes a ranking take two to four times as long. Of data beyond the memory limit, a
+#' random sample of each bag is used: see [large_data].
 #'
 #' @inheritParams fit_bags
 #' @param formula A formula as for [fit_bags()], with classes or numbers as labels.
@@ -130,6 +131,7 @@ rank_features <- function(params, x) {
   weights <- by_feature(rowsum(by_column, columns$source, reorder = FALSE), 0)
   constant <- !seq_along(features) %in% columns$source[columns$varies]
   result <- list(weights = weights, score = weights)
+  result$instances <- columns$most
   if (isTRUE(params$correct)) {
     owners <- match(columns$source, unique(columns$source))
     log_p <- by_feature(cpp_relief_log_p(columns$x, owners, targets, search, runtime()), 0)
@@ -162,14 +164,17 @@ relief_search <- function(params, x) {
 }
 
 # The stack `x` in which an absolute difference is Relief's diff, with covariates repeated in every
-# instance. Its column j comes from features[source[j]].
+# instance. Its column j comes from features[source[j]]. If its bags are samples, `most` is their
+# size.
 relief_columns <- function(x) {
   recipes <- list(instances = metric_recipe(x, "relief"))
   features <- stack_features(x)
   if (!is.null(x$covariates)) recipes$covariates <- metric_recipe(x$covariates, "relief")
-  traits <- list(title = "ReliefF-MI", covariates = FALSE, streams = FALSE)
+  traits <- list(covariates = FALSE, streams = TRUE)
+  prepared <- learner_input(traits, recipes, x)
+  most <- sample_size(prepared)
   list(
-    x = learner_input(traits, recipes, x),
+    x = block_or_sample(prepared, most), most = most,
     features = make.unique(c(features, stack_features(x$covariates))),
     source = c(recipes$instances$source, length(features) + recipes$covariates$source),
     varies = is.finite(c(recipes$instances$spread, recipes$covariates$spread))
@@ -209,7 +214,8 @@ print.bag_ranking <- function(x, top = 10, ...) {
     Search = paste0(
       x$distance, " Hausdorff distance, ", count_of(x$neighbors, "neighbour"),
       if (!is.null(names(x$data$labels))) " per class", ", ",
-      if (x$samples < x$data$bags) count_of(x$samples, "sampled bag") else "every bag"
+      if (x$samples < x$data$bags) count_of(x$samples, "sampled bag") else "every bag",
+      if (!is.null(x$instances)) paste(",", count_of(x$instances, "random instance"), "of each")
     ),
     Found = if (!is.null(x$p_value)) {
       paste(count_of(sum(all$p_adjusted <= 0.05), "feature"), "at a false discovery rate of 5%")

@@ -3,7 +3,11 @@
 
 run_folds <- function(splits, task, learner, step) {
   size <- if (worker_count() == 0L) batch_size(task, learner) else 1L
-  if (size == 1L) return(map_jobs(splits, run_fold, task, learner, step = step))
+  if (size == 1L) {
+    # Each chunk of folds that a worker gets would read large files once more.
+    per_worker <- if (keeps_moments(task)) 1L else 2L
+    return(map_jobs(splits, run_fold, task, learner, step = step, per_worker = per_worker))
+  }
   batches <- lapply(seq.int(1L, length(splits), size), function(first) {
     run_batch(splits[first:min(first + size - 1L, length(splits))], task, learner, step)
   })
@@ -32,4 +36,11 @@ finished_fold <- function(split, prediction, training, predicting, warnings) {
   seconds <- c(training + predicting, training, predicting[1L])
   names(seconds) <- c("elapsed", "cpu", "train_elapsed", "train_cpu", "predict_elapsed")
   c(split, list(prediction = prediction, seconds = seconds, warnings = warnings))
+}
+
+# Workers get the paths of bags on disk, even if those were small enough to be read at once.
+task_for_workers <- function(task, data) {
+  column <- if (worker_count() > 0L && is_block(task)) as.list(data)[task$blueprint$bag]
+  if (length(column) == 0L || !cpp_any_on_disk(column[[1L]])) return(task)
+  with_stack(task, stack_bags(column[[1L]], task$id))
 }

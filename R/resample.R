@@ -51,6 +51,7 @@ resample_bags <- function(formula, data, learner = mi_auto(), control = resample
   task <- new_task(formula, data, weights, positive, group)
   check_suited(learner, task)
   splits <- make_splits(task, control)
+  task <- task_for_workers(task, data)
   if (control$share && length(splits) > 1L) task <- with_cache(task)
   folds <- run_folds(splits, task, learner, new_progress(length(splits), "folds"))
   result <- collect_folds(folds, task, capture_learner(learner), control)

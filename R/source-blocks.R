@@ -56,18 +56,36 @@ visit_block <- function(x, bags, f, read = read_block) {
   f(read(x))
 }
 
+# Returns visit_block() for one pass over the blocks of x. While a block is used, the disk is
+# already reading the next.
+new_pass <- function(x) {
+  count <- length(x$sizes)
+  step <- new_progress(count, "bags", transient = TRUE)
+  function(bags, f) {
+    on.exit(step(length(bags)))
+    following <- bags + length(bags)
+    source_prefetch(x$bag_source, x$source_bags[following[following <= count]])
+    visit_block(x, bags, f)
+  }
+}
+
 collect_garbage <- function(full = FALSE) invisible(gc(verbose = FALSE, full = full))
 
 # A list with f(block) for each block of a stack or task.
 map_blocks <- function(x, f) {
-  if (is_block(x)) list(f(x)) else lapply(stack_blocks(x), visit_block, x = x, f = f)
+  if (is_block(x)) list(f(x)) else lapply(stack_blocks(x), new_pass(x), f)
 }
 
 # The same blocks for C++, as list(bags, width, read). read(k) gives block k, which has the bags
 # bags[[k]] and `width` features.
 block_reader <- function(x) {
   bags <- stack_blocks(x)
-  read <- function(k) if (is_block(x)) x else visit_block(x, bags[[k]], identity)
+  visit <- NULL
+  read <- function(k) {
+    if (is_block(x)) return(x)
+    if (k == 1L) visit <<- new_pass(x)
+    visit(bags[[k]], identity)
+  }
   list(bags = bags, width = length(x$features), read = read)
 }
 
@@ -79,8 +97,9 @@ bind_blocks <- function(x, f, rows = rep.int(1L, length(x$sizes))) {
   if (length(blocks) == 1L) return(f(read_block(x)))
   table <- NULL
   done <- 0
+  visit <- new_pass(x)
   for (bags in blocks) {
-    part <- visit_block(x, bags, f)
+    part <- visit(bags, f)
     stopifnot(nrow(part) == sum(rows[bags]))
     table <- table %||% unfilled_matrix(sum(as.double(rows)), ncol(part), colnames(part))
     cpp_set_rows(table, done, part, runtime())

@@ -11,10 +11,15 @@ files_source <- function(bags, ids, shape, by_name) {
   # One row with the same columns is held to the `shape` as a bag in memory would be.
   row <- matrix(0, 1L, width, dimnames = dimnames(bags[[1L]]))
   heading <- as_source(list(row), ids[1L], shape, by_name)
-  new_source(
+  source <- new_source(
     "files_source", bag_sizes(bags), heading$features,
     bags = unname(bags), width = width, columns = heading$columns[[1L]]
   )
+  source$is_large <- !is_small(source_stack(source))
+  # A bag's moments take as much memory as six instances, and twice that with limits.
+  source$keeps_moments <- source$is_large && identical(source$columns, seq_len(width)) &&
+    96 * length(bags) * width <= cache_room()
+  source
 }
 
 #' @export
@@ -37,10 +42,71 @@ source_read_rows.files_source <- function(source, bags, counts, rows) {
 
 read_files_block <- function(source, matrices, rows, sizes) {
   read <- read_matrices(matrices, default_feature_names(source$width), rows)
+  if (!read$complete) report_missing_once(source)
   if (!identical(source$columns, seq_len(source$width))) {
     read$values <- read$values[, source$columns, drop = FALSE]
   }
   new_stack(read$values, sizes, complete = read$complete)
+}
+
+# report_missing() counts the missing values of data that are small enough to read first.
+report_missing_once <- function(source) {
+  memo <- source$memo
+  if (!source$is_large || isTRUE(memo$reported)) return(invisible())
+  memo$reported <- TRUE
+  inform("missing", "The files have missing values (NaN), which get the training mean.")
+}
+
+#' @export
+source_prefetch.files_source <- function(source, bags) {
+  for (matrix in feature_matrices(source$bags[bags])) cpp_prefetch_file(matrix$path, matrix$bytes)
+}
+
+# Each bag is read once. Limits need it again only if it has a value beyond them.
+#' @export
+source_moments.files_source <- function(source, bags, limits) {
+  moments <- remembered_moments(source, bags, NULL)
+  # Squares of such differences would overflow or vanish.
+  is_extreme <- function(bag) any(bag$max > bag$min & abs(log10(bag$max - bag$min)) > 140)
+  if (any(vapply(moments, is_extreme, NA))) return(NULL)
+  if (is.null(limits)) return(moments)
+  is_beyond <- function(bag) any(bag$present > 0 & (bag$min < limits$lower | bag$max > limits$upper))
+  beyond <- vapply(moments, is_beyond, NA)
+  replace(moments, beyond, remembered_moments(source, bags[beyond], limits[c("lower", "upper")]))
+}
+
+# The source remembers its bags' moments without limits, and within the last limits.
+remembered_moments <- function(source, bags, limits) {
+  memo <- source$memo
+  name <- if (is.null(limits)) "moments" else "limited"
+  kept <- memo[[name]]
+  if (is.null(kept) || !identical(kept$limits, limits)) {
+    kept <- list(limits = limits, bags = vector("list", length(source$sizes)))
+  }
+  unread <- unique(bags[lengths(kept$bags[bags]) == 0L])
+  if (length(unread) > 0L) kept$bags[unread] <- read_moments(source, unread, limits)
+  memo[[name]] <- kept
+  kept$bags[bags]
+}
+
+read_moments <- function(source, bags, limits) {
+  step <- new_progress(length(bags), "bags read", transient = TRUE)
+  is_unpacked <- function(bag) any(vapply(feature_matrices(list(bag)), is_packed, NA))
+  # A batch keeps all threads busy for a moment, unless its files must first be unpacked in memory.
+  most <- ifelse(vapply(source$bags[bags], is_unpacked, NA), 1e7, 2.5e8 * thread_count())
+  batches <- split(bags, cumsum(as.double(source$sizes[bags]) * source$width / most) %/% 1)
+  moments <- unlist(recursive = FALSE, lapply(unname(batches), function(batch) {
+    on.exit(step(length(batch)))
+    owners <- rep.int(seq_along(batch), lengths(lapply(source$bags[batch], .subset2, "files")))
+    with_matrices(feature_matrices(source$bags[batch]), function(ready) {
+      lower <- as.double(limits$lower)
+      cpp_disk_moments(split(ready, owners), source$width, lower, as.double(limits$upper), runtime())
+    })
+  }))
+  if (any(vapply(moments, function(bag) any(bag$present < bag$rows), NA))) {
+    report_missing_once(source)
+  }
+  moments
 }
 
 #' @export

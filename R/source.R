@@ -36,6 +36,17 @@ source_read_rows.default <- function(source, bags, counts, rows) {
   new_stack(values, counts, block$levels, block$complete)
 }
 
+# A list with column_moments() of each of `bags` within `limits`, or NULL if the blocks must be
+# read after all. Only a source whose field `keeps_moments` is TRUE is asked: see
+# R/source-moments.R.
+source_moments <- function(source, bags, limits) UseMethod("source_moments")
+
+# A hint that these bags will be read next.
+source_prefetch <- function(source, bags) UseMethod("source_prefetch")
+
+#' @export
+source_prefetch.default <- function(source, bags) NULL
+
 # A number for each bag, which is the same for duplicates and almost surely differs otherwise.
 source_fingerprint <- function(source) UseMethod("source_fingerprint")
 

@@ -19,7 +19,8 @@ summarise_bags <- function(x, statistics) {
     parts <- map_blocks(x, function(block) cpp_sparse_summaries(block, statistics, runtime()))
     return(do.call(rbind, parts))
   }
-  bind_blocks(x, function(block) cpp_summarise_bags(block, statistics, runtime()))
+  summarise_from_moments(x, statistics) %||%
+    bind_blocks(x, function(block) cpp_summarise_bags(block, statistics, runtime()))
 }
 
 # The table with the `chosen` columns of each row scaled to length 1, unless they are all zero.

@@ -38,6 +38,7 @@ train_learner <- function(learner, task, hold_out = FALSE) {
 # A learner that takes its features unscaled may do so little with each value that reading the bags
 # again for every fold would be most of its time.
 read_for_training <- function(task, traits) {
+  if (!traits$streams) check_fits_memory(task, traits$title)
   if (traits$prepared && traits$scale == "none") task <- with_shared_block(task)
   as_block_if_small(task)
 }
@@ -50,6 +51,8 @@ fit_directly <- function(learner, x, hold_out) {
 
 predict_learner <- function(trained, x) {
   load_learner_package(trained$learner)
+  # Summaries of large files are quicker to get than their blocks, and may be there already.
+  if (keeps_moments(x) && traits_of(trained$learner)$summarises) return(predict_block(trained, x))
   bind_predictions(map_blocks(x, function(block) predict_block(trained, block)), trained$outcome)
 }
 

@@ -46,3 +46,6 @@ A file that is cut off, has no instances, holds only coordinates or differs from
 width is refused by \code{\link[=read_bags]{read_bags()}}. An infinite value is an error when it is first read.
 }
 
+\seealso{
+\link{large_data} for what each learner does with such data.
+}

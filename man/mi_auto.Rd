@@ -58,8 +58,12 @@ little with thousands. \code{summary()} shows the weights and each member's held
 
 \section{Size}{
 
-There are at most 2,000 prototype instances and 200 prototype bags, so time and memory grow
-linearly with the data.
+There are at most 2,000 prototype instances and 200 prototype bags, and a prototype bag is cut to
+at most 2,000 random instances. So time and memory grow linearly, both with the number of bags
+and with the size of one. Each member's prototypes are also kept to 4e11 divided by the number of
+values (instances times features), but to no fewer than 250. Beyond 5e8 values the two members
+with prototype bags are left out. Values that are mostly zero need neither limit. See
+\link{large_data}.
 }
 
 \section{How it was chosen}{

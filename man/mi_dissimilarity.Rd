@@ -10,7 +10,8 @@ mi_dissimilarity(
   prototypes = NULL,
   symmetric = FALSE,
   calibrate = NULL,
-  robust = NULL
+  robust = NULL,
+  instances = NULL
 )
 }
 \arguments{
@@ -34,6 +35,9 @@ Hausdorff distance of \code{\link[=bag_dist]{bag_dist()}}.}
 \item{robust}{Logical: whether to pull in wild values, and to count a factor as one feature
 however many levels it has (see \link{preprocessing}). \code{NULL} follows \code{calibrate}, so that
 \code{calibrate = FALSE} alone gives the method as published.}
+
+\item{instances}{Whole number, the most instances in a prototype; a larger bag is sampled. \code{NULL}
+follows the budget under "Size", and \code{Inf} keeps every instance.}
 }
 \value{
 A bag learner.
@@ -55,7 +59,9 @@ Euclidean distances. Labels may be numeric if the base learner takes them.
 Time grows with instances times the prototypes' instances times features. Every training bag is a
 prototype up to about 31,000 instances, the budget of \code{\link[=mi_miles]{mi_miles()}}. Beyond it the prototypes are
 a random subset of at least 50 bags, so the cost grows linearly with the data. The fit prints
-their number, and keeps those that its model reads.
+their number, and keeps those that its model reads. If instances times the prototypes' instances
+times features would still exceed 2e12, each prototype is a random sample of its bag, of at least
+16 instances. The bags that are described always count in full.
 }
 
 \examples{

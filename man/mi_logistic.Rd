@@ -53,7 +53,8 @@ that are standardised with equal weight for each bag. It starts from \eqn{\beta 
 \code{MILR} reaches. Unless \code{penalty} is given, it is chosen from the training bags as in
 \code{\link[=base_logistic]{base_logistic()}}.
 
-The cost is that of \code{\link[=base_logistic]{base_logistic()}} on the distinct instances.
+The cost is that of \code{\link[=base_logistic]{base_logistic()}} on the distinct instances. Data beyond the memory limit are
+sampled for training: see \link{large_data}.
 }
 \examples{
 fit <- fit_bags(label ~ bag, musk1, mi_logistic(penalty = 1))

@@ -65,8 +65,9 @@ Time grows with instances times prototypes times features, and memory with bags 
 Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
 instances) and bags times prototypes within 5e7. Beyond that the prototypes are a random subset,
 of the size that those budgets allow. The first always allows 5,000 and the second 2,000, so the
-cost comes to grow linearly with the data. The subset is spread evenly over the bags.
-\code{\link[=set.seed]{set.seed()}} fixes it, and the fit prints its size.
+cost comes to grow linearly with the data. Unless the values are mostly zero, instances times
+prototypes times features is also kept within 2e12, which always allows 500. The subset is spread
+evenly over the bags. \code{\link[=set.seed]{set.seed()}} fixes it, and the fit prints its size.
 }
 
 \examples{

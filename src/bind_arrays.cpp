@@ -157,12 +157,9 @@ Rcpp::List cpp_disk_moments(const Rcpp::List& bags, int cols, const std::vector<
   const std::vector<Moments> moments = moments_of_bags(files, {lower, upper}, as_runtime(settings));
   Rcpp::List result(bags.size());
   for (R_xlen_t i = 0; i < result.size(); ++i) {
-    result[i] = to_r(Record()
-                         .set("present", moments[i].present)
-                         .set("mean", moments[i].mean)
-                         .set("sd", moments[i].sd)
-                         .set("min", moments[i].min)
-                         .set("max", moments[i].max));
+    std::size_t rows = 0;
+    for (const MatrixFile& file : files[i]) rows += file.rows();
+    result[i] = to_r(moments[i].save(rows));
   }
   return result;
 }

@@ -17,7 +17,9 @@ constexpr std::size_t kPieceValues = 1 << 16;
 constexpr std::size_t kTaskValues = 1 << 19;
 constexpr std::size_t kTileRows = 8;
 
-std::size_t piece_rows(std::size_t cols) { return round_up(1 + (kPieceValues - 1) / cols, kTileRows); }
+std::size_t piece_rows(std::size_t cols) {
+  return round_up(1 + (kPieceValues - 1) / cols, kTileRows);
+}
 
 [[noreturn]] void throw_infinite(std::size_t col) {
   throw std::runtime_error("It has an infinite value in column " + std::to_string(col + 1) +
@@ -64,6 +66,7 @@ struct Totals {
         upper(cols, kInfinity),
         shift(cols, 0),
         present(cols, 0),
+        nonzero(cols, 0),
         sum(cols, 0),
         differences(cols, 0),
         squares(cols, 0),
@@ -75,7 +78,8 @@ struct Totals {
     }
   }
 
-  AlignedVector<double> lower, upper, shift, present, sum, differences, squares, least, most;
+  AlignedVector<double> lower, upper, shift;
+  AlignedVector<double> present, nonzero, sum, differences, squares, least, most;
 };
 
 // With kCareful the values are brought within the limits, and missing ones are skipped.
@@ -85,7 +89,7 @@ struct AddRows {
   MULTINST_INLINE static void add(const T* values, std::size_t rows, std::size_t cols,
                                   std::size_t col, Totals& totals) {
     using V = Vec<Lanes>;
-    V shift, lower, upper, present{}, sum{}, differences{}, squares{}, least, most;
+    V shift, lower, upper, present{}, nonzero{}, sum{}, differences{}, squares{}, least, most;
     load(shift, &totals.shift[col]);
     load(lower, &totals.lower[col]);
     load(upper, &totals.upper[col]);
@@ -101,6 +105,7 @@ struct AddRows {
       }
       keep_min(least, x);
       keep_max(most, x);
+      nonzero = x != 0.0 ? nonzero + 1.0 : nonzero;
       V difference = x - shift;
       if constexpr (kCareful) {
         present += x <= kInfinity ? V{} + 1.0 : V{};
@@ -115,6 +120,7 @@ struct AddRows {
     store(&totals.least[col], least);
     store(&totals.most[col], most);
     add_to(&totals.present[col], present);
+    add_to(&totals.nonzero[col], nonzero);
     add_to(&totals.sum[col], sum);
     add_to(&totals.differences[col], differences);
     add_to(&totals.squares[col], squares);
@@ -171,14 +177,16 @@ class BagMoments {
 
   Moments finish() const {
     const std::vector<double> zeros(cols_, 0.0);
-    Moments moments{zeros, zeros, zeros, zeros, zeros};
+    Moments moments{zeros, zeros, zeros,
+                    zeros, zeros, {totals_.nonzero.begin(), totals_.nonzero.end()}};
     for (std::size_t col = 0; col < cols_; ++col) {
       const double present = totals_.present[col];
       if (present == 0) continue;
       moments.present[col] = present;
       moments.min[col] = totals_.least[col];
       moments.max[col] = totals_.most[col];
-      moments.mean[col] = std::clamp(totals_.sum[col] / present, moments.min[col], moments.max[col]);
+      moments.mean[col] =
+          std::clamp(totals_.sum[col] / present, moments.min[col], moments.max[col]);
       const double differences = totals_.differences[col];
       const double squares = totals_.squares[col] - differences * differences / present;
       if (squares > 0) moments.sd[col] = std::sqrt(squares / static_cast<double>(rows_ - 1));

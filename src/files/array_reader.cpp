@@ -73,7 +73,8 @@ void widen_integers(const char* from, std::size_t count, bool is_signed, double*
   for (std::size_t i = 0; i < count; ++i) {
     Unsigned value = 0;
     load(value, from + i * sizeof(value));
-    to[i] = is_signed ? static_cast<double>(static_cast<Signed>(value)) : static_cast<double>(value);
+    to[i] =
+        is_signed ? static_cast<double>(static_cast<Signed>(value)) : static_cast<double>(value);
   }
 }
 

@@ -145,7 +145,7 @@ test_that("only a learner that needs all instances at once is refused by the mem
   data <- simulate_bags(20, 200, 10)
   withr::local_options(multinst.max_memory = 2e5)
   expect_error(
-    fit_bags(label ~ bag, data, mi_logistic()), "needs all its training data at once. The 4,000",
+    fit_bags(label ~ bag, data, mi_smo()), "needs all its training data at once. The 4,000",
     class = "multinst_error_memory"
   )
   for (learner in list(mi_simple(), mi_forest(10), mi_miles(prototypes = 50))) {

@@ -1,0 +1,69 @@
+# Folders of slides that stay on disk: time, bytes read and peak memory, against a plain read of the
+# files and against loading and averaging them with NumPy, h5py or PyTorch. Each case runs in a
+# process of its own, and includes listing the files. Linux only.
+#
+# --python needs numpy, h5py and torch. The slides are written to --folder and left there: the
+# defaults take 13 GB for each of the --layouts npy, pt, clam, trident and (half that) stamp. With
+# --cold=1, which needs root, the page cache is emptied before each case.
+source("bench/harness.R")
+settings <- bench_options(
+  folder = file.path(tempdir(), "slides"), python = "python3", layouts = "clam", bags = 400,
+  instances = 8000, features = 1024, cold = 0
+)
+
+python <- function(...) {
+  as.double(system2(settings$python, shQuote(c(bench_file("slides.py"), ...)), stdout = TRUE))
+}
+
+run_case <- function(name, folder, settings) {
+  source("bench/harness.R")
+  if (settings$threads > 0) options(multinst.threads = settings$threads)
+  bytes_read <- function() as.double(sub("rchar: ", "", readLines("/proc/self/io", 1L)))
+  files <- list.files(folder, full.names = TRUE)
+  labels <- data.frame(id = basename(files), label = (seq_along(files) - 1L) %% 2L)
+  set.seed(1L)
+  before <- bytes_read()
+  seconds <- function(code) system.time(code, gcFirst = FALSE)[["elapsed"]]
+  list_s <- seconds(slides <- read_bags(folder, labels = labels))
+  fit_s <- predict_s <- auc <- NA
+  if (name == "pool") {
+    means <- multinst:::stack_bags(slides$bag)
+    fit_s <- seconds(multinst:::bag_moments(means))
+  } else if (name == "resample") {
+    fit_s <- seconds(runs <- resample_bags(label ~ bag, slides, mi_simple()))
+    auc <- mean(runs$resample$auc)
+  } else if (name == "relieff_mi") {
+    fit_s <- seconds(relieff_mi(label ~ bag, slides))
+  } else {
+    fit_s <- seconds(fit <- fit_bags(label ~ bag, slides, match.fun(name)()))
+  }
+  passes <- (bytes_read() - before) / sum(file.size(files))
+  if (startsWith(name, "mi_")) predict_s <- seconds(predict(fit, slides))
+  data.frame(case = name, list_s, fit_s, passes, predict_s, peak_gb = peak_memory() / 1e9, auc)
+}
+
+cases <- c(
+  "pool", "mi_simple", "resample", "mi_miles", "mi_dissimilarity", "mi_forest", "mi_logistic",
+  "mi_auto", "relieff_mi"
+)
+cases <- chosen(stats::setNames(nm = cases), settings$learners)
+for (layout in settings$layouts) {
+  folder <- file.path(settings$folder, layout)
+  python("write", folder, layout, settings$bags, settings$instances, settings$features)
+  from_start <- function(code) {
+    if (settings$cold > 0) writeLines("1", "/proc/sys/vm/drop_caches")
+    code
+  }
+  # The first read fills the page cache.
+  plain <- min(replicate(2L, from_start(python("read", folder))))
+  cat(sprintf("\n%s: a plain read takes %.2f s", layout, plain))
+  if ("pool" %in% cases) {
+    cat(sprintf(", and pooling in Python %.2f s", from_start(python("pool", folder))))
+  }
+  table <- do.call(rbind, lapply(cases, function(name) {
+    from_start(callr::r(run_case, list(name, folder, settings)))
+  }))
+  table$plain_reads <- (table$list_s + table$fit_s) / plain
+  cat("\n")
+  print(table, digits = 3L, row.names = FALSE)
+}
