@@ -9,6 +9,42 @@ cpp_clock <- function() {
     .Call(`_multinst_cpp_clock`)
 }
 
+cpp_any_on_disk <- function(bags) {
+    .Call(`_multinst_cpp_any_on_disk`, bags)
+}
+
+cpp_npy_array <- function(file, offset, length) {
+    .Call(`_multinst_cpp_npy_array`, file, offset, length)
+}
+
+cpp_zip_contents <- function(path, header, size) {
+    .Call(`_multinst_cpp_zip_contents`, path, header, size)
+}
+
+cpp_torch_arrays <- function(path, names, headers, sizes) {
+    .Call(`_multinst_cpp_torch_arrays`, path, names, headers, sizes)
+}
+
+cpp_hdf5_arrays <- function(path) {
+    .Call(`_multinst_cpp_hdf5_arrays`, path)
+}
+
+cpp_read_matrices <- function(matrices, chosen, rows, features, settings) {
+    .Call(`_multinst_cpp_read_matrices`, matrices, chosen, rows, features, settings)
+}
+
+cpp_disk_moments <- function(bags, cols, lower, upper, settings) {
+    .Call(`_multinst_cpp_disk_moments`, bags, cols, lower, upper, settings)
+}
+
+cpp_with_extremes <- function(sample, least, most) {
+    .Call(`_multinst_cpp_with_extremes`, sample, least, most)
+}
+
+cpp_prefetch_file <- function(path, bytes) {
+    invisible(.Call(`_multinst_cpp_prefetch_file`, path, bytes))
+}
+
 cpp_class_metrics <- function(label, values, score, sizes) {
     .Call(`_multinst_cpp_class_metrics`, label, values, score, sizes)
 }
@@ -79,6 +115,18 @@ cpp_parse_numbers <- function(text) {
 
 cpp_write_rows <- function(columns, missing, before, after, write, settings) {
     invisible(.Call(`_multinst_cpp_write_rows`, columns, missing, before, after, write, settings))
+}
+
+cpp_parse_fcs <- function(bytes, check_memory) {
+    .Call(`_multinst_cpp_parse_fcs`, bytes, check_memory)
+}
+
+cpp_rows_are_sorted <- function(starts, columns) {
+    .Call(`_multinst_cpp_rows_are_sorted`, starts, columns)
+}
+
+cpp_split_columns <- function(values, order, sizes) {
+    .Call(`_multinst_cpp_split_columns`, values, order, sizes)
 }
 
 cpp_digest_parts <- function(parts) {
@@ -179,6 +227,78 @@ cpp_relieff <- function(x, targets, search, settings) {
 
 cpp_relief_log_p <- function(x, features, targets, search, settings) {
     .Call(`_multinst_cpp_relief_log_p`, x, features, targets, search, settings)
+}
+
+cpp_any_sparse <- function(bags) {
+    .Call(`_multinst_cpp_any_sparse`, bags)
+}
+
+cpp_to_sparse <- function(table) {
+    .Call(`_multinst_cpp_to_sparse`, table)
+}
+
+cpp_to_dense <- function(x) {
+    .Call(`_multinst_cpp_to_dense`, x)
+}
+
+cpp_sparse_transpose <- function(x) {
+    .Call(`_multinst_cpp_sparse_transpose`, x)
+}
+
+cpp_sparse_select <- function(x, rows, columns) {
+    .Call(`_multinst_cpp_sparse_select`, x, rows, columns)
+}
+
+cpp_sparse_bind <- function(parts) {
+    .Call(`_multinst_cpp_sparse_bind`, parts)
+}
+
+cpp_sparse_split <- function(x, rows, sizes) {
+    .Call(`_multinst_cpp_sparse_split`, x, rows, sizes)
+}
+
+cpp_sparse_moments <- function(stack, weights) {
+    .Call(`_multinst_cpp_sparse_moments`, stack, weights)
+}
+
+cpp_sparse_recipe <- function(stack, recipe) {
+    .Call(`_multinst_cpp_sparse_recipe`, stack, recipe)
+}
+
+cpp_sparse_summaries <- function(stack, statistics, settings) {
+    .Call(`_multinst_cpp_sparse_summaries`, stack, statistics, settings)
+}
+
+cpp_sparse_hashes <- function(stack) {
+    .Call(`_multinst_cpp_sparse_hashes`, stack)
+}
+
+cpp_sparse_miles <- function(stack, prototypes, sigma, settings, linear) {
+    .Call(`_multinst_cpp_sparse_miles`, stack, prototypes, sigma, settings, linear)
+}
+
+cpp_sparse_product <- function(x, weights) {
+    .Call(`_multinst_cpp_sparse_product`, x, weights)
+}
+
+cpp_row_basis <- function(products, chosen, settings) {
+    .Call(`_multinst_cpp_row_basis`, products, chosen, settings)
+}
+
+cpp_sparse_logistic <- function(x, targets, params, settings) {
+    .Call(`_multinst_cpp_sparse_logistic`, x, targets, params, settings)
+}
+
+cpp_sparse_bag_logistic <- function(x, sizes, targets, params, settings) {
+    .Call(`_multinst_cpp_sparse_bag_logistic`, x, sizes, targets, params, settings)
+}
+
+cpp_sparse_svm <- function(x, targets, params, costs, settings) {
+    .Call(`_multinst_cpp_sparse_svm`, x, targets, params, costs, settings)
+}
+
+cpp_sparse_kernel <- function(x, y, kernel, settings) {
+    .Call(`_multinst_cpp_sparse_kernel`, x, y, kernel, settings)
 }
 
 cpp_bag_layouts <- function(bags) {

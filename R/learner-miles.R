@@ -18,8 +18,9 @@
 #' Every instance is a prototype while instances times prototypes stays within 1e9 (about 31,000
 #' instances) and bags times prototypes within 5e7. Beyond that the prototypes are a random subset,
 #' of the size that those budgets allow. The first always allows 5,000 and the second 2,000, so the
-#' cost comes to grow linearly with the data. The subset is spread evenly over the bags.
-#' [set.seed()] fixes it, and the fit prints its size.
+#' cost comes to grow linearly with the data. Unless the values are mostly zero, instances times
+#' prototypes times features is also kept within 2e12, which always allows 500. The subset is spread
+#' evenly over the bags. [set.seed()] fixes it, and the fit prints its size.
 #'
 #' @param base A base learner.
 #' @param sigma Positive number, the width \eqn{\sigma} (not its square), in the units of the
@@ -60,6 +61,9 @@ mi_miles <- function(base = base_adaboost(), sigma = NULL, scale = "sd", prototy
 }
 
 #' @export
+learner_traits.mi_miles <- function(learner) c(NextMethod(), sparse_distances)
+
+#' @export
 table_steps.mi_miles <- function(learner) {
   list(
     title = "MILES", learn = learn_miles, apply = apply_miles,
@@ -72,9 +76,10 @@ table_steps.mi_miles <- function(learner) {
 # list(table, sigma) for the bags of `x` against some of their own `instances`. With a `sigma` of 0
 # the table has the squared distances, and with NA sigma is taken from them.
 embed_own <- function(x, instances, sigma, linear = FALSE) {
-  if (is_block(x)) return(cpp_miles_own(x, instances, sigma, runtime(), linear))
+  sparse <- is_sparse_stack(x)
+  if (is_block(x) && !sparse) return(cpp_miles_own(x, instances, sigma, runtime(), linear))
   prototypes <- take_instances(x, instances)
-  first <- cpp_first_equal_rows(prototypes, runtime())
+  first <- if (sparse) seq_along(instances) else cpp_first_equal_rows(prototypes, runtime())
   distinct <- unique(first)
   squares <- embed_new(x, prototypes[distinct, , drop = FALSE], 0)
   cpp_miles_finish(squares, match(first, distinct), sigma, runtime(), linear)
@@ -82,7 +87,12 @@ embed_own <- function(x, instances, sigma, linear = FALSE) {
 
 # The table against a matrix of `prototypes`, with `sigma` as above but never NA.
 embed_new <- function(x, prototypes, sigma, linear = FALSE) {
-  bind_blocks(x, function(block) cpp_miles_new(block, prototypes, sigma, runtime(), linear))
+  if (!is_sparse_stack(x)) {
+    embed <- function(block) cpp_miles_new(block, prototypes, sigma, runtime(), linear)
+    return(bind_blocks(x, embed))
+  }
+  prototypes <- rows_as_bags(as_sparse(prototypes))
+  bind_blocks(x, function(block) cpp_sparse_miles(block, prototypes, sigma, runtime(), linear))
 }
 
 # The squared distances from every bag of a run to every instance, if they fit; or NULL.
@@ -102,8 +112,11 @@ shared_squares <- function(x) {
 prototype_budget <- function(x) {
   for_time <- max(5000, 1e9 / sum(x$sizes))
   for_memory <- max(2000, 5e7 / length(x$sizes))
-  floor(min(for_time, for_memory))
+  floor(min(for_time, for_memory, prototype_instance_budget(x)))
 }
+
+# Bags of very many values in all can afford few prototypes.
+prototype_instance_budget <- function(x) max(500, affordable_prototypes(x, 2e12))
 
 prototype_names <- function(id, sizes, instances = TRUE) {
   paste0(rep(as_text(id), sizes)[instances], "[", sequence(sizes)[instances], "]")

@@ -1,8 +1,10 @@
 # What a recipe needs to know about the training bags, gathered block by block.
 
-# list(mean, sd, min, max), each with an entry per feature: see src/bags/recipe.h.
+# list(mean, sd, min, max, nonzero), each with an entry per feature (see src/bags/recipe.h), and the
+# number of `rows`.
 column_moments <- function(x, with_sd, limits = NULL) {
-  parts <- map_blocks(x, function(block) {
+  parts <- bag_moments(x, limits) %||% map_blocks(x, function(block) {
+    if (is_sparse_stack(block)) return(sparse_moments(block, limits))
     cpp_column_moments(block, with_sd, as.double(limits$lower), as.double(limits$upper), runtime())
   })
   if (length(parts) == 1L) parts[[1L]] else merge_moments(parts)
@@ -12,8 +14,11 @@ merge_moments <- function(parts) {
   field <- function(name) do.call(cbind, lapply(parts, `[[`, name))
   present <- field("present")
   seen <- rowSums(present) > 0
-  least <- ifelse(seen, apply(ifelse(present > 0, field("min"), Inf), 1L, min), 0)
-  most <- ifelse(seen, apply(ifelse(present > 0, field("max"), -Inf), 1L, max), 0)
+  extreme <- function(name, f, none) {
+    ifelse(seen, Reduce(f, lapply(parts, function(x) replace(x[[name]], x$present == 0, none))), 0)
+  }
+  least <- extreme("min", pmin, Inf)
+  most <- extreme("max", pmax, -Inf)
   mean <- rowSums(field("mean") * (present / pmax(rowSums(present), 1)))
   mean <- pmin(pmax(mean, least), most)
   # In units of the range, where a square can neither overflow nor vanish.
@@ -22,7 +27,18 @@ merge_moments <- function(parts) {
   within <- (field("sd") / unit)^2 %*% (rows - 1)
   between <- rowSums(ifelse(present > 0, present * ((field("mean") - mean) / unit)^2, 0))
   sd <- unit * sqrt((drop(within) + between) / (sum(rows) - 1))
-  list(mean = mean, sd = sd, min = least, max = most)
+  list(mean = mean, sd = sd, min = least, max = most, nonzero = rowSums(field("nonzero")),
+       rows = sum(rows))
+}
+
+sparse_moments <- function(block, limits) {
+  if (!is.null(limits)) {
+    values <- stack_matrix(block)
+    columns <- values$columns + 1L
+    values$values <- pmin(pmax(values$values, limits$lower[columns]), limits$upper[columns])
+    block <- new_stack(values, block$sizes)
+  }
+  cpp_sparse_moments(block, rep(1, length(block$sizes)))
 }
 
 # For each factor feature, how often each level occurs.
@@ -39,7 +55,9 @@ count_levels <- function(x) {
 # list(lower, upper) for each feature, or NULL if no value is wild.
 find_limits <- function(x, moments, targets) {
   numeric <- which(!stack_features(x) %in% names(x$levels))
-  if (!is_block(x)) x <- thin_bags(x)
+  # Large data are thinned even where a run holds them as a block, so that storage changes nothing.
+  is_large <- sum(as.double(x$sizes)) * length(stack_features(x)) > whole_values()
+  if (is_large || !is_block(x)) x <- thin_bags(x)
   limits <- cpp_find_limits(x, numeric, moments$min, moments$max, targets, runtime())
   if (any(is.finite(limits$lower), is.finite(limits$upper))) limits
 }
@@ -49,9 +67,10 @@ find_limits <- function(x, moments, targets) {
 # that those two do not make wild values seem common.
 thin_bags <- function(x) {
   values <- sum(as.double(x$sizes)) * length(stack_features(x))
-  share <- min(4e6, memory_limit() / 16) / values
+  # A power of two, so that the folds of a run mostly take the same rows.
+  share <- 2^floor(log2(min(4e6, memory_limit() / 16) / values))
   thinned <- function(sizes) as.integer(pmin(sizes, pmax(16, ceiling(share * sizes))))
   sizes <- thinned(x$sizes)
   thin <- function(block) cpp_thin_bags(block, thinned(block$sizes), runtime())
-  new_stack(bind_blocks(x, thin, sizes), sizes)
+  new_stack(thin_from_moments(x, sizes) %||% bind_blocks(x, thin, sizes), sizes)
 }

@@ -15,8 +15,13 @@ split_into_blocks <- function(bags, values) {
 
 # The number of values in each bag, at the widest point from the source through the transforms.
 bag_value_counts <- function(x) {
-  widths <- vapply(x$pending, function(step) length(step$features), 0L)
-  as.double(x$sizes) * max(length(x$bag_source$features), widths)
+  widths <- vapply(x$pending, function(step) if (step$sparse) 1L else length(step$features), 0L)
+  pmax(stored_value_counts(x), as.double(x$sizes) * max(1L, widths))
+}
+
+stored_value_counts <- function(x) {
+  entries <- x$bag_source$entries[x$source_bags]
+  if (is.null(entries)) as.double(x$sizes) * length(x$bag_source$features) else 1.5 * entries
 }
 
 # The positions of the bags of each block.
@@ -35,7 +40,8 @@ finish_block <- function(x, stored) {
 }
 
 read_block <- function(x) {
-  check_stack_size(sum(as.double(x$sizes)), length(x$bag_source$features))
+  rows <- sum(as.double(x$sizes))
+  check_stack_size(rows, sum(stored_value_counts(x)) / rows)
   finish_block(x, source_read(x$bag_source, x$source_bags))
 }
 
@@ -50,18 +56,36 @@ visit_block <- function(x, bags, f, read = read_block) {
   f(read(x))
 }
 
+# Returns visit_block() for one pass over the blocks of x. While a block is used, the disk is
+# already reading the next.
+new_pass <- function(x) {
+  count <- length(x$sizes)
+  step <- new_progress(count, "bags", transient = TRUE)
+  function(bags, f) {
+    on.exit(step(length(bags)))
+    following <- bags + length(bags)
+    source_prefetch(x$bag_source, x$source_bags[following[following <= count]])
+    visit_block(x, bags, f)
+  }
+}
+
 collect_garbage <- function(full = FALSE) invisible(gc(verbose = FALSE, full = full))
 
 # A list with f(block) for each block of a stack or task.
 map_blocks <- function(x, f) {
-  if (is_block(x)) list(f(x)) else lapply(stack_blocks(x), visit_block, x = x, f = f)
+  if (is_block(x)) list(f(x)) else lapply(stack_blocks(x), new_pass(x), f)
 }
 
 # The same blocks for C++, as list(bags, width, read). read(k) gives block k, which has the bags
 # bags[[k]] and `width` features.
 block_reader <- function(x) {
   bags <- stack_blocks(x)
-  read <- function(k) if (is_block(x)) x else visit_block(x, bags[[k]], identity)
+  visit <- NULL
+  read <- function(k) {
+    if (is_block(x)) return(x)
+    if (k == 1L) visit <<- new_pass(x)
+    visit(bags[[k]], identity)
+  }
   list(bags = bags, width = length(x$features), read = read)
 }
 
@@ -73,8 +97,9 @@ bind_blocks <- function(x, f, rows = rep.int(1L, length(x$sizes))) {
   if (length(blocks) == 1L) return(f(read_block(x)))
   table <- NULL
   done <- 0
+  visit <- new_pass(x)
   for (bags in blocks) {
-    part <- visit_block(x, bags, f)
+    part <- visit(bags, f)
     stopifnot(nrow(part) == sum(rows[bags]))
     table <- table %||% unfilled_matrix(sum(as.double(rows)), ncol(part), colnames(part))
     cpp_set_rows(table, done, part, runtime())
@@ -95,9 +120,13 @@ unfilled_matrix <- function(rows, columns, names) {
 # A stack or task as one block, for work that needs all its instances at once.
 as_block <- function(x, what = "The table of") {
   if (is_block(x)) return(x)
-  check_stack_size(sum(as.double(x$sizes)), length(x$features), what)
+  check_stack_size(sum(as.double(x$sizes)), stored_width(x), what)
   if (length(x$pending) == 0L || is_small(x)) return(read_block(x))
-  values <- bind_blocks(x, stack_instances, x$sizes)
+  values <- if (is_sparse_stack(x)) {
+    do.call(rbind, map_blocks(x, stack_matrix))
+  } else {
+    bind_blocks(x, stack_instances, x$sizes)
+  }
   with_stack(x, new_stack(values, x$sizes, x$levels, x$complete))
 }
 
@@ -114,11 +143,13 @@ check_stack_size <- function(rows, width, what = "The table of") {
   }
 }
 
-# Some instances as a matrix, by their places among those of all the bags in turn.
+# Some instances as a matrix, by their places among those of all the bags in turn. It is sparse
+# if the stack is.
 take_instances <- function(x, instances) {
   if (is_block(x)) return(x$stacked[stack_rows(x)[instances], , drop = FALSE])
   if (length(instances) == 0L) {
-    return(matrix(0, 0L, length(x$features), dimnames = list(NULL, x$features)))
+    none <- matrix(0, 0L, length(x$features), dimnames = list(NULL, x$features))
+    return(if (is_sparse_stack(x)) as_sparse(none) else none)
   }
   sorted <- sort(instances)
   before <- cumsum(as.double(x$sizes)) - x$sizes
@@ -126,7 +157,7 @@ take_instances <- function(x, instances) {
   rows <- split(as.integer(sorted - before[owners]), owners)
   x <- subset_bags(x, unique(owners))
   parts <- lapply(stack_blocks(x), function(bags) {
-    visit_block(x, bags, stack_instances, function(part) {
+    visit_block(x, bags, stack_matrix, function(part) {
       counts <- lengths(rows[bags], use.names = FALSE)
       wanted <- unlist(rows[bags], use.names = FALSE)
       finish_block(part, source_read_rows(part$bag_source, part$source_bags, counts, wanted))

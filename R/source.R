@@ -36,6 +36,17 @@ source_read_rows.default <- function(source, bags, counts, rows) {
   new_stack(values, counts, block$levels, block$complete)
 }
 
+# A list with column_moments() of each of `bags` within `limits`, or NULL if the blocks must be
+# read after all. Only a source whose field `keeps_moments` is TRUE is asked: see
+# R/source-moments.R.
+source_moments <- function(source, bags, limits) UseMethod("source_moments")
+
+# A hint that these bags will be read next.
+source_prefetch <- function(source, bags) UseMethod("source_prefetch")
+
+#' @export
+source_prefetch.default <- function(source, bags) NULL
+
 # A number for each bag, which is the same for duplicates and almost surely differs otherwise.
 source_fingerprint <- function(source) UseMethod("source_fingerprint")
 
@@ -58,12 +69,14 @@ kept_fingerprint <- function(source) {
 
 # source_fingerprint() and source_key() for the bags of a stack that has not been transformed.
 stack_fingerprint <- function(x) {
+  if (is_sparse(x[["stacked"]])) return(cpp_sparse_hashes(x))
   if (is_block(x)) return(cpp_hash_bags(x, runtime()))
   stopifnot(length(x$pending) == 0L)
   kept_fingerprint(x$bag_source)[x$source_bags]
 }
 
 stack_values_key <- function(x) {
+  if (is_sparse(x[["stacked"]])) return(stack_fingerprint(x))
   if (is_block(x)) return(vapply(seq_along(x$features), hash_feature, "", x = x))
   stopifnot(length(x$pending) == 0L)
   source_key(x$bag_source, x$source_bags)

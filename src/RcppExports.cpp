@@ -30,6 +30,113 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_any_on_disk
+bool cpp_any_on_disk(const Rcpp::List& bags);
+RcppExport SEXP _multinst_cpp_any_on_disk(SEXP bagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_any_on_disk(bags));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_npy_array
+Rcpp::List cpp_npy_array(SEXP file, double offset, double length);
+RcppExport SEXP _multinst_cpp_npy_array(SEXP fileSEXP, SEXP offsetSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type file(fileSEXP);
+    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_npy_array(file, offset, length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_zip_contents
+double cpp_zip_contents(SEXP path, double header, double size);
+RcppExport SEXP _multinst_cpp_zip_contents(SEXP pathSEXP, SEXP headerSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< double >::type header(headerSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_zip_contents(path, header, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_torch_arrays
+SEXP cpp_torch_arrays(SEXP path, const std::vector<std::string>& names, const std::vector<double>& headers, const std::vector<double>& sizes);
+RcppExport SEXP _multinst_cpp_torch_arrays(SEXP pathSEXP, SEXP namesSEXP, SEXP headersSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type headers(headersSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_torch_arrays(path, names, headers, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_hdf5_arrays
+SEXP cpp_hdf5_arrays(SEXP path);
+RcppExport SEXP _multinst_cpp_hdf5_arrays(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hdf5_arrays(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_read_matrices
+Rcpp::List cpp_read_matrices(const Rcpp::List& matrices, const Rcpp::List& chosen, double rows, SEXP features, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_read_matrices(SEXP matricesSEXP, SEXP chosenSEXP, SEXP rowsSEXP, SEXP featuresSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type matrices(matricesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chosen(chosenSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type features(featuresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_matrices(matrices, chosen, rows, features, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_disk_moments
+Rcpp::List cpp_disk_moments(const Rcpp::List& bags, int cols, const std::vector<double>& lower, const std::vector<double>& upper, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_disk_moments(SEXP bagsSEXP, SEXP colsSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type upper(upperSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_disk_moments(bags, cols, lower, upper, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_with_extremes
+Rcpp::NumericMatrix cpp_with_extremes(const Rcpp::NumericMatrix& sample, const std::vector<double>& least, const std::vector<double>& most);
+RcppExport SEXP _multinst_cpp_with_extremes(SEXP sampleSEXP, SEXP leastSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type least(leastSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_with_extremes(sample, least, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_prefetch_file
+void cpp_prefetch_file(SEXP path, double bytes);
+RcppExport SEXP _multinst_cpp_prefetch_file(SEXP pathSEXP, SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< double >::type bytes(bytesSEXP);
+    cpp_prefetch_file(path, bytes);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_class_metrics
 Rcpp::NumericMatrix cpp_class_metrics(SEXP label, const Rcpp::NumericMatrix& values, const std::vector<double>& score, const std::vector<int>& sizes);
 RcppExport SEXP _multinst_cpp_class_metrics(SEXP labelSEXP, SEXP valuesSEXP, SEXP scoreSEXP, SEXP sizesSEXP) {
@@ -250,6 +357,40 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     cpp_write_rows(columns, missing, before, after, write, settings);
     return R_NilValue;
+END_RCPP
+}
+// cpp_parse_fcs
+Rcpp::List cpp_parse_fcs(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory);
+RcppExport SEXP _multinst_cpp_parse_fcs(SEXP bytesSEXP, SEXP check_memorySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type check_memory(check_memorySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_parse_fcs(bytes, check_memory));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rows_are_sorted
+bool cpp_rows_are_sorted(const Rcpp::IntegerVector& starts, const Rcpp::IntegerVector& columns);
+RcppExport SEXP _multinst_cpp_rows_are_sorted(SEXP startsSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rows_are_sorted(starts, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_columns
+Rcpp::List cpp_split_columns(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes);
+RcppExport SEXP _multinst_cpp_split_columns(SEXP valuesSEXP, SEXP orderSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_columns(values, order, sizes));
+    return rcpp_result_gen;
 END_RCPP
 }
 // cpp_digest_parts
@@ -565,6 +706,215 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_any_sparse
+bool cpp_any_sparse(const Rcpp::List& bags);
+RcppExport SEXP _multinst_cpp_any_sparse(SEXP bagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bags(bagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_any_sparse(bags));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_to_sparse
+Rcpp::List cpp_to_sparse(SEXP table);
+RcppExport SEXP _multinst_cpp_to_sparse(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_to_sparse(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_to_dense
+Rcpp::NumericMatrix cpp_to_dense(const Rcpp::List& x);
+RcppExport SEXP _multinst_cpp_to_dense(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_to_dense(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_transpose
+Rcpp::List cpp_sparse_transpose(const Rcpp::List& x);
+RcppExport SEXP _multinst_cpp_sparse_transpose(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_transpose(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_select
+Rcpp::List cpp_sparse_select(const Rcpp::List& x, SEXP rows, SEXP columns);
+RcppExport SEXP _multinst_cpp_sparse_select(SEXP xSEXP, SEXP rowsSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_select(x, rows, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_bind
+Rcpp::List cpp_sparse_bind(const Rcpp::List& parts);
+RcppExport SEXP _multinst_cpp_sparse_bind(SEXP partsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type parts(partsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_bind(parts));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_split
+Rcpp::List cpp_sparse_split(const Rcpp::List& x, SEXP rows, const std::vector<int>& sizes);
+RcppExport SEXP _multinst_cpp_sparse_split(SEXP xSEXP, SEXP rowsSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_split(x, rows, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_moments
+Rcpp::List cpp_sparse_moments(const Rcpp::List& stack, const std::vector<double>& weights);
+RcppExport SEXP _multinst_cpp_sparse_moments(SEXP stackSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_moments(stack, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_recipe
+Rcpp::List cpp_sparse_recipe(const Rcpp::List& stack, const Rcpp::List& recipe);
+RcppExport SEXP _multinst_cpp_sparse_recipe(SEXP stackSEXP, SEXP recipeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type recipe(recipeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_recipe(stack, recipe));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_summaries
+Rcpp::List cpp_sparse_summaries(const Rcpp::List& stack, const std::vector<double>& statistics, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_summaries(SEXP stackSEXP, SEXP statisticsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type statistics(statisticsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_summaries(stack, statistics, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_hashes
+std::vector<double> cpp_sparse_hashes(const Rcpp::List& stack);
+RcppExport SEXP _multinst_cpp_sparse_hashes(SEXP stackSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_hashes(stack));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_miles
+Rcpp::NumericMatrix cpp_sparse_miles(const Rcpp::List& stack, const Rcpp::List& prototypes, double sigma, const Rcpp::List& settings, bool linear);
+RcppExport SEXP _multinst_cpp_sparse_miles(SEXP stackSEXP, SEXP prototypesSEXP, SEXP sigmaSEXP, SEXP settingsSEXP, SEXP linearSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stack(stackSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type prototypes(prototypesSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< bool >::type linear(linearSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_miles(stack, prototypes, sigma, settings, linear));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_product
+Rcpp::NumericMatrix cpp_sparse_product(const Rcpp::List& x, SEXP weights);
+RcppExport SEXP _multinst_cpp_sparse_product(SEXP xSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_product(x, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_row_basis
+Rcpp::List cpp_row_basis(SEXP products, SEXP chosen, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_row_basis(SEXP productsSEXP, SEXP chosenSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type products(productsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chosen(chosenSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_basis(products, chosen, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_logistic
+Rcpp::List cpp_sparse_logistic(const Rcpp::List& x, const Rcpp::List& targets, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_logistic(SEXP xSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_logistic(x, targets, params, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_bag_logistic
+Rcpp::List cpp_sparse_bag_logistic(const Rcpp::List& x, const std::vector<int>& sizes, const Rcpp::List& targets, const Rcpp::List& params, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_bag_logistic(SEXP xSEXP, SEXP sizesSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_bag_logistic(x, sizes, targets, params, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_svm
+Rcpp::List cpp_sparse_svm(SEXP x, const Rcpp::List& targets, const Rcpp::List& params, const std::vector<double>& costs, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_svm(SEXP xSEXP, SEXP targetsSEXP, SEXP paramsSEXP, SEXP costsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type params(paramsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type costs(costsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_svm(x, targets, params, costs, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_kernel
+Rcpp::NumericMatrix cpp_sparse_kernel(const Rcpp::List& x, SEXP y, const Rcpp::List& kernel, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_sparse_kernel(SEXP xSEXP, SEXP ySEXP, SEXP kernelSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type kernel(kernelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_kernel(x, y, kernel, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_bag_layouts
 Rcpp::List cpp_bag_layouts(const Rcpp::List& bags);
 RcppExport SEXP _multinst_cpp_bag_layouts(SEXP bagsSEXP) {
@@ -816,6 +1166,15 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_simd_paths", (DL_FUNC) &_multinst_cpp_simd_paths, 0},
     {"_multinst_cpp_clock", (DL_FUNC) &_multinst_cpp_clock, 0},
+    {"_multinst_cpp_any_on_disk", (DL_FUNC) &_multinst_cpp_any_on_disk, 1},
+    {"_multinst_cpp_npy_array", (DL_FUNC) &_multinst_cpp_npy_array, 3},
+    {"_multinst_cpp_zip_contents", (DL_FUNC) &_multinst_cpp_zip_contents, 3},
+    {"_multinst_cpp_torch_arrays", (DL_FUNC) &_multinst_cpp_torch_arrays, 4},
+    {"_multinst_cpp_hdf5_arrays", (DL_FUNC) &_multinst_cpp_hdf5_arrays, 1},
+    {"_multinst_cpp_read_matrices", (DL_FUNC) &_multinst_cpp_read_matrices, 5},
+    {"_multinst_cpp_disk_moments", (DL_FUNC) &_multinst_cpp_disk_moments, 5},
+    {"_multinst_cpp_with_extremes", (DL_FUNC) &_multinst_cpp_with_extremes, 3},
+    {"_multinst_cpp_prefetch_file", (DL_FUNC) &_multinst_cpp_prefetch_file, 2},
     {"_multinst_cpp_class_metrics", (DL_FUNC) &_multinst_cpp_class_metrics, 4},
     {"_multinst_cpp_run_batch", (DL_FUNC) &_multinst_cpp_run_batch, 6},
     {"_multinst_cpp_fit_base", (DL_FUNC) &_multinst_cpp_fit_base, 6},
@@ -834,6 +1193,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_file_has_byte", (DL_FUNC) &_multinst_cpp_file_has_byte, 2},
     {"_multinst_cpp_parse_numbers", (DL_FUNC) &_multinst_cpp_parse_numbers, 1},
     {"_multinst_cpp_write_rows", (DL_FUNC) &_multinst_cpp_write_rows, 6},
+    {"_multinst_cpp_parse_fcs", (DL_FUNC) &_multinst_cpp_parse_fcs, 2},
+    {"_multinst_cpp_rows_are_sorted", (DL_FUNC) &_multinst_cpp_rows_are_sorted, 2},
+    {"_multinst_cpp_split_columns", (DL_FUNC) &_multinst_cpp_split_columns, 3},
     {"_multinst_cpp_digest_parts", (DL_FUNC) &_multinst_cpp_digest_parts, 1},
     {"_multinst_cpp_check_model", (DL_FUNC) &_multinst_cpp_check_model, 1},
     {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},
@@ -859,6 +1221,24 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_symmetric_eigen", (DL_FUNC) &_multinst_cpp_symmetric_eigen, 2},
     {"_multinst_cpp_relieff", (DL_FUNC) &_multinst_cpp_relieff, 4},
     {"_multinst_cpp_relief_log_p", (DL_FUNC) &_multinst_cpp_relief_log_p, 5},
+    {"_multinst_cpp_any_sparse", (DL_FUNC) &_multinst_cpp_any_sparse, 1},
+    {"_multinst_cpp_to_sparse", (DL_FUNC) &_multinst_cpp_to_sparse, 1},
+    {"_multinst_cpp_to_dense", (DL_FUNC) &_multinst_cpp_to_dense, 1},
+    {"_multinst_cpp_sparse_transpose", (DL_FUNC) &_multinst_cpp_sparse_transpose, 1},
+    {"_multinst_cpp_sparse_select", (DL_FUNC) &_multinst_cpp_sparse_select, 3},
+    {"_multinst_cpp_sparse_bind", (DL_FUNC) &_multinst_cpp_sparse_bind, 1},
+    {"_multinst_cpp_sparse_split", (DL_FUNC) &_multinst_cpp_sparse_split, 3},
+    {"_multinst_cpp_sparse_moments", (DL_FUNC) &_multinst_cpp_sparse_moments, 2},
+    {"_multinst_cpp_sparse_recipe", (DL_FUNC) &_multinst_cpp_sparse_recipe, 2},
+    {"_multinst_cpp_sparse_summaries", (DL_FUNC) &_multinst_cpp_sparse_summaries, 3},
+    {"_multinst_cpp_sparse_hashes", (DL_FUNC) &_multinst_cpp_sparse_hashes, 1},
+    {"_multinst_cpp_sparse_miles", (DL_FUNC) &_multinst_cpp_sparse_miles, 5},
+    {"_multinst_cpp_sparse_product", (DL_FUNC) &_multinst_cpp_sparse_product, 2},
+    {"_multinst_cpp_row_basis", (DL_FUNC) &_multinst_cpp_row_basis, 3},
+    {"_multinst_cpp_sparse_logistic", (DL_FUNC) &_multinst_cpp_sparse_logistic, 4},
+    {"_multinst_cpp_sparse_bag_logistic", (DL_FUNC) &_multinst_cpp_sparse_bag_logistic, 5},
+    {"_multinst_cpp_sparse_svm", (DL_FUNC) &_multinst_cpp_sparse_svm, 5},
+    {"_multinst_cpp_sparse_kernel", (DL_FUNC) &_multinst_cpp_sparse_kernel, 4},
     {"_multinst_cpp_bag_layouts", (DL_FUNC) &_multinst_cpp_bag_layouts, 1},
     {"_multinst_cpp_bags_are_finite", (DL_FUNC) &_multinst_cpp_bags_are_finite, 3},
     {"_multinst_cpp_bind_bags", (DL_FUNC) &_multinst_cpp_bind_bags, 4},

@@ -22,7 +22,8 @@ reads_storage <- function(code) {
     "stacked", "stacked_at", "bag_source", "source_bags", "pending", "appended", "matrices"
   )
   readers <- c(
-    "as_source", "source_read", "source_read_rows", "source_fingerprint", "source_key", "stack_rows"
+    "as_source", "source_read", "source_read_rows", "source_fingerprint", "source_key", "stack_rows",
+    "source_moments", "source_prefetch"
   )
   strings <- unlist(Filter(is.character, as.list(code)))
   calls(code, readers) || any(strings %in% fields) ||
@@ -57,7 +58,7 @@ any_side <- function(code, f) f(code[[2L]]) || f(code[[3L]])
 # Each rule names the files that may do what it finds, and has examples that it must find.
 rules <- list(
   list(
-    finds = reads_storage, allowed = "^(source.*|stack)[.]R$",
+    finds = reads_storage, allowed = "^(source.*|stack.*)[.]R$",
     advice = "reads storage; use task_instances(), map_blocks() or bind_blocks()",
     examples = c("nrow(x$stacked)", "x[['pending']]", "x[c('id', 'stacked')]", "source_read(s, 1)")
   ),
