@@ -85,8 +85,12 @@ cpp_find_infinite <- function(columns) {
     .Call(`_multinst_cpp_find_infinite`, columns)
 }
 
-cpp_split_bags <- function(columns, order, sizes, levels, annotations) {
-    .Call(`_multinst_cpp_split_bags`, columns, order, sizes, levels, annotations)
+cpp_split_bags <- function(columns, order, sizes, levels, annotations, settings) {
+    .Call(`_multinst_cpp_split_bags`, columns, order, sizes, levels, annotations, settings)
+}
+
+cpp_split_columns <- function(values, order, sizes, settings) {
+    .Call(`_multinst_cpp_split_columns`, values, order, sizes, settings)
 }
 
 cpp_join_bags <- function(bags) {
@@ -117,16 +121,16 @@ cpp_write_rows <- function(columns, missing, before, after, write, settings) {
     invisible(.Call(`_multinst_cpp_write_rows`, columns, missing, before, after, write, settings))
 }
 
-cpp_parse_fcs <- function(bytes, check_memory) {
-    .Call(`_multinst_cpp_parse_fcs`, bytes, check_memory)
+cpp_parse_fcs <- function(source, check_memory, settings) {
+    .Call(`_multinst_cpp_parse_fcs`, source, check_memory, settings)
 }
 
 cpp_rows_are_sorted <- function(starts, columns) {
     .Call(`_multinst_cpp_rows_are_sorted`, starts, columns)
 }
 
-cpp_split_columns <- function(values, order, sizes) {
-    .Call(`_multinst_cpp_split_columns`, values, order, sizes)
+cpp_join_bytes <- function(chunks) {
+    .Call(`_multinst_cpp_join_bytes`, chunks)
 }
 
 cpp_digest_parts <- function(parts) {

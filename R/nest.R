@@ -158,7 +158,7 @@ split_into_bags <- function(features, annotations, groups) {
   }
   new_bags(cpp_split_bags(
     features$values, groups$order, groups$sizes, features$levels,
-    split_annotations(split_matrices(annotations), groups)
+    split_annotations(split_matrices(annotations), groups), runtime()
   ))
 }
 

@@ -1,6 +1,6 @@
 # The parts of an .h5ad file, as anndata has written them since version 0.7.
 
-# list(obs, values): see split_cells() for the latter.
+# list(obs, values): see split_observations() for the latter.
 read_anndata <- function(file, options) {
   check_installed("hdf5r", "to read .h5ad files")
   in_file(file, with_own_errors(fail = function(cause) abort_anndata(file, cause), {

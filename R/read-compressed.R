@@ -21,7 +21,7 @@ unpack_bytes <- function(file) {
     chunks <<- if (size <= 2^27) c(chunks, list(chunk))
   }))
   if (!whole) abort_corrupt(file)
-  if (is.null(chunks)) read_first_bytes(file, size) else unlist(chunks)
+  if (is.null(chunks)) read_first_bytes(file, size) else cpp_join_bytes(chunks)
 }
 
 is_whole <- function(file) is_compressed(file) && unpack_chunks(file, identity)
@@ -53,7 +53,7 @@ unpack_chunks <- function(file, use) {
     # A short chunk is the end or a fault, and another read could carry on past a fault.
     if (length(chunk) < 2^20) break
   }
-  rest <- unlist(held)
+  rest <- cpp_join_bytes(held)
   use(readBin(rest, "raw", max(0L, length(rest) - length(mark))))
   identical(utils::tail(rest, length(mark)), mark)
 }

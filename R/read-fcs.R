@@ -6,8 +6,10 @@ read_fcs_files <- function(files, options) {
 }
 
 read_fcs <- function(file, options) {
-  bytes <- read_bytes(file)
-  parsed <- with_file_errors(file, cpp_parse_fcs(bytes, file_memory_check(file)))
+  source <- if (file == strip_compression(file)) normalizePath(file, mustWork = FALSE)
+  parsed <- with_file_errors(file, {
+    cpp_parse_fcs(source %||% read_bytes(file), file_memory_check(file), runtime())
+  })
   detectors <- fcs_text(parsed$names)
   markers <- fcs_text(parsed$markers)
   is_named <- nzchar(markers) & !markers %in% markers[duplicated(markers)]

@@ -124,7 +124,24 @@ read_frame_files <- function(files, options, frames = read_each(files, read_fram
   sheets <- Map(frame_sheet, frames, files, list(options))
   tables <- lapply(sheets, function(sheet) split_matrices(sheet$columns))
   label <- folder_label(names(tables[[1L]]), options)
+  if (is.null(label) && are_all_features(tables, sheets[[1L]]$marked, options)) {
+    # Joining the tables only to split them again would take longer than reading them.
+    return(matrices_data_set(lapply(tables, columns_as_bag), files))
+  }
   files_table(tables, files, label, sheets[[1L]], options)
+}
+
+# Whether the tables have the same columns of numbers, none of which could get another role.
+are_all_features <- function(tables, marked, options) {
+  names <- names(tables[[1L]])
+  is_plain <- function(table) identical(names(table), names) && all(are_plain_numbers(table))
+  length(unlist(c(marked, options[c("features", "annotations", "keep")]))) == 0L &&
+    !any(is_named_as_label(names), is_named_as_instance(names)) && all(vapply(tables, is_plain, NA))
+}
+
+columns_as_bag <- function(columns) {
+  size <- length(columns[[1L]])
+  cpp_split_bags(lapply(columns, as.double), seq_len(size), size, NULL, list(), runtime())[[1L]]
 }
 
 read_rds_files <- function(files, options) {

@@ -54,5 +54,6 @@ cells_data_set <- function(values, columns, key, options, infer) {
 # `values` is a sparse matrix with a row per cell, or a dense one with a column per cell.
 split_observations <- function(values, groups) {
   if (is_sparse(values)) return(split_sparse(values, groups))
-  bags(stats::setNames(cpp_split_columns(values, groups$order, groups$sizes), as_text(groups$ids)))
+  matrices <- cpp_split_columns(values, groups$order, groups$sizes, runtime())
+  bags(stats::setNames(matrices, as_text(groups$ids)))
 }

@@ -267,8 +267,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_split_bags
-Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes, SEXP levels, const Rcpp::List& annotations);
-RcppExport SEXP _multinst_cpp_split_bags(SEXP columnsSEXP, SEXP orderSEXP, SEXP sizesSEXP, SEXP levelsSEXP, SEXP annotationsSEXP) {
+Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes, SEXP levels, const Rcpp::List& annotations, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_split_bags(SEXP columnsSEXP, SEXP orderSEXP, SEXP sizesSEXP, SEXP levelsSEXP, SEXP annotationsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
@@ -276,7 +276,21 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type annotations(annotationsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_split_bags(columns, order, sizes, levels, annotations));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_bags(columns, order, sizes, levels, annotations, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_columns
+Rcpp::List cpp_split_columns(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_split_columns(SEXP valuesSEXP, SEXP orderSEXP, SEXP sizesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_columns(values, order, sizes, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -360,13 +374,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_parse_fcs
-Rcpp::List cpp_parse_fcs(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory);
-RcppExport SEXP _multinst_cpp_parse_fcs(SEXP bytesSEXP, SEXP check_memorySEXP) {
+Rcpp::List cpp_parse_fcs(SEXP source, const Rcpp::Function& check_memory, const Rcpp::List& settings);
+RcppExport SEXP _multinst_cpp_parse_fcs(SEXP sourceSEXP, SEXP check_memorySEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type check_memory(check_memorySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_parse_fcs(bytes, check_memory));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_parse_fcs(source, check_memory, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -381,15 +396,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_split_columns
-Rcpp::List cpp_split_columns(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes);
-RcppExport SEXP _multinst_cpp_split_columns(SEXP valuesSEXP, SEXP orderSEXP, SEXP sizesSEXP) {
+// cpp_join_bytes
+Rcpp::RawVector cpp_join_bytes(const Rcpp::List& chunks);
+RcppExport SEXP _multinst_cpp_join_bytes(SEXP chunksSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type order(orderSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_split_columns(values, order, sizes));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chunks(chunksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join_bytes(chunks));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1185,7 +1198,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_recalibrate", (DL_FUNC) &_multinst_cpp_recalibrate, 3},
     {"_multinst_cpp_unfinished_bags", (DL_FUNC) &_multinst_cpp_unfinished_bags, 2},
     {"_multinst_cpp_find_infinite", (DL_FUNC) &_multinst_cpp_find_infinite, 1},
-    {"_multinst_cpp_split_bags", (DL_FUNC) &_multinst_cpp_split_bags, 5},
+    {"_multinst_cpp_split_bags", (DL_FUNC) &_multinst_cpp_split_bags, 6},
+    {"_multinst_cpp_split_columns", (DL_FUNC) &_multinst_cpp_split_columns, 4},
     {"_multinst_cpp_join_bags", (DL_FUNC) &_multinst_cpp_join_bags, 1},
     {"_multinst_cpp_format_numbers", (DL_FUNC) &_multinst_cpp_format_numbers, 1},
     {"_multinst_cpp_parse_arff", (DL_FUNC) &_multinst_cpp_parse_arff, 3},
@@ -1193,9 +1207,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_file_has_byte", (DL_FUNC) &_multinst_cpp_file_has_byte, 2},
     {"_multinst_cpp_parse_numbers", (DL_FUNC) &_multinst_cpp_parse_numbers, 1},
     {"_multinst_cpp_write_rows", (DL_FUNC) &_multinst_cpp_write_rows, 6},
-    {"_multinst_cpp_parse_fcs", (DL_FUNC) &_multinst_cpp_parse_fcs, 2},
+    {"_multinst_cpp_parse_fcs", (DL_FUNC) &_multinst_cpp_parse_fcs, 3},
     {"_multinst_cpp_rows_are_sorted", (DL_FUNC) &_multinst_cpp_rows_are_sorted, 2},
-    {"_multinst_cpp_split_columns", (DL_FUNC) &_multinst_cpp_split_columns, 3},
+    {"_multinst_cpp_join_bytes", (DL_FUNC) &_multinst_cpp_join_bytes, 1},
     {"_multinst_cpp_digest_parts", (DL_FUNC) &_multinst_cpp_digest_parts, 1},
     {"_multinst_cpp_check_model", (DL_FUNC) &_multinst_cpp_check_model, 1},
     {"_multinst_cpp_fit_bag_logistic", (DL_FUNC) &_multinst_cpp_fit_bag_logistic, 4},

@@ -1,6 +1,8 @@
 // Bindings for building bags and taking them apart.
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <numeric>
 #include <vector>
 
 #include "bind.h"
@@ -34,6 +36,51 @@ Rcpp::List frame_of(const Rcpp::List& pieces, R_xlen_t bag, int size, SEXP frame
   return frame;
 }
 
+// A matrix for each of `sizes`, from that many of the instances in `order`, which counts from 1.
+// Feature j of instance i is sources[j][i * stride].
+Rcpp::List gather_bags(const std::vector<const double*>& sources, std::size_t stride, SEXP features,
+                       const Rcpp::IntegerVector& order, const Rcpp::IntegerVector& sizes,
+                       const Rcpp::List& settings) {
+  // Some instances of one bag: few enough to stay in the cache while each feature is copied.
+  struct Piece {
+    const int* instances;
+    std::size_t count;
+    double* target;
+    std::size_t bag_size;
+  };
+  const std::size_t most = stride == 1 ? 4096 : 256;
+  const Rcpp::List names = Rcpp::List::create(R_NilValue, features);
+  Rcpp::List bags(sizes.size());
+  std::vector<Piece> pieces;
+  const int* instances = order.begin();
+  for (R_xlen_t b = 0; b < sizes.size(); ++b) {
+    if (b % 256 == 0) Rcpp::checkUserInterrupt();
+    Rcpp::NumericMatrix bag = multinst::allocate_matrix(sizes[b], sources.size());
+    bag.attr("dimnames") = names;
+    bags[b] = bag;
+    const auto size = static_cast<std::size_t>(sizes[b]);
+    for (std::size_t first = 0; first < size; first += most) {
+      pieces.push_back(
+          {instances + first, std::min(most, size - first), bag.begin() + first, size});
+    }
+    instances += size;
+  }
+  const double cost = 4.0 * order.size() * sources.size() / std::max<std::size_t>(pieces.size(), 1);
+  multinst::as_runtime(settings).parallel_ranges(
+      pieces.size(), cost, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t k = begin; k < end; ++k) {
+          const Piece& piece = pieces[k];
+          for (std::size_t j = 0; j < sources.size(); ++j) {
+            const double* source = sources[j];
+            std::transform(piece.instances, piece.instances + piece.count,
+                           piece.target + j * piece.bag_size,
+                           [=](int i) { return source[(i - 1) * stride]; });
+          }
+        }
+      });
+  return bags;
+}
+
 }  // namespace
 
 // The positions of the bags that bags() has to convert or may have to refuse.
@@ -64,29 +111,28 @@ std::vector<double> cpp_find_infinite(const Rcpp::List& columns) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_split_bags(const Rcpp::List& columns, const Rcpp::IntegerVector& order,
                           const Rcpp::IntegerVector& sizes, SEXP levels,
-                          const Rcpp::List& annotations) {
+                          const Rcpp::List& annotations, const Rcpp::List& settings) {
   std::vector<const double*> sources;
   for (SEXP column : columns) sources.push_back(REAL(column));
-  const Rcpp::List names = Rcpp::List::create(R_NilValue, columns.names());
+  Rcpp::List bags = gather_bags(sources, 1, columns.names(), order, sizes, settings);
   const Rcpp::CharacterVector frame_class("data.frame");
-  Rcpp::List bags(sizes.size());
-  const int* rows = order.begin();
   for (R_xlen_t b = 0; b < sizes.size(); ++b) {
-    if (b % 256 == 0) Rcpp::checkUserInterrupt();
-    Rcpp::NumericMatrix bag(Rcpp::no_init(sizes[b], static_cast<int>(sources.size())));
-    double* target = bag.begin();
-    for (const double* source : sources) {
-      target = std::transform(rows, rows + sizes[b], target, [=](int i) { return source[i - 1]; });
-    }
-    rows += sizes[b];
-    bag.attr("dimnames") = names;
+    Rcpp::RObject bag = bags[b];
     bag.attr("feature_levels") = levels;
     if (annotations.size() > 0) {
       bag.attr("annotations") = frame_of(annotations, b, sizes[b], frame_class);
     }
-    bags[b] = bag;
   }
   return bags;
+}
+
+// The same from a matrix with a column per instance and a named row per feature.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_split_columns(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& order,
+                             const Rcpp::IntegerVector& sizes, const Rcpp::List& settings) {
+  std::vector<const double*> sources(values.nrow());
+  std::iota(sources.begin(), sources.end(), values.begin());
+  return gather_bags(sources, sources.size(), Rcpp::rownames(values), order, sizes, settings);
 }
 
 // The columns of one or more double matrices of equal width, end to end.

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <fstream>
 #include <functional>
-#include <limits>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -150,17 +149,25 @@ void cpp_write_rows(const Rcpp::List& columns, const std::string& missing, SEXP 
   }
 }
 
-// The matrix of events, and the channels' names and markers in no stated encoding.
+// The matrix of events, and the channels' names and markers in no stated encoding. `source` is a
+// path, or the bytes of a file that was compressed.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_parse_fcs(const Rcpp::RawVector& bytes, const Rcpp::Function& check_memory) {
-  const multinst::FcsFile file = multinst::parse_fcs(as_view(bytes));
-  if (file.events > std::numeric_limits<int>::max()) {
-    throw std::runtime_error("It has more events than a matrix can have rows.");
-  }
+Rcpp::List cpp_parse_fcs(SEXP source, const Rcpp::Function& check_memory,
+                         const Rcpp::List& settings) {
+  const bool is_path = TYPEOF(source) == STRSXP;
+  const std::string path = is_path ? Rf_translateChar(Rf_asChar(source)) : "";
+  const std::string_view bytes = is_path ? std::string_view() : as_view(source);
+  const auto open = [&] { return is_path ? multinst::Input(path) : multinst::Input(bytes); };
+  multinst::Input input = open();
+  const multinst::FcsFile file = multinst::parse_fcs(input);
   check_memory(8 * static_cast<double>(file.events) * static_cast<double>(file.channels.size()));
-  Rcpp::NumericMatrix values(
-      Rcpp::no_init(static_cast<int>(file.events), static_cast<int>(file.channels.size())));
-  multinst::decode_fcs(file, values.begin());
+  Rcpp::NumericMatrix values = multinst::allocate_matrix(file.events, file.channels.size());
+  double* target = values.begin();
+  multinst::as_runtime(settings).parallel_ranges(
+      file.events, static_cast<double>(file.event_bytes), [&](std::size_t begin, std::size_t end) {
+        multinst::Input own = open();
+        multinst::decode_fcs(own, file, begin, end, target);
+      });
   std::vector<std::string> names;
   std::vector<std::string> markers;
   for (const multinst::FcsChannel& channel : file.channels) {
@@ -184,32 +191,13 @@ bool cpp_rows_are_sorted(const Rcpp::IntegerVector& starts, const Rcpp::IntegerV
   return true;
 }
 
-// One matrix per bag from a matrix with a column per instance and a named row per feature. `order`
-// lists the instances bag by bag, from 1.
+// unlist() copies raw vectors a byte at a time.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_split_columns(const Rcpp::NumericMatrix& values, const Rcpp::IntegerVector& order,
-                             const Rcpp::IntegerVector& sizes) {
-  // So many instances stay in the cache while each of their features is copied in turn.
-  constexpr R_xlen_t kBlock = 64;
-  const R_xlen_t width = values.nrow();
-  const Rcpp::List names = Rcpp::List::create(R_NilValue, Rcpp::rownames(values));
-  Rcpp::List bags(sizes.size());
-  const int* instances = order.begin();
-  for (R_xlen_t b = 0; b < sizes.size(); ++b) {
-    Rcpp::checkUserInterrupt();
-    const R_xlen_t size = sizes[b];
-    Rcpp::NumericMatrix bag(Rcpp::no_init(sizes[b], values.nrow()));
-    for (R_xlen_t first = 0; first < size; first += kBlock) {
-      const int* last = instances + std::min(first + kBlock, size);
-      for (R_xlen_t j = 0; j < width; ++j) {
-        const double* feature = values.begin() + j;
-        std::transform(instances + first, last, bag.begin() + j * size + first,
-                       [=](int i) { return feature[(i - 1) * width]; });
-      }
-    }
-    instances += size;
-    bag.attr("dimnames") = names;
-    bags[b] = bag;
-  }
-  return bags;
+Rcpp::RawVector cpp_join_bytes(const Rcpp::List& chunks) {
+  R_xlen_t size = 0;
+  for (SEXP chunk : chunks) size += Rf_xlength(chunk);
+  Rcpp::RawVector bytes(Rcpp::no_init(size));
+  Rbyte* target = bytes.begin();
+  for (const Rcpp::RawVector chunk : chunks) target = std::copy(chunk.begin(), chunk.end(), target);
+  return bytes;
 }

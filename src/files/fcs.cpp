@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <stdexcept>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -37,8 +38,8 @@ std::size_t as_count(std::string_view text, const std::string& what) {
 }
 
 // The header has six offsets of eight digits each. One that does not fit is 0 or blank.
-std::size_t header_offset(std::string_view bytes, std::size_t index) {
-  const std::string_view field = trim(bytes.substr(10 + 8 * index, 8));
+std::size_t header_offset(std::string_view header, std::size_t index) {
+  const std::string_view field = trim(header.substr(10 + 8 * index, 8));
   return field.empty() ? 0 : as_count(field, "header's offset");
 }
 
@@ -153,15 +154,16 @@ FcsChannel read_channel(const Keywords& keywords, std::size_t number) {
   return channel;
 }
 
-// Sets the file's `events` and `data`.
-void locate_events(std::string_view bytes, const Keywords& keywords, FcsFile& file) {
-  const std::size_t in_header = header_offset(bytes, 2);
+// Sets the file's `events` and `offset`.
+void locate_events(std::string_view header, std::uint64_t file_size, const Keywords& keywords,
+                   FcsFile& file) {
+  const std::size_t in_header = header_offset(header, 2);
   const std::size_t in_text = keywords.count_or("$BEGINDATA", 0);
   if (in_header > 0 && in_text > 0 && in_header != in_text) {
     fail("Its header and $BEGINDATA disagree on where the events start.");
   }
   const std::size_t first = std::max(in_header, in_text);
-  const std::size_t last = std::max(header_offset(bytes, 3), keywords.count_or("$ENDDATA", 0));
+  const std::size_t last = std::max(header_offset(header, 3), keywords.count_or("$ENDDATA", 0));
   const std::size_t stated = last >= first ? last - first + 1 : 0;
   file.events = keywords.count_or("$TOT", stated / file.event_bytes);
   if (file.events == 0) fail("It has no events.");
@@ -170,8 +172,8 @@ void locate_events(std::string_view bytes, const Keywords& keywords, FcsFile& fi
     fail("Its data segment does not hold the " + std::to_string(file.events) + " events of $TOT.");
   }
   const std::size_t size = file.events * file.event_bytes;
-  if (first > bytes.size() || size > bytes.size() - first) fail("It is cut off.");
-  file.data = bytes.substr(first, size);
+  if (first > file_size || size > file_size - first) fail("It is cut off.");
+  file.offset = first;
 }
 
 // With a constant `count` this compiles to a load and perhaps a byte swap.
@@ -216,14 +218,15 @@ void decode_channel(const FcsChannel& channel, const char* bytes, std::size_t st
 
 }  // namespace
 
-FcsFile parse_fcs(std::string_view bytes) {
-  if (bytes.substr(0, 3) != "FCS") fail("It is not an FCS file.");
-  if (bytes.size() < kHeaderBytes) fail("It is cut off.");
-  const std::size_t first = header_offset(bytes, 0);
-  const std::size_t last = header_offset(bytes, 1);
+FcsFile parse_fcs(Input& input) {
+  const std::string header = input.text(0, std::min<std::uint64_t>(kHeaderBytes, input.size()));
+  if (header.substr(0, 3) != "FCS") fail("It is not an FCS file.");
+  if (header.size() < kHeaderBytes) fail("It is cut off.");
+  const std::size_t first = header_offset(header, 0);
+  const std::size_t last = header_offset(header, 1);
   if (first < kHeaderBytes || last <= first) fail("Its header does not locate its keywords.");
-  if (last >= bytes.size()) fail("It is cut off.");
-  const Keywords keywords(bytes.substr(first, last - first + 1));
+  if (last >= input.size()) fail("It is cut off.");
+  const Keywords keywords(input.text(first, last - first + 1));
 
   const std::string mode = upper_case(keywords.optional("$MODE"));
   if (!mode.empty() && mode != "L") fail("It holds histograms, not a list of events.");
@@ -236,17 +239,20 @@ FcsFile parse_fcs(std::string_view bytes) {
     file.channels.push_back(read_channel(keywords, number));
     file.event_bytes += file.channels.back().bytes;
   }
-  locate_events(bytes, keywords, file);
+  locate_events(header, input.size(), keywords, file);
   return file;
 }
 
-void decode_fcs(const FcsFile& file, double* values) {
+void decode_fcs(Input& input, const FcsFile& file, std::size_t begin, std::size_t end,
+                double* values) {
   // Events are stored row by row. A block of them stays in the cache while its columns are written.
   constexpr std::size_t kBlock = 512;
   const auto decode = file.big_endian ? decode_channel<true> : decode_channel<false>;
-  for (std::size_t event = 0; event < file.events; event += kBlock) {
-    const char* bytes = file.data.data() + event * file.event_bytes;
-    const std::size_t count = std::min(kBlock, file.events - event);
+  std::vector<char> block(std::min(kBlock, end - begin) * file.event_bytes);
+  for (std::size_t event = begin; event < end; event += kBlock) {
+    const std::size_t count = std::min(kBlock, end - event);
+    input.read(file.offset + event * file.event_bytes, count * file.event_bytes, block.data());
+    const char* bytes = block.data();
     for (std::size_t j = 0; j < file.channels.size(); ++j) {
       decode(file.channels[j], bytes, file.event_bytes, count, values + j * file.events + event);
       bytes += file.channels[j].bytes;

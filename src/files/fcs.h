@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "files/array.h"
 
 namespace multinst {
 
@@ -28,15 +29,16 @@ struct FcsFile {
   std::size_t events = 0;
   std::size_t event_bytes = 0;
   bool big_endian = false;
-  // Exactly events * event_bytes bytes of the file, which must outlive this.
-  std::string_view data;
+  // Where the events start. The file is long enough for all of them.
+  std::size_t offset = 0;
 };
 
 // Reads the header and the keywords. Throws std::runtime_error with a sentence that names the
 // fault.
-FcsFile parse_fcs(std::string_view bytes);
+FcsFile parse_fcs(Input& input);
 
-// Fills a column-major matrix with a row per event and a column per channel.
-void decode_fcs(const FcsFile& file, double* values);
+// Fills the rows [begin, end) of a column-major matrix of all the events by all the channels.
+void decode_fcs(Input& input, const FcsFile& file, std::size_t begin, std::size_t end,
+                double* values);
 
 }  // namespace multinst

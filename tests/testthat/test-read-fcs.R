@@ -39,6 +39,9 @@ test_that("integers of mixed widths are masked, and logarithmic ones made linear
 
 test_that("the quirks of instruments are accepted", {
   expected <- cbind(A = c(1, 3), B = c(2, 4))
+  packed <- withr::local_tempfile(fileext = ".fcs.gz")
+  write_bytes(fcs_bytes(), packed, gzfile)
+  expect_identical(read_bags(packed)$bag[[1L]], expected)
   expect_identical(read_events(fcs_bytes(offsets_in_header = FALSE)), expected)
   expect_identical(read_events(fcs_bytes(`$TOT` = NULL, `$BEGINDATA` = NULL)), expected)
   expect_identical(read_events(fcs_bytes(`$ENDDATA` = 1014, offsets_in_header = FALSE)), expected)

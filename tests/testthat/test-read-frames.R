@@ -37,6 +37,8 @@ test_that("a folder of tables equals the one table", {
       writer[[2L]](table[table$id == id, -1L], file.path(folder, paste0(id, writer[[1L]])))
     }
     expect_identical(read_bags(folder), data)
+    writer[[2L]](table[table$id == id, -(1:2)], file.path(folder, paste0("odd", writer[[1L]])))
+    expect_identical(read_bags(folder, pattern = "odd")$bag, data$bag[4L])
     writer[[2L]](table[1L, -c(1L, 3L)], file.path(folder, paste0("odd", writer[[1L]])))
     expect_error(read_bags(folder), "odd[.].*differs", class = "multinst_error_file")
     whole <- withr::local_tempfile(fileext = writer[[1L]])
