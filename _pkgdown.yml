@@ -32,6 +32,6 @@ reference:
 
 articles:
   - title: Using multinst
-    contents: [multinst, learners, feature-selection, key-instances, comparing, frameworks]
+    contents: [multinst, cohorts, learners, feature-selection, key-instances, comparing, frameworks]
   - title: Evidence
     contents: [foulds, zafra, performance]

@@ -95,7 +95,7 @@ select_genes <- function(values, names, features) {
   if (is.null(features)) values else values[features, , drop = FALSE]
 }
 
-# The row names come first, under their own name or as `instance`.
+# The row names come first, under their own name or as `cell`.
 read_h5ad_frame <- function(node) {
   index <- h5ad_attribute(node, "_index")
   if (is.null(index)) abort("data", "It was written by anndata before 0.7. Save it again.")
@@ -106,7 +106,7 @@ read_h5ad_frame <- function(node) {
   if (any(lengths(columns) != length(columns[[1L]]))) {
     abort("data", "The columns of its table '", node$get_obj_name(), "' differ in length.")
   }
-  if (index == "_index" && !"instance" %in% names) names(columns)[1L] <- "instance"
+  if (index == "_index" && !"cell" %in% names) names(columns)[1L] <- "cell"
   new_frame(columns)
 }
 

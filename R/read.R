@@ -3,6 +3,7 @@
 #' Reads the formats in which multiple-instance data is published, your own spreadsheets and their
 #' exports, single cells, and folders with one file per bag. Text files may be compressed with gzip,
 #' bzip2 or xz, or be alone in a `.zip` (which needs zip). A cut-off or damaged one is an error.
+#' `vignette("cohorts")` has examples of slides, cells and text.
 #'
 #' @section Formats:
 #' The format follows from the file's extension and first lines, unless you give it.

@@ -7,6 +7,9 @@
 #' none. A file that is replaced keeps its permissions, and a symbolic link is followed. The text is
 #' UTF-8, and is compressed if the name ends in `.gz`, `.bz2` or `.xz`.
 #'
+#' Both formats spell out every value, zeros too, so the bags must fit in memory as dense matrices.
+#' To keep sparse bags sparse, or bags on disk where they are, use [saveRDS()].
+#'
 #' The name of an annotation is written as `annotation:name`, and that of a bag-level column as
 #' `bag:name`, so that neither comes back as a feature.
 #'

@@ -83,6 +83,7 @@ A data frame with one row per bag, in order of first appearance: \code{id} (char
 Reads the formats in which multiple-instance data is published, your own spreadsheets and their
 exports, single cells, and folders with one file per bag. Text files may be compressed with gzip,
 bzip2 or xz, or be alone in a \code{.zip} (which needs zip). A cut-off or damaged one is an error.
+\code{vignette("cohorts")} has examples of slides, cells and text.
 }
 \section{Formats}{
 

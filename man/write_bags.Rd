@@ -27,6 +27,9 @@ The file is written under a temporary name and then renamed, so a failure leaves
 none. A file that is replaced keeps its permissions, and a symbolic link is followed. The text is
 UTF-8, and is compressed if the name ends in \code{.gz}, \code{.bz2} or \code{.xz}.
 
+Both formats spell out every value, zeros too, so the bags must fit in memory as dense matrices.
+To keep sparse bags sparse, or bags on disk where they are, use \code{\link[=saveRDS]{saveRDS()}}.
+
 The name of an annotation is written as \code{annotation:name}, and that of a bag-level column as
 \code{bag:name}, so that neither comes back as a feature.
 

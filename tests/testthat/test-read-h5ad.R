@@ -27,7 +27,7 @@ test_that("obs gives ids, ordered labels, bag-level columns and annotations", {
     age = c(50L, NA, 70L), smoker = c(TRUE, FALSE, TRUE)
   ))
   expect_identical(attr(data$bag[[1L]], "annotations"), data.frame(
-    instance = c("c1", "c3", "c6"), type = factor(c("T", NA, "B")),
+    cell = c("c1", "c3", "c6"), type = factor(c("T", NA, "B")),
     barcode = paste0("11529215046068469", c(76, 78, 81))
   ))
   expect_named(read_bags(h5ad_file(), "donor", annotations = 3:4), c("id", "bag", "smoker"))
