@@ -20,6 +20,21 @@
 #' values in ten are zero, such as word weights: there "distances" takes them as they are, because
 #' standardising would inflate the rarest features.
 #'
+#' @section Sparse data:
+#' Such data with at least 100 features (see [sparse_bags]) have five other members. They take the
+#' features as they are, so those should share a unit. They were chosen on Newsgroups, Reuters and
+#' simulated text.
+#'
+#' | Name | Learner |
+#' |---|---|
+#' | linear mean | [mi_simple()] with `"unit_mean"`: ridge, or logistic for over 500 bags |
+#' | distances | [mi_dissimilarity()], Laplacian ridge |
+#' | symmetric distances | the same, symmetric, linear ridge |
+#' | summary forest | [base_forest()] on the mean and maximum of the 1,000 commonest features |
+#' | bag forest | [mi_forest()] on those features |
+#'
+#' Beyond 5,000 bags the forests get fewer features, down to 250.
+#'
 #' @section Weights:
 #' The evidence is the kernel members' leave-one-out predictions, the forests' out-of-bag ones and
 #' inner folds for the linear member, with a `group` always left out whole. Under leave-one-out a
@@ -95,8 +110,7 @@ learner_fit.mi_auto <- function(learner, x) learner_hold_out(learner, x)$model
 
 #' @export
 learner_hold_out.mi_auto <- function(learner, x) {
-  members <- auto_members(x, isTRUE(learner$params$robust))
-  members <- lapply(members, train_learner, x, hold_out = TRUE)
+  members <- train_auto_members(x, isTRUE(learner$params$robust))
   held_out <- lapply(members, function(member) {
     member$held_out$values %||% (NA * task_targets(x))
   })

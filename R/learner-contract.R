@@ -87,6 +87,8 @@ learner_traits <- function(learner) UseMethod("learner_traits")
 #' @export
 learner_traits.default <- function(learner) list()
 
+# The package's own learners have two more traits: `sparse` if they take sparse blocks
+# (R/stack-sparse.R), and `keeps_empty` if they need features that are zero in all training bags.
 traits_of <- function(learner) {
   traits <- list(
     title = paste0(learner$name, "()"), scale = "none", covariates = FALSE, prepared = TRUE,

@@ -29,10 +29,12 @@ find_common_limits <- function(x, moments, targets) {
 
 # Scaled to variance 1, a word that occurs once would outweigh all others in any distance. A robust
 # recipe weighs each feature by its share of non-zeros, which leaves those near 1 instead.
-for_sparse_values <- function(recipe, moments, robust, keep_empty) {
+for_sparse_values <- function(recipe, moments, robust, most) {
   if (robust) recipe$column_weights <- pmax(moments$nonzero, 1) / moments$rows
-  occurs <- moments$nonzero > 0
-  if (keep_empty) recipe else lapply(recipe, `[`, if (any(occurs)) occurs else 1L)
+  if (is.null(most)) return(recipe)
+  kept <- which(moments$nonzero > 0)
+  if (length(kept) > most) kept <- sort(kept[order(-moments$nonzero[kept])[seq_len(most)]])
+  lapply(recipe, `[`, if (length(kept) > 0L) kept else 1L)
 }
 
 # A factor gives each instance one non-zero, however many indicators it has.

@@ -3,7 +3,8 @@
 #' Before a learner sees the bags, they are turned into complete numbers by steps that are learned
 #' from the training bags alone and kept in the fit. Missing values are filled (see [fit_bags()]),
 #' a factor becomes an indicator for each level, and features are scaled if the learner asks for it.
-#' A learner's `robust` argument adds the two steps below. They are on by default.
+#' A learner's `robust` argument adds the two steps below. They are on by default. For values that
+#' are mostly zero, see [sparse_bags].
 #'
 #' @section Wild values:
 #' One value of 999, or a code such as -999 for "missing", can ruin a mean, a scale or a linear
@@ -44,17 +45,19 @@ NULL
 # k indicators of a factor then have `column_weights` of 1 / k, so that together they count as one
 # feature in a distance. Whichever step scales the columns applies them: this one or a base learner.
 #
-# If the values are mostly zero, features that have no other value are dropped, unless `keep_empty`.
-# With `sparse`, a result that is mostly zero is then a sparse matrix (R/recipe-sparse.R).
-learn_recipe <- function(x, scale = "none", targets = NULL, sparse = FALSE, keep_empty = FALSE) {
+# If the values are mostly zero, only the `most` commonest features are kept, and none that is
+# always zero; NULL keeps them all. With `sparse`, a result that is mostly zero is a sparse matrix
+# (R/recipe-sparse.R).
+learn_recipe <- function(x, scale = "none", targets = NULL, sparse = FALSE, most = Inf) {
   survey <- survey_values(x, scale != "none")
   x <- survey$x
   moments <- survey$moments
   robust <- !is.null(targets)
-  limits <- if (robust) (if (survey$sparse) find_common_limits else find_limits)(x, moments, targets)
+  search <- if (survey$sparse) find_common_limits else find_limits
+  limits <- if (robust) search(x, moments, targets)
   if (!is.null(limits)) moments <- column_moments(x, scale != "none", limits)
   recipe <- c(plain_recipe(moments$mean), list(names = stack_features(x)), limits)
-  if (survey$sparse) recipe <- for_sparse_values(recipe, survey$moments, robust, keep_empty)
+  if (survey$sparse) recipe <- for_sparse_values(recipe, survey$moments, robust, most)
   if (length(x$levels) > 0L) recipe <- expand_factors(recipe, x, robust)
   if (sparse && (survey$sparse || has_sparse_indicators(recipe, survey$moments))) {
     recipe <- with_sparse_output(recipe, survey$moments)

@@ -47,3 +47,13 @@ source_read.block_source <- function(source, bags) {
 
 # Each row of a matrix as a bag.
 rows_as_bags <- function(values) new_stack(values, rep.int(1L, nrow(values)))
+
+# map_blocks(), with sparse blocks cut so that they stay small if `recipe` makes them dense.
+map_recipe_blocks <- function(x, recipe, f) {
+  if (is.null(recipe) || gives_sparse(recipe) || !is_sparse_stack(x)) return(map_blocks(x, f))
+  do.call(c, map_blocks(x, function(block) {
+    values <- as.double(block$sizes) * length(recipe$source)
+    parts <- split_into_blocks(seq_along(values), values)
+    lapply(parts, function(bags) f(subset_bags(block, bags)))
+  }))
+}

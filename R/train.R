@@ -53,7 +53,8 @@ predict_learner <- function(trained, x) {
   load_learner_package(trained$learner)
   # Summaries of large files are quicker to get than their blocks, and may be there already.
   if (keeps_moments(x) && traits_of(trained$learner)$summarises) return(predict_block(trained, x))
-  bind_predictions(map_blocks(x, function(block) predict_block(trained, block)), trained$outcome)
+  predict <- function(block) predict_block(trained, block)
+  bind_predictions(map_recipe_blocks(x, trained$recipes$instances, predict), trained$outcome)
 }
 
 predict_block <- function(trained, x) {
@@ -137,8 +138,9 @@ load_learner_package <- function(learner) {
 learn_recipes <- function(learner, traits, task) {
   if (!traits$prepared) return(NULL)
   targets <- if (isTRUE(learner$params[["robust"]])) task_targets(task)
+  most <- if (!traits$keeps_empty) learner$params[["most_features"]] %||% Inf
   list(
-    instances = learn_recipe(task, traits$scale, targets, traits$sparse, traits$keeps_empty),
+    instances = learn_recipe(task, traits$scale, targets, traits$sparse, most),
     covariates = if (!is.null(task$covariates)) learn_recipe(task$covariates, traits$scale, targets)
   )
 }
@@ -154,7 +156,9 @@ learner_input <- function(traits, recipes, x) {
     if (!traits$covariates) x <- covariates_as_features(x)
   }
   if (traits$streams) return(x)
-  as_block(x, paste(traits$title, "needs all its training data at once. The"))
+  # Sparse bags show their size only now that they have been made dense.
+  check_fits_memory(x, traits$title)
+  as_block(x)
 }
 
 # New bags as a trained learner's model takes them.

@@ -23,9 +23,14 @@
 #' that a spreadsheet would run as a formula gets an apostrophe in front, which [read_bags()]
 #' removes. CSV does not record the order of a factor's levels, or the levels that are not used.
 #'
+#' The format `"sparse"` is Andrews' text, which lists only the non-zeros and so suits
+#' [sparse_bags]. It holds ids, labels that are numbers, the features `f1`, `f2` and so on, and the
+#' annotation `instance`. Data with anything else are refused.
+#'
 #' @param data A data frame with a column of [bags()], and ids that do not repeat.
 #' @param file String, the path to write to.
-#' @param format String, `"arff"` or `"csv"`. By default the file's extension.
+#' @param format String, `"arff"`, `"csv"` or `"sparse"`. By default it follows the file's
+#'   extension, which for the last is `.svm`.
 #' @param annotations Logical, whether to write the instances' annotations.
 #' @return `data`, invisibly.
 #' @family data functions
@@ -37,26 +42,40 @@
 #' @export
 write_bags <- function(data, file, format = NULL, annotations = TRUE) {
   check_string(file)
-  is_known <- file_extension(file) %in% c("arff", "csv") && tolower(tools::file_ext(file)) != "zip"
+  formats <- c(arff = "arff", csv = "csv", svm = "sparse")
+  is_known <- file_extension(file) %in% names(formats) && tolower(tools::file_ext(file)) != "zip"
   if (is.null(format) && !is_known) {
-    abort("argument", "`file` must end in .arff or .csv, unless you give `format`.")
+    abort("argument", "`file` must end in .arff, .csv or .svm, unless you give `format`.")
   }
-  format <- check_choice(format %||% file_extension(file), c("arff", "csv"), "format")
-  parts <- instance_columns(data)
-  if (!check_flag(annotations)) parts$annotations <- list()
-  if (anyNA(parts$outer[["id"]])) abort("data", "Every bag needs an id.")
-  check_distinct_ids(parts$outer[["id"]])
-  parts$outer <- c(list(id = as_text(parts$outer[["id"]])), parts$outer[names(parts$outer) != "id"])
+  format <- check_choice(format %||% formats[[file_extension(file)]], unname(formats), "format")
+  write_to <- if (format == "sparse") {
+    sparse_writer(data, check_flag(annotations))
+  } else {
+    table_writer(data, check_flag(annotations), format, basename(file))
+  }
   compress <- switch(tolower(tools::file_ext(file)), gz = gzfile, bz2 = bzfile, xz = xzfile)
-  write <- function(path) write_parts(parts, path, basename(file), format, compress)
-  write_atomically(file, write, compressed = !is.null(compress))
+  write_atomically(file, compressed = !is.null(compress), function(path) {
+    connection <- (compress %||% base::file)(path, "wb")
+    on.exit(close(connection))
+    write_to(connection)
+  })
   invisible(data)
 }
 
-write_parts <- function(parts, path, name, format, compress) {
-  connection <- (compress %||% file)(path, "wb")
-  on.exit(close(connection))
-  if (format == "csv") write_csv(parts, connection) else write_arff(parts, name, connection)
+# Checks the data, and returns a function that writes them to a connection.
+table_writer <- function(data, annotations, format, name) {
+  parts <- instance_columns(data)
+  if (!annotations) parts$annotations <- list()
+  parts$outer <- c(list(id = written_ids(parts$outer)), parts$outer[names(parts$outer) != "id"])
+  function(connection) {
+    if (format == "csv") write_csv(parts, connection) else write_arff(parts, name, connection)
+  }
+}
+
+written_ids <- function(columns) {
+  if (anyNA(columns[["id"]])) abort("data", "Every bag needs an id.")
+  check_distinct_ids(columns[["id"]])
+  as_text(columns[["id"]])
 }
 
 write_lines <- function(lines, connection) writeLines(enc2utf8(lines), connection, useBytes = TRUE)

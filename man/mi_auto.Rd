@@ -42,6 +42,23 @@ values in ten are zero, such as word weights: there "distances" takes them as th
 standardising would inflate the rarest features.
 }
 
+\section{Sparse data}{
+
+Such data with at least 100 features (see \link{sparse_bags}) have five other members. They take the
+features as they are, so those should share a unit. They were chosen on Newsgroups, Reuters and
+simulated text.\tabular{ll}{
+   Name \tab Learner \cr
+   linear mean \tab \code{\link[=mi_simple]{mi_simple()}} with \code{"unit_mean"}: ridge, or logistic for over 500 bags \cr
+   distances \tab \code{\link[=mi_dissimilarity]{mi_dissimilarity()}}, Laplacian ridge \cr
+   symmetric distances \tab the same, symmetric, linear ridge \cr
+   summary forest \tab \code{\link[=base_forest]{base_forest()}} on the mean and maximum of the 1,000 commonest features \cr
+   bag forest \tab \code{\link[=mi_forest]{mi_forest()}} on those features \cr
+}
+
+
+Beyond 5,000 bags the forests get fewer features, down to 250.
+}
+
 \section{Weights}{
 
 The evidence is the kernel members' leave-one-out predictions, the forests' out-of-bag ones and

@@ -7,7 +7,8 @@
 Before a learner sees the bags, they are turned into complete numbers by steps that are learned
 from the training bags alone and kept in the fit. Missing values are filled (see \code{\link[=fit_bags]{fit_bags()}}),
 a factor becomes an indicator for each level, and features are scaled if the learner asks for it.
-A learner's \code{robust} argument adds the two steps below. They are on by default.
+A learner's \code{robust} argument adds the two steps below. They are on by default. For values that
+are mostly zero, see \link{sparse_bags}.
 }
 \section{Wild values}{
 

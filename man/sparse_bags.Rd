@@ -5,9 +5,67 @@
 \title{Sparse bags}
 \description{
 Text and single cells have thousands of features, nearly all of them zero in any one instance.
-\code{\link[=bags]{bags()}} keeps the sparse matrices of the Matrix package sparse.
+Such bags stay sparse from the file or matrix to the prediction, so time and memory follow the
+number of non-zero values.
 }
-\details{
+\section{Making them}{
+
+\code{\link[=bags]{bags()}} takes a list of sparse matrices of the Matrix package, or one such matrix and the bag of
+each of its rows. \code{\link[=read_bags]{read_bags()}} keeps a sparse \code{.h5ad} file sparse. It does the same for Andrews'
+and MILL's text with at least 100 features and two thirds zeros, unless arguments choose or give
+roles to its columns. Such text does not state its width, so a test file may end at another
+feature than the training file.
+
 \code{d$bag[[i]]}, \code{\link[=lapply]{lapply()}} and its relatives give ordinary matrices, one bag at a time. A \code{for}
-loop, \code{\link[=do.call]{do.call()}} and purrr see the stored bags, which \code{\link[=as.matrix]{as.matrix()}} converts.
+loop, \code{\link[=do.call]{do.call()}} and purrr see the stored bags, which \code{\link[=as.matrix]{as.matrix()}} converts. \code{\link[=unnest_bags]{unnest_bags()}}
+makes a dense table, as \code{\link[=write_bags]{write_bags()}} does for ARFF and CSV; its format \code{"sparse"} does not.
+Sparse bags have no factor features.
+}
+
+\section{What counts as sparse}{
+
+The values decide, and never the storage: the same numbers give the same model as dense or as
+sparse bags. Training data are sparse if they have at least 100 features, and at least nine
+values in ten are zero. Then:
+\itemize{
+\item Features that are zero in every training bag are dropped, except from unscaled distances.
+\item The learners below do not centre the features that are mostly zero. That changes no distance,
+and no linear model with an intercept. It does change the polynomial kernel of \code{\link[=mi_smo]{mi_smo()}}, and
+its linear one without \code{normalise}.
+\item With \code{robust = TRUE}, the default, a scaled feature is multiplied by the square root of its
+share of non-zeros. Otherwise a word that occurs once would outweigh all others. Only features
+that are mostly not zero are searched for wild values (see \link{preprocessing}).
+}
+
+The indicators of a factor are kept sparse too, if that is how they leave the instances.
+}
+
+\section{Learners}{
+\tabular{ll}{
+   Cost \tab Learners \cr
+   the non-zeros \tab \code{\link[=mi_logistic]{mi_logistic()}}; \code{\link[=mi_simple]{mi_simple()}} and \code{\link[=mi_wrapper]{mi_wrapper()}} over \code{\link[=base_logistic]{base_logistic()}} or a \cr
+   linear \code{\link[=base_svm]{base_svm()}} or \code{\link[=base_ridge]{base_ridge()}}; a linear \code{\link[=mi_smo]{mi_smo()}} \tab  \cr
+   pairs of instances, and the features that both have \tab \code{\link[=mi_miles]{mi_miles()}}, \code{\link[=mi_dissimilarity]{mi_dissimilarity()}}, \cr
+   \code{\link[=mi_bartmip]{mi_bartmip()}}, \code{\link[=mi_citation_knn]{mi_citation_knn()}}, other kernels of \code{\link[=mi_smo]{mi_smo()}}, \code{\link[=bag_dist]{bag_dist()}} \tab  \cr
+   a dense table of bags by the features that occur \tab \code{\link[=mi_forest]{mi_forest()}}; \code{\link[=mi_simple]{mi_simple()}} over other base \cr
+   learners \tab  \cr
+   a dense table of instances by the features that occur \tab \code{\link[=relieff_mi]{relieff_mi()}} and all others \cr
+}
+
+
+A dense table beyond the memory limit is refused, with its size. \code{\link[=mi_auto]{mi_auto()}} has members of its
+own for sparse data. For text, \code{mi_simple(base_svm(scale = "none"), "unit_mean")} is a quick
+baseline.
+}
+
+\examples{
+\dontshow{if (requireNamespace("Matrix", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+# 100 documents of 4 sentences. Every other document has the word 1 in its first sentence.
+set.seed(1)
+words <- Matrix::rsparsematrix(400, 5000, nnz = 4000, rand.x = function(n) rep(1, n))
+words[seq(1, 400, by = 8), 1] <- 3
+documents <- data.frame(bag = bags(words, rep(1:100, each = 4)), label = factor(1:100 \%\% 2))
+fit <- fit_bags(label ~ bag, documents, mi_logistic())
+head(sort(coef(fit), decreasing = TRUE), 3)
+\dontshow{\}) # examplesIf}
 }

@@ -11,7 +11,8 @@ write_bags(data, file, format = NULL, annotations = TRUE)
 
 \item{file}{String, the path to write to.}
 
-\item{format}{String, \code{"arff"} or \code{"csv"}. By default the file's extension.}
+\item{format}{String, \code{"arff"}, \code{"csv"} or \code{"sparse"}. By default it follows the file's
+extension, which for the last is \code{.svm}.}
 
 \item{annotations}{Logical, whether to write the instances' annotations.}
 }
@@ -42,6 +43,10 @@ would otherwise be tidied or converted, such as \code{NA}, \code{007}, an empty 
 its ends, is marked \code{verbatim:name}; there only an empty cell without quotes is missing. Text
 that a spreadsheet would run as a formula gets an apostrophe in front, which \code{\link[=read_bags]{read_bags()}}
 removes. CSV does not record the order of a factor's levels, or the levels that are not used.
+
+The format \code{"sparse"} is Andrews' text, which lists only the non-zeros and so suits
+\link{sparse_bags}. It holds ids, labels that are numbers, the features \code{f1}, \code{f2} and so on, and the
+annotation \code{instance}. Data with anything else are refused.
 }
 \examples{
 file <- tempfile(fileext = ".arff.gz")

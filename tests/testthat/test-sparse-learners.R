@@ -182,3 +182,13 @@ test_that("a wild value of a common feature is pulled in among sparse ones", {
   fit <- suppressMessages(fit_bags(label ~ bag, both_storages(problem)$sparse, mi_dissimilarity()))
   expect_identical(summary(fit)$limited, "w7")
 })
+
+test_that("a learner that needs a dense table says so, and predicts a few bags at a time", {
+  data <- both_storages(sparse_problem(200L))$sparse
+  fit <- fit_bags(label ~ bag, data[1:20, ], mi_ball())
+  expected <- predict(fit, data)
+  withr::local_options(multinst.max_memory = 2e5)
+  expect_identical(predict(fit, data), expected)
+  expect_error(fit_bags(label ~ bag, data, mi_ball()), "all its training data at once.*mi_auto")
+  expect_error(fit_bags(label ~ bag, data, mi_simple()), "Unlike base_logistic.*200 rows by")
+})
