@@ -176,7 +176,8 @@ void locate_events(std::string_view header, std::uint64_t file_size, const Keywo
   file.offset = first;
 }
 
-// With a constant `count` this compiles to a load and perhaps a byte swap.
+// Unlike little_endian(), this takes either byte order and checks no bounds, so with a constant
+// `count` it compiles to a load and perhaps a byte swap.
 template <typename Word, bool kBigEndian>
 Word load(const char* bytes, std::size_t count) {
   Word word = 0;
