@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace multinst {
 namespace {
@@ -16,6 +18,7 @@ constexpr std::size_t kPieceValues = 1 << 16;
 // A file with more values than this is shared among the threads.
 constexpr std::size_t kTaskValues = 1 << 19;
 constexpr std::size_t kTileRows = 8;
+constexpr std::size_t kStripRows = 32;
 
 std::size_t piece_rows(std::size_t cols) {
   return round_up(1 + (kPieceValues - 1) / cols, kTileRows);
@@ -26,26 +29,40 @@ std::size_t piece_rows(std::size_t cols) {
                            ". Replace that with a number or NaN.");
 }
 
-// Copies row-major values into columns that are `stride` apart, a cache line of each at a time.
-// Returns whether all are finite.
+// Copies row-major values into columns that are `stride` apart, and returns whether all are finite.
+// They pass through a small tile, so that both sides are read and written in whole cache lines.
 template <class T>
 bool transpose(const T* from, std::size_t rows, std::size_t cols, double* to, std::size_t stride) {
-  constexpr std::size_t kTileCols = 16;
-  bool is_finite = true;
-  for (std::size_t first = 0; first < cols; first += kTileCols) {
-    const std::size_t width = std::min(kTileCols, cols - first);
-    for (std::size_t top = 0; top < rows; top += kTileRows) {
-      const std::size_t bottom = std::min(rows, top + kTileRows);
-      for (std::size_t col = first; col < first + width; ++col) {
-        for (std::size_t row = top; row < bottom; ++row) {
-          const T value = from[row * cols + col];
-          is_finite &= std::abs(value) <= std::numeric_limits<T>::max();
-          to[col * stride + row] = value;
+  constexpr std::size_t kCols = 16;
+  constexpr std::size_t kRows = 128;
+  T tile[kRows][kCols];
+  Vec<2> zeros{};
+  for (std::size_t top = 0; top < rows; top += kRows) {
+    const std::size_t height = std::min(kRows, rows - top);
+    for (std::size_t first = 0; first < cols; first += kCols) {
+      const std::size_t width = std::min(kCols, cols - first);
+      for (std::size_t row = 0; row < height; ++row) {
+        const T* line = from + (top + row) * cols + first;
+        if (width == kCols) {
+          load(tile[row], line);
+        } else {
+          std::copy_n(line, width, tile[row]);
+        }
+      }
+      for (std::size_t col = 0; col < width; ++col) {
+        double* column = to + (first + col) * stride + top;
+        for (std::size_t row = 0; row < height; row += 2) {
+          // An odd height repeats its last row.
+          const std::size_t next = std::min(row + 1, height - 1);
+          const Vec<2> pair{tile[row][col], tile[next][col]};
+          zeros += pair * 0.0;
+          column[row] = pair[0];
+          column[next] = pair[1];
         }
       }
     }
   }
-  return is_finite;
+  return zeros[0] + zeros[1] == 0;
 }
 
 void mark_missing(double* table, std::size_t rows, std::size_t cols, std::size_t stride,
@@ -62,88 +79,144 @@ void mark_missing(double* table, std::size_t rows, std::size_t cols, std::size_t
 // feature's own values, so that they do not cancel on data far from the origin.
 struct Totals {
   Totals(std::size_t cols, const Limits& limits)
-      : lower(cols, -kInfinity),
+      : has_limits(!limits.lower.empty()),
+        lower(cols, -kInfinity),
         upper(cols, kInfinity),
         shift(cols, 0),
         present(cols, 0),
         nonzero(cols, 0),
         sum(cols, 0),
-        differences(cols, 0),
         squares(cols, 0),
         least(cols, kInfinity),
         most(cols, -kInfinity) {
-    for (std::size_t col = 0; col < cols && !limits.lower.empty(); ++col) {
+    for (std::size_t col = 0; col < cols && has_limits; ++col) {
       lower[col] = limits.lower.at(col);
       upper[col] = limits.upper.at(col);
     }
   }
 
+  bool has_limits;
   AlignedVector<double> lower, upper, shift;
-  AlignedVector<double> present, nonzero, sum, differences, squares, least, most;
+  AlignedVector<double> present, nonzero, sum, squares, least, most;
 };
 
-// With kCareful the values are brought within the limits, and missing ones are skipped.
-template <bool kCareful>
-struct AddRows {
-  template <int Lanes, class T>
-  MULTINST_INLINE static void add(const T* values, std::size_t rows, std::size_t cols,
-                                  std::size_t col, Totals& totals) {
-    using V = Vec<Lanes>;
-    V shift, lower, upper, present{}, nonzero{}, sum{}, differences{}, squares{}, least, most;
-    load(shift, &totals.shift[col]);
-    load(lower, &totals.lower[col]);
-    load(upper, &totals.upper[col]);
-    load(least, &totals.least[col]);
-    load(most, &totals.most[col]);
-    for (std::size_t row = 0; row < rows; ++row) {
-      typename VectorOf<T, Lanes>::type stored;
-      load(stored, values + row * cols + col);
-      V x = __builtin_convertvector(stored, V);
-      if constexpr (kCareful) {
-        keep_max(x, lower);
-        keep_min(x, upper);
-      }
-      keep_min(least, x);
-      keep_max(most, x);
-      nonzero = x != 0.0 ? nonzero + 1.0 : nonzero;
-      V difference = x - shift;
-      if constexpr (kCareful) {
-        present += x <= kInfinity ? V{} + 1.0 : V{};
-        difference = x <= kInfinity ? difference : V{};
-        x = x <= kInfinity ? x : V{};
-      }
-      sum += x;
-      differences += difference;
-      squares += difference * difference;
+template <class V>
+MULTINST_INLINE void add_to(double* total, const V& part) {
+  V whole;
+  load(whole, total);
+  whole += part;
+  store(total, whole);
+}
+
+template <int Lanes, class T>
+MULTINST_INLINE void load_as_doubles(Vec<Lanes>& x, const T* values) {
+  MULTINST_UNROLL
+  for (int lane = 0; lane < Lanes; ++lane) x[lane] = values[lane];
+}
+
+// Adds `Lanes` columns of some rows, from `col` on, after bringing the values within the limits.
+template <int Lanes, class T>
+MULTINST_INLINE void add_strip(const T* values, std::size_t rows, std::size_t cols, std::size_t col,
+                               Totals& totals) {
+  using V = Vec<Lanes>;
+  V x{}, shift, lower, upper, least, most, present{}, nonzero{}, sum{}, squares{};
+  load(shift, &totals.shift[col]);
+  load(lower, &totals.lower[col]);
+  load(upper, &totals.upper[col]);
+  load(least, &totals.least[col]);
+  load(most, &totals.most[col]);
+  for (std::size_t row = 0; row < rows; ++row) {
+    load_as_doubles<Lanes>(x, values + row * cols + col);
+    keep_max(x, lower);
+    keep_min(x, upper);
+    keep_min(least, x);
+    keep_max(most, x);
+    // A missing value fails every comparison but the first.
+    nonzero += x != 0.0 ? V{} + 1.0 : V{};
+    present += x <= kInfinity ? V{} + 1.0 : V{};
+    sum += x <= kInfinity ? x : V{};
+    const V difference = x <= kInfinity ? x - shift : V{};
+    squares += difference * difference;
+  }
+  store(&totals.least[col], least);
+  store(&totals.most[col], most);
+  add_to(&totals.present[col], present);
+  add_to(&totals.nonzero[col], nonzero);
+  add_to(&totals.sum[col], sum);
+  add_to(&totals.squares[col], squares);
+}
+
+// The same for twice as many columns of floats that have no limits, in half the time: comparisons
+// take a whole vector of floats at once. If a value is missing, it adds nothing and returns false.
+template <int Lanes>
+MULTINST_INLINE bool add_complete_strip(const float* values, std::size_t rows, std::size_t cols,
+                                        std::size_t col, Totals& totals) {
+  using V = Vec<Lanes>;
+  typename VectorOf<float, 2 * Lanes>::type floats, least, most;
+  typename VectorOf<std::int32_t, 2 * Lanes>::type nonzero{};
+  V x{}, shift[2], sum[2] = {}, squares[2] = {};
+  load(shift, &totals.shift[col]);
+  load(least, values + col);
+  most = least;
+  for (std::size_t i = 0; i < rows; ++i) {
+    const float* row = values + i * cols + col;
+    load(floats, row);
+    keep_min(least, floats);
+    keep_max(most, floats);
+    nonzero -= floats != 0.0F;
+    MULTINST_UNROLL
+    for (std::size_t half = 0; half < 2; ++half) {
+      load_as_doubles<Lanes>(x, row + half * Lanes);
+      sum[half] += x;
+      x -= shift[half];
+      squares[half] += x * x;
     }
-    if constexpr (!kCareful) present += static_cast<double>(rows);
-    store(&totals.least[col], least);
-    store(&totals.most[col], most);
-    add_to(&totals.present[col], present);
-    add_to(&totals.nonzero[col], nonzero);
-    add_to(&totals.sum[col], sum);
-    add_to(&totals.differences[col], differences);
-    add_to(&totals.squares[col], squares);
   }
-
-  template <class V>
-  MULTINST_INLINE static void add_to(double* total, const V& part) {
-    V sum;
-    load(sum, total);
-    sum += part;
-    store(total, sum);
+  if (std::isnan(sum_lanes<Lanes>(sum[0] + sum[1]))) return false;
+  float extremes[2][2 * Lanes];
+  std::int32_t counts[2 * Lanes];
+  store(extremes[0], least);
+  store(extremes[1], most);
+  store(counts, nonzero);
+  MULTINST_UNROLL
+  for (std::size_t half = 0; half < 2; ++half) {
+    const std::size_t first = col + half * Lanes;
+    V known;
+    load_as_doubles<Lanes>(x, extremes[0] + half * Lanes);
+    load(known, &totals.least[first]);
+    keep_min(known, x);
+    store(&totals.least[first], known);
+    load_as_doubles<Lanes>(x, extremes[1] + half * Lanes);
+    load(known, &totals.most[first]);
+    keep_max(known, x);
+    store(&totals.most[first], known);
+    load_as_doubles<Lanes>(x, counts + half * Lanes);
+    add_to(&totals.nonzero[first], x);
+    add_to(&totals.present[first], V{} + static_cast<double>(rows));
+    add_to(&totals.sum[first], sum[half]);
+    add_to(&totals.squares[first], squares[half]);
   }
+  return true;
+}
 
+struct AddRows {
   template <int Lanes, class T>
   MULTINST_INLINE static void run(const T* values, std::size_t rows, std::size_t cols,
                                   Totals& totals) {
-    for (std::size_t top = 0; top < rows; top += kTileRows) {
-      const std::size_t height = std::min(kTileRows, rows - top);
+    constexpr std::size_t kWidth = std::size_t{2} * Lanes;
+    for (std::size_t top = 0; top < rows; top += kStripRows) {
+      const T* strip = values + top * cols;
+      const std::size_t height = std::min(kStripRows, rows - top);
       std::size_t col = 0;
-      for (; col + Lanes <= cols; col += Lanes) {
-        add<Lanes>(values + top * cols, height, cols, col, totals);
+      for (; col + kWidth <= cols; col += kWidth) {
+        if constexpr (std::is_same_v<T, float>) {
+          if (!totals.has_limits && add_complete_strip<Lanes>(strip, height, cols, col, totals))
+            continue;
+        }
+        add_strip<Lanes>(strip, height, cols, col, totals);
+        add_strip<Lanes>(strip, height, cols, col + Lanes, totals);
       }
-      for (; col < cols; ++col) add<1>(values + top * cols, height, cols, col, totals);
+      for (; col < cols; ++col) add_strip<1>(strip, height, cols, col, totals);
     }
   }
 };
@@ -151,22 +224,13 @@ struct AddRows {
 class BagMoments {
  public:
   BagMoments(std::size_t cols, const Limits& limits, Simd simd)
-      : cols_(cols), simd_(simd), is_careful_(!limits.lower.empty()), totals_(cols, limits) {}
+      : cols_(cols), simd_(simd), totals_(cols, limits) {}
 
   template <class T>
   void add(const T* values, std::size_t rows) {
-    if (is_careful_ || rows_ == 0) choose_shifts(values, rows);
+    choose_shifts(values, rows);
+    dispatch<AddRows>(simd_, values, rows, cols_, totals_);
     rows_ += rows;
-    // Most files have no missing value, so the quicker loop runs until one turns up.
-    if (!is_careful_) {
-      before_ = totals_;
-      dispatch<AddRows<false>>(simd_, values, rows, cols_, totals_);
-      const auto is_nan = [](double sum) { return std::isnan(sum); };
-      if (std::none_of(totals_.sum.begin(), totals_.sum.end(), is_nan)) return;
-      totals_ = before_;
-      is_careful_ = true;
-    }
-    dispatch<AddRows<true>>(simd_, values, rows, cols_, totals_);
   }
 
   void check_finite() const {
@@ -187,7 +251,7 @@ class BagMoments {
       moments.max[col] = totals_.most[col];
       moments.mean[col] =
           std::clamp(totals_.sum[col] / present, moments.min[col], moments.max[col]);
-      const double differences = totals_.differences[col];
+      const double differences = totals_.sum[col] - present * totals_.shift[col];
       const double squares = totals_.squares[col] - differences * differences / present;
       if (squares > 0) moments.sd[col] = std::sqrt(squares / static_cast<double>(rows_ - 1));
     }
@@ -209,10 +273,8 @@ class BagMoments {
 
   std::size_t cols_;
   Simd simd_;
-  bool is_careful_;
   std::size_t rows_ = 0;
   Totals totals_;
-  Totals before_ = totals_;
 };
 
 }  // namespace
