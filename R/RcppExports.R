@@ -37,8 +37,8 @@ cpp_disk_moments <- function(bags, cols, lower, upper, settings) {
     .Call(`_multinst_cpp_disk_moments`, bags, cols, lower, upper, settings)
 }
 
-cpp_with_extremes <- function(sample, least, most) {
-    .Call(`_multinst_cpp_with_extremes`, sample, least, most)
+cpp_place_extremes <- function(values, sizes, moments) {
+    invisible(.Call(`_multinst_cpp_place_extremes`, values, sizes, moments))
 }
 
 cpp_prefetch_file <- function(path, bytes) {

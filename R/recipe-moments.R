@@ -72,5 +72,5 @@ thin_bags <- function(x) {
   thinned <- function(sizes) as.integer(pmin(sizes, pmax(16, ceiling(share * sizes))))
   sizes <- thinned(x$sizes)
   thin <- function(block) cpp_thin_bags(block, thinned(block$sizes), runtime())
-  new_stack(thin_from_moments(x, sizes) %||% bind_blocks(x, thin, sizes), sizes)
+  thin_from_moments(x, thinned) %||% new_stack(bind_blocks(x, thin, sizes), sizes)
 }

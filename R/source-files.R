@@ -66,9 +66,7 @@ source_prefetch.files_source <- function(source, bags) {
 #' @export
 source_moments.files_source <- function(source, bags, limits) {
   moments <- remembered_moments(source, bags, NULL)
-  # Squares of such differences would overflow or vanish.
-  is_extreme <- function(bag) any(bag$max > bag$min & abs(log10(bag$max - bag$min)) > 140)
-  if (any(vapply(moments, is_extreme, NA))) return(NULL)
+  if (isTRUE(source$memo$is_extreme)) return(NULL)
   if (is.null(limits)) return(moments)
   is_beyond <- function(bag) any(bag$present > 0 & (bag$min < limits$lower | bag$max > limits$upper))
   beyond <- vapply(moments, is_beyond, NA)
@@ -106,6 +104,12 @@ read_moments <- function(source, bags, limits) {
   if (any(vapply(moments, function(bag) any(bag$present < bag$rows), NA))) {
     report_missing_once(source)
   }
+  # The squares of such differences would overflow or vanish.
+  is_extreme <- function(bag) {
+    range <- bag$max - bag$min
+    any(range > 1e140, range[range < 1e-140] > 0)
+  }
+  if (any(vapply(moments, is_extreme, NA))) assign("is_extreme", TRUE, source$memo)
   moments
 }
 

@@ -10,7 +10,7 @@ bag_moments <- function(x, limits = NULL) {
 }
 
 # summarise_bags(). A recipe that fills, limits and scales moves a bag's mean and extremes as it
-# would move instances, so it is applied to three rows for each bag.
+# would move instances, so it is applied to those.
 summarise_from_moments <- function(x, statistics) {
   codes <- bag_statistics(c("mean", "minmax", "midrange"))
   recipe <- if (keeps_moments(x) && all(statistics %in% codes)) pending_linear_recipe(x)
@@ -24,16 +24,26 @@ summarise_from_moments <- function(x, statistics) {
   moments <- source_moments(x$bag_source, x$source_bags, limits)
   if (is.null(moments)) return(NULL)
   fill <- by_feature(recipe$fill, 0)
-  rows <- lapply(moments, function(bag) {
-    if (all(bag$present == bag$rows)) return(rbind(bag$mean, bag$min, bag$max))
-    share <- bag$present / bag$rows
-    filled <- function(values, f) ifelse(share == 1, values, ifelse(share > 0, f(values, fill), fill))
-    rbind(share * bag$mean + (1 - share) * fill, filled(bag$min, pmin), filled(bag$max, pmax))
+  moments <- lapply(moments, fill_moments, fill)
+  prepared <- function(name) {
+    rows <- t(do.call(cbind, lapply(moments, `[[`, name)))
+    prepare_block(new_stack(rows, rep.int(1L, nrow(rows))), recipe)
+  }
+  parts <- lapply(names(codes)[match(statistics, codes)], function(name) {
+    if (name == "midrange") (prepared("min") + prepared("max")) / 2 else prepared(name)
   })
-  rows <- prepare_block(new_stack(do.call(rbind, rows), rep(3L, length(rows))), recipe)
-  kinds <- lapply(1:3, function(k) unname(rows[seq.int(k, nrow(rows), 3L), , drop = FALSE]))
-  kinds[[4L]] <- (kinds[[2L]] + kinds[[3L]]) / 2
-  do.call(cbind, c(list(matrix(0, length(x$sizes), 0L)), kinds[match(statistics, codes)]))
+  matrix(as.double(unlist(parts)), length(x$sizes))
+}
+
+# A bag's mean and extremes once its missing values have become `fill`.
+fill_moments <- function(bag, fill) {
+  share <- bag$present / bag$rows
+  if (all(share == 1)) return(bag)
+  filled <- function(values, f) ifelse(share == 1, values, ifelse(share > 0, f(values, fill), fill))
+  list(
+    mean = share * bag$mean + (1 - share) * fill, min = filled(bag$min, pmin),
+    max = filled(bag$max, pmax)
+  )
 }
 
 # The recipe that is a stack's only pending transform, if it is linear within its limits.
@@ -43,33 +53,23 @@ pending_linear_recipe <- function(x) {
   if (is.null(recipe$squash) && all(recipe$level == 0L) && !is_sparse_stack(x)) recipe
 }
 
-# What cpp_thin_bags() gives for these `sizes`, for which only the sampled rows are read.
-thin_from_moments <- function(x, sizes) {
-  moments <- bag_moments(x)
-  if (is.null(moments)) return(NULL)
-  samples <- sampled_rows(x$bag_source, x$source_bags, sizes)
-  do.call(rbind, Map(function(sample, bag) {
-    if (nrow(sample) == bag$rows) return(sample)
-    seen <- bag$present > 0
-    cpp_with_extremes(sample, replace(bag$min, !seen, Inf), replace(bag$max, !seen, -Inf))
-  }, samples, moments))
-}
-
-# For each of `bags`, a matrix of `counts` evenly spaced instances. The source remembers the last
-# ones, because the next fold mostly wants the same.
-sampled_rows <- function(source, bags, counts) {
-  kept <- source$memo$samples %||% vector("list", length(source$sizes))
-  samples <- kept[bags]
-  wanted <- which(vapply(samples, NROW, 0L) != counts)
-  values <- as.double(counts[wanted]) * length(source$features)
-  for (part in split_into_blocks(wanted, values)) {
-    owners <- rep.int(part, counts[part])
-    rows <- 1 + ((sequence(counts[part]) - 1) * source$sizes[bags[owners]]) %/% counts[owners]
-    block <- source_read_rows(source, bags[part], counts[part], rows)
-    samples[part] <- lapply(seq_along(part), function(i) stack_instances(subset_bags(block, i)))
-  }
-  kept[bags] <- samples
+# thin_bags(), for which only the sampled rows are read. thinned(sizes) gives their numbers. A stack
+# with most of its source's bags samples them all, because the next fold will want the same.
+thin_from_moments <- function(x, thinned) {
+  if (!keeps_moments(x) || length(x$pending) > 0L) return(NULL)
+  source <- x$bag_source
+  has_most <- 2 * sum(as.double(x$sizes)) >= sum(as.double(source$sizes))
+  bags <- if (has_most) seq_along(source$sizes) else unique(x$source_bags)
+  counts <- thinned(source$sizes[bags])
   memo <- source$memo
-  memo$samples <- kept
-  samples
+  if (!identical(memo$thinned$key, list(bags, counts))) {
+    moments <- source_moments(source, bags, NULL)
+    if (is.null(moments)) return(NULL)
+    owners <- rep.int(seq_along(bags), counts)
+    rows <- 1 + ((sequence(counts) - 1) * source$sizes[bags[owners]]) %/% counts[owners]
+    block <- source_read_rows(source, bags, counts, rows)
+    cpp_place_extremes(block$stacked, counts, moments)
+    memo$thinned <- list(key = list(bags, counts), block = block)
+  }
+  subset_bags(memo$thinned$block, match(x$source_bags, bags))
 }

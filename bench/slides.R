@@ -27,8 +27,7 @@ run_case <- function(name, folder, settings) {
   list_s <- seconds(slides <- read_bags(folder, labels = labels))
   fit_s <- predict_s <- auc <- NA
   if (name == "pool") {
-    means <- multinst:::stack_bags(slides$bag)
-    fit_s <- seconds(multinst:::bag_moments(means))
+    fit_s <- seconds(multinst:::bag_moments(multinst:::stack_bags(slides$bag)))
   } else if (name == "resample") {
     fit_s <- seconds(runs <- resample_bags(label ~ bag, slides, mi_simple()))
     auc <- mean(runs$resample$auc)

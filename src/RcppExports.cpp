@@ -115,16 +115,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_with_extremes
-Rcpp::NumericMatrix cpp_with_extremes(const Rcpp::NumericMatrix& sample, const std::vector<double>& least, const std::vector<double>& most);
-RcppExport SEXP _multinst_cpp_with_extremes(SEXP sampleSEXP, SEXP leastSEXP, SEXP mostSEXP) {
+// cpp_place_extremes
+void cpp_place_extremes(Rcpp::NumericMatrix values, const std::vector<int>& sizes, const Rcpp::List& moments);
+RcppExport SEXP _multinst_cpp_place_extremes(SEXP valuesSEXP, SEXP sizesSEXP, SEXP momentsSEXP) {
 BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type sample(sampleSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type least(leastSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type most(mostSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_with_extremes(sample, least, most));
-    return rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type moments(momentsSEXP);
+    cpp_place_extremes(values, sizes, moments);
+    return R_NilValue;
 END_RCPP
 }
 // cpp_prefetch_file
@@ -1186,7 +1185,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_multinst_cpp_hdf5_arrays", (DL_FUNC) &_multinst_cpp_hdf5_arrays, 1},
     {"_multinst_cpp_read_matrices", (DL_FUNC) &_multinst_cpp_read_matrices, 5},
     {"_multinst_cpp_disk_moments", (DL_FUNC) &_multinst_cpp_disk_moments, 5},
-    {"_multinst_cpp_with_extremes", (DL_FUNC) &_multinst_cpp_with_extremes, 3},
+    {"_multinst_cpp_place_extremes", (DL_FUNC) &_multinst_cpp_place_extremes, 3},
     {"_multinst_cpp_prefetch_file", (DL_FUNC) &_multinst_cpp_prefetch_file, 2},
     {"_multinst_cpp_class_metrics", (DL_FUNC) &_multinst_cpp_class_metrics, 4},
     {"_multinst_cpp_run_batch", (DL_FUNC) &_multinst_cpp_run_batch, 6},

@@ -164,17 +164,25 @@ Rcpp::List cpp_disk_moments(const Rcpp::List& bags, int cols, const std::vector<
   return result;
 }
 
-// What cpp_thin_bags() makes of a bag, from the rows that it samples and the bag's extremes.
+// Finishes what cpp_thin_bags() would make, in the matrix `values` itself. That has the sampled
+// rows of some bags, `sizes` of each, whose `moments` have their extremes.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_with_extremes(const Rcpp::NumericMatrix& sample,
-                                      const std::vector<double>& least,
-                                      const std::vector<double>& most) {
-  Rcpp::NumericMatrix result = Rcpp::clone(sample);
-  const auto rows = static_cast<std::size_t>(result.nrow());
-  for (std::size_t col = 0; col < static_cast<std::size_t>(result.ncol()); ++col) {
-    place_extremes(least.at(col), most.at(col), rows, result.begin() + col * rows);
+void cpp_place_extremes(Rcpp::NumericMatrix values, const std::vector<int>& sizes,
+                        const Rcpp::List& moments) {
+  R_xlen_t first = 0;
+  for (R_xlen_t bag = 0; bag < moments.size(); first += sizes[bag++]) {
+    const Record own = as_record(moments[bag]);
+    if (first + sizes.at(bag) > values.nrow())
+      throw std::invalid_argument("A sample is too short.");
+    if (sizes[bag] == own.number("rows")) continue;
+    const Record::Doubles& present = own.doubles("present");
+    const Record::Doubles& least = own.doubles("min");
+    const Record::Doubles& most = own.doubles("max");
+    for (int col = 0; col < values.ncol(); ++col) {
+      if (present.at(col) == 0) continue;
+      place_extremes(least.at(col), most.at(col), sizes[bag], &values(first, col));
+    }
   }
-  return result;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -86,6 +86,7 @@ struct Totals {
         present(cols, 0),
         nonzero(cols, 0),
         sum(cols, 0),
+        differences(cols, 0),
         squares(cols, 0),
         least(cols, kInfinity),
         most(cols, -kInfinity) {
@@ -97,7 +98,7 @@ struct Totals {
 
   bool has_limits;
   AlignedVector<double> lower, upper, shift;
-  AlignedVector<double> present, nonzero, sum, squares, least, most;
+  AlignedVector<double> present, nonzero, sum, differences, squares, least, most;
 };
 
 template <class V>
@@ -119,7 +120,7 @@ template <int Lanes, class T>
 MULTINST_INLINE void add_strip(const T* values, std::size_t rows, std::size_t cols, std::size_t col,
                                Totals& totals) {
   using V = Vec<Lanes>;
-  V x{}, shift, lower, upper, least, most, present{}, nonzero{}, sum{}, squares{};
+  V x{}, shift, lower, upper, least, most, present{}, nonzero{}, sum{}, differences{}, squares{};
   load(shift, &totals.shift[col]);
   load(lower, &totals.lower[col]);
   load(upper, &totals.upper[col]);
@@ -136,6 +137,7 @@ MULTINST_INLINE void add_strip(const T* values, std::size_t rows, std::size_t co
     present += x <= kInfinity ? V{} + 1.0 : V{};
     sum += x <= kInfinity ? x : V{};
     const V difference = x <= kInfinity ? x - shift : V{};
+    differences += difference;
     squares += difference * difference;
   }
   store(&totals.least[col], least);
@@ -143,6 +145,7 @@ MULTINST_INLINE void add_strip(const T* values, std::size_t rows, std::size_t co
   add_to(&totals.present[col], present);
   add_to(&totals.nonzero[col], nonzero);
   add_to(&totals.sum[col], sum);
+  add_to(&totals.differences[col], differences);
   add_to(&totals.squares[col], squares);
 }
 
@@ -194,6 +197,8 @@ MULTINST_INLINE bool add_complete_strip(const float* values, std::size_t rows, s
     add_to(&totals.nonzero[first], x);
     add_to(&totals.present[first], V{} + static_cast<double>(rows));
     add_to(&totals.sum[first], sum[half]);
+    // A few floats add up in a double with next to no rounding, so this does not cancel.
+    add_to(&totals.differences[first], sum[half] - static_cast<double>(rows) * shift[half]);
     add_to(&totals.squares[first], squares[half]);
   }
   return true;
@@ -251,7 +256,7 @@ class BagMoments {
       moments.max[col] = totals_.most[col];
       moments.mean[col] =
           std::clamp(totals_.sum[col] / present, moments.min[col], moments.max[col]);
-      const double differences = totals_.sum[col] - present * totals_.shift[col];
+      const double differences = totals_.differences[col];
       const double squares = totals_.squares[col] - differences * differences / present;
       if (squares > 0) moments.sd[col] = std::sqrt(squares / static_cast<double>(rows_ - 1));
     }
@@ -293,14 +298,14 @@ bool read_files(const std::vector<MatrixFile>& files,
     const std::size_t cols = files[i].cols();
     const std::size_t count = starts[i + 1] - starts[i];
     const std::size_t task_rows = round_up(1 + kTaskValues / cols, piece_rows(cols));
-    const std::size_t step = chosen.empty() ? piece_rows(cols) : 1;
     runtime.parallel_for((count + task_rows - 1) / task_rows, [&](std::size_t task) {
       RowReader reader(index, runtime.simd());
       const std::size_t end = std::min(count, (task + 1) * task_rows);
-      for (std::size_t row = task * task_rows; row < end; row += step) {
-        const std::size_t height = std::min(step, end - row);
+      for (std::size_t row = task * task_rows; row < end; row += piece_rows(cols)) {
+        const std::size_t height = std::min(piece_rows(cols), end - row);
         double* to = out + starts[i] + row;
-        reader.visit(chosen.empty() ? row : chosen[i][row], height, [&](const auto* values) {
+        const RowSet wanted{row, height, chosen.empty() ? nullptr : chosen[i].data()};
+        reader.visit(wanted, [&](const auto* values) {
           if (transpose(values, height, cols, to, rows)) return;
           mark_missing(to, height, cols, rows, missing);
           is_complete = false;
@@ -326,7 +331,8 @@ std::vector<Moments> moments_of_bags(const std::vector<DiskBag>& bags, const Lim
         for (std::size_t row = 0; row < file.rows(); row += piece_rows(cols)) {
           runtime.poll();
           const std::size_t height = std::min(piece_rows(cols), file.rows() - row);
-          reader.visit(row, height, [&](const auto* values) { moments.add(values, height); });
+          reader.visit({row, height, nullptr},
+                       [&](const auto* values) { moments.add(values, height); });
         }
         moments.check_finite();
       });

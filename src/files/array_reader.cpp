@@ -105,9 +105,8 @@ RowReader::RowReader(const MatrixIndex& index, Simd simd)
       size_(type_size(array_.type)),
       is_narrow_(size_ < 8 && (array_.type[1] == 'f' || array_.type[1] == 'B')) {}
 
-void RowReader::read(std::size_t first, std::size_t count) {
-  if (first + count > array_.shape[0]) throw std::invalid_argument("A bag has no such row.");
-  const std::size_t values = count * cols_;
+void RowReader::read(const RowSet& rows) {
+  const std::size_t values = rows.count * cols_;
   const char kind = array_.type[1];
   char* bytes = nullptr;
   if (is_narrow_) {
@@ -122,7 +121,13 @@ void RowReader::read(std::size_t first, std::size_t count) {
     bytes_.resize(values * size_);
     bytes = bytes_.data();
   }
-  read_bytes(first, count, bytes);
+  if (rows.list == nullptr) {
+    read_bytes(rows.first, rows.count, bytes);
+  } else {
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      read_bytes(rows.list[rows.first + i], 1, bytes + i * cols_ * size_);
+    }
+  }
   if (array_.type[0] == kForeignOrder) {
     for (std::size_t i = 0; i < values; ++i) {
       std::reverse(bytes + i * size_, bytes + (i + 1) * size_);
@@ -143,6 +148,8 @@ void RowReader::read(std::size_t first, std::size_t count) {
 }
 
 void RowReader::read_bytes(std::size_t first, std::size_t count, char* to) {
+  if (first >= array_.shape[0] || count > array_.shape[0] - first)
+    throw std::invalid_argument("A bag has no such row.");
   const std::size_t row_bytes = cols_ * size_;
   const std::uint64_t row_stride = array_.strides[0] * size_;
   const std::uint64_t col_stride = array_.strides[1] * size_;

@@ -49,16 +49,23 @@ class MatrixIndex {
   std::string whole_;
 };
 
+// `count` rows from `first` on; or, with a `list` of rows, those at these places in it.
+struct RowSet {
+  std::size_t first;
+  std::size_t count;
+  const std::size_t* list;
+};
+
 // An open file and its buffers, for one thread.
 class RowReader {
  public:
   RowReader(const MatrixIndex& index, Simd simd);
 
-  // Calls use(values) with `count` rows from `first` on, row after row. The values are floats if
+  // Calls use(values) with these rows, one after another. The values are floats if
   // the file has none wider, and otherwise doubles.
   template <class Use>
-  void visit(std::size_t first, std::size_t count, const Use& use) {
-    read(first, count);
+  void visit(const RowSet& rows, const Use& use) {
+    read(rows);
     if (is_narrow_) {
       use(static_cast<const float*>(floats_.data()));
     } else {
@@ -67,7 +74,7 @@ class RowReader {
   }
 
  private:
-  void read(std::size_t first, std::size_t count);
+  void read(const RowSet& rows);
   void read_bytes(std::size_t first, std::size_t count, char* to);
   void read_chunks(std::size_t first, std::size_t count, char* to);
 

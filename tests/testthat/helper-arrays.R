@@ -22,9 +22,9 @@ write_npy <- function(x, path, size = 8L) {
 }
 
 # The same data set with its bags in files, which last until the calling test ends.
-on_disk <- function(data, env = parent.frame()) {
+on_disk <- function(data, size = 8L, env = parent.frame()) {
   paths <- file.path(withr::local_tempdir(.local_envir = env), paste0(seq_len(nrow(data)), ".npy"))
-  data$bag <- disk_bags(unlist(Map(write_npy, data$bag, paths)))
+  data$bag <- disk_bags(unlist(Map(write_npy, data$bag, paths, size)))
   data
 }
 

@@ -77,6 +77,21 @@ test_that("one pass gives each bag's moments, on every SIMD path", {
   }
 })
 
+test_that("files of floats give the same moments as their numbers in memory", {
+  withr::local_seed(1L)
+  for (width in c(1L, 17L, 67L)) {
+    data <- slide_problem(3L, c(5L, 31L, 1100L), width + 2L, width)
+    data$bag[[1L]][sample.int(length(data$bag[[1L]]), 2L)] <- c(NA, 0)
+    data$bag[[2L]][, 2L] <- data$bag[[2L]][, 2L] + 1e6
+    disk <- on_disk(data, 4L)
+    expected <- lapply(disk$bag, function(x) column_moments(stack_bags(list(x)), TRUE))
+    for (simd in state$simd_paths) {
+      withr::local_options(multinst.simd = simd)
+      expect_equal(as_large(bag_moments(stack_bags(disk$bag)), 1), expected, tolerance = 1e-10)
+    }
+  }
+})
+
 test_that("the sample for wild values is the one that bags in memory give", {
   data <- untidy_slides()
   disk <- on_disk(data)
