@@ -30,14 +30,17 @@
 #' | NumPy | `.npy`, or `.npz` with or without compression |
 #'
 #' `.pt` and `.npz` files need the package zip. HDF5 files need hdf5r unless they are uncompressed
-#' and have h5py's default layout, as those of the toolkits above do. Compressed files are much
-#' slower to read.
+#' and have h5py's default layout, as those of the toolkits above do. A compressed file, or a
+#' NumPy array in a `.pt` file, is much slower to read, and is held in memory whole while it is.
 #'
 #' A `.pt` file is a Python program, but reading it here runs nothing. One that asks for any
 #' function other than those that describe arrays is refused.
 #'
 #' A file that is cut off, has no instances, holds only coordinates or differs from the others in
-#' width is refused by [read_bags()]. An infinite value is an error when it is first read.
+#' width is refused by [read_bags()]. An infinite value, or a part that was never written, is an
+#' error when it is first read. Two faults go unnoticed: damage to the numbers themselves in an
+#' uncompressed file, and unwritten parts of a compressed HDF5 file in the layout of h5py's
+#' `libver = "latest"`, which read as zeros.
 #'
 #' @name bags_on_disk
 #' @seealso [large_data] for what each learner does with such data.
@@ -52,7 +55,9 @@ is_disk_bag <- function(x) inherits(x, "disk_bag")
 # The column of bags for these files. One error names all that cannot be read.
 disk_bags <- function(paths) {
   step <- new_progress(length(paths), "headers")
-  headers <- lapply(normalizePath(paths, "/", mustWork = FALSE), function(path) {
+  # A file that is a link keeps its own name, which gives its format and the files beside it.
+  paths <- file.path(normalizePath(dirname(paths), "/", mustWork = FALSE), basename(paths))
+  headers <- lapply(paths, function(path) {
     on.exit(step())
     tryCatch(read_array_header(path), multinst_error_file = identity)
   })

@@ -32,7 +32,8 @@
 #'
 #' @section Memory:
 #' A bag is never split between blocks, so a pass holds about four copies of the largest, at 8 bytes
-#' a value. The means and extremes of [mi_simple()] never hold a whole bag that is on disk.
+#' a value. The means and extremes of [mi_simple()] never hold a whole bag that is on disk,
+#' unless it must be unpacked.
 #'
 #' @name large_data
 NULL

@@ -17,12 +17,14 @@ read_array_header <- function(path) {
   features <- as_stored_matrix(find_features(arrays, path), path)
   if (features$shape[1L] == 0) abort_file(path, "It has no instances.")
   if (features$shape[2L] == 0) abort_file(path, "It has no features.")
-  positions <- find_array(arrays, position_array_names)
+  # Text or a vector of that name is something else.
+  is_table <- function(array) nzchar(array$type) && length(array$shape) >= 2L
+  positions <- find_array(Filter(is_table, arrays), position_array_names)
   positions <- if (is.null(positions)) find_positions(path) else as_stored_matrix(positions, path)
   if (!is.null(positions) && positions$shape[1L] != features$shape[1L]) {
     abort_file(
-      path, "It has ", count_of(features$shape[1L], "instance"), ", but there are ",
-      count_of(positions$shape[1L], "position"), " in '", positions$path, "'."
+      path, "It has ", count_of(features$shape[1L], "instance"), ", but '", positions$path, "' has ",
+      count_of(positions$shape[1L], "position"), "."
     )
   }
   list(features = features, positions = positions)
@@ -56,7 +58,8 @@ find_features <- function(arrays, path) {
   numeric <- Filter(function(array) nzchar(array$type), arrays)
   is_alone <- length(numeric) == 1L && is.null(find_array(numeric, position_array_names))
   if (is_alone) return(numeric[[1L]])
-  if (length(numeric) == 0L) abort_file(path, "It holds no array of numbers.")
+  problems <- Filter(nzchar, vapply(arrays, `[[`, "", "problem"))
+  if (length(numeric) == 0L) abort_file(path, c(problems, "It holds no array of numbers.")[1L])
   contents <- vapply(numeric, function(array) {
     paste0("'", array$name, "' (", paste(format_count(array$shape), collapse = " x "), ")")
   }, "")
@@ -81,6 +84,7 @@ find_positions <- function(path) {
 
 # Leading axes of length 1 are dropped, and a vector is one instance.
 as_stored_matrix <- function(array, path) {
+  if (nzchar(array$problem)) abort_file(path, array$problem)
   title <- if (nzchar(array$name)) paste0("Its array '", array$name, "'") else "Its array"
   if (!nzchar(array$type)) abort_file(path, title, " does not hold plain numbers.")
   axes <- length(array$shape)
@@ -120,7 +124,8 @@ npz_arrays <- function(path) {
     offset <- cpp_zip_contents(path, members$offset[i], size)
     array <- if (is.na(offset)) {
       header <- read_zip_member(path, member, min(size, 2^16))
-      c(replace(cpp_npy_array(header, 0, size), "storage", "zip"), member = member)
+      array <- replace(cpp_npy_array(header, 0, size), "storage", "zip")
+      c(array, member = member, checksum = format(members$crc32[i], width = 8L))
     } else {
       cpp_npy_array(path, offset, size)
     }
@@ -149,35 +154,65 @@ with_hdf5_file <- function(path, f) {
 hdf5_library_arrays <- function(path) {
   with_hdf5_file(path, function(file) {
     lapply(names(file), function(name) {
-      member <- file[[name]]
+      # A link may lead nowhere.
+      member <- tryCatch(file[[name]], error = function(error) NULL)
       is_numeric <- inherits(member, "H5D") &&
         as.character(member$get_type()$get_class()) %in% c("H5T_FLOAT", "H5T_INTEGER")
       shape <- if (is_numeric) as.double(rev(member$dims)) else numeric()
+      is_unwritten <- is_numeric && prod(shape) > 0 && is_hdf5_unwritten(member)
       list(
         name = name, type = if (is_numeric) "|f8" else "", shape = shape,
         strides = rev(cumprod(c(1, rev(shape))))[-1L], storage = "hdf5", offset = 0,
-        length = 8 * prod(shape), chunk_rows = 0
+        length = 8 * prod(shape), chunk_rows = 0,
+        problem = if (is_unwritten) "Some of its numbers were never written." else ""
       )
     })
   })
 }
 
+# The library gives zeros for what was never written. Its older versions take any compressed
+# dataset for partly written, so there only an empty one shows.
+is_hdf5_unwritten <- function(dataset) {
+  size <- as.double(dataset$get_storage_size())
+  if (dataset$get_create_plist()$get_nfilters() > 0L) return(size == 0)
+  chunk <- dataset$chunk_dims
+  dims <- if (anyNA(chunk)) dataset$dims else ceiling(dataset$dims / chunk) * chunk
+  size < prod(dims) * dataset$get_type(native = FALSE)$get_size()
+}
+
 is_packed <- function(matrix) matrix$storage %in% c("zip", "hdf5")
+
+is_held_whole <- function(matrix) is_packed(matrix) || matrix$storage == "text"
 
 # A stored matrix that C++ can read: one that needs a library gets its contents as `unpacked`.
 unpack_matrix <- function(matrix) {
   if (!is_packed(matrix)) return(matrix)
   path <- matrix$path
-  check_memory(matrix$length, paste0("Unpacking '", path, "'"))
   matrix$unpacked <- with_file_errors(path, if (matrix$storage == "zip") {
-    read_zip_member(path, matrix$member, matrix$offset + matrix$length)
+    unpack_zip_member(matrix)
   } else {
-    with_hdf5_file(path, function(file) {
-      file[[matrix$name]]$read_low_level(mem_type = hdf5r::h5types$H5T_NATIVE_DOUBLE)
-    })
+    unpack_hdf5_array(matrix)
   })
   matrix$storage <- "plain"
   matrix
+}
+
+# R's connections do not check what they unpack.
+unpack_zip_member <- function(matrix) {
+  bytes <- read_zip_member(matrix$path, matrix$member, matrix$offset + matrix$length)
+  checksums <- c(matrix$checksum, digest::digest(bytes, "crc32", serialize = FALSE))
+  if (anyDuplicated(sub("^0+", "", checksums)) == 0L) abort_file(matrix$path, "It is damaged.")
+  bytes
+}
+
+unpack_hdf5_array <- function(matrix) {
+  with_hdf5_file(matrix$path, function(file) {
+    read <- function() file[[matrix$name]]$read_low_level(mem_type = hdf5r::h5types$H5T_NATIVE_DOUBLE)
+    with_own_errors(read(), function(cause) {
+      abort_file(matrix$path, "It is damaged, or is compressed in a way that the HDF5 library ",
+                 "lacks, such as LZF. Save it with gzip or without compression.")
+    })
+  })
 }
 
 # Refuses stored matrices whose files are no longer those that were read.
@@ -198,6 +233,11 @@ check_unchanged <- function(matrices) {
 # f() of stored matrices that are ready for C++, whose errors name their files.
 with_matrices <- function(matrices, f) {
   check_unchanged(matrices)
+  held <- Filter(is_held_whole, matrices)
+  if (length(held) > 0L) {
+    paths <- enumerate(vapply(held, `[[`, "", "path"), 2L)
+    check_memory(sum(vapply(held, `[[`, 0, "length")), paste("Unpacking", paths))
+  }
   with_own_errors(f(lapply(matrices, unpack_matrix)), function(cause) abort("file", cause))
 }
 
@@ -206,7 +246,7 @@ read_matrices <- function(matrices, names, rows = list()) {
   count <- if (length(rows) > 0L) sum(lengths(rows)) else sum(matrix_sizes(matrices))
   check_stack_size(count, length(names))
   # A few rows of many compressed files must not need all those files in memory at once.
-  if (length(rows) > 1L && any(vapply(matrices, is_packed, NA))) {
+  if (length(rows) > 1L && any(vapply(matrices, is_held_whole, NA))) {
     parts <- lapply(seq_along(rows), function(i) read_matrices(matrices[i], names, rows[i]))
     values <- do.call(rbind, lapply(parts, `[[`, "values"))
     return(list(values = values, complete = !anyNA(values)))

@@ -89,9 +89,9 @@ remembered_moments <- function(source, bags, limits) {
 
 read_moments <- function(source, bags, limits) {
   step <- new_progress(length(bags), "bags read", transient = TRUE)
-  is_unpacked <- function(bag) any(vapply(feature_matrices(list(bag)), is_packed, NA))
+  needs_memory <- function(bag) any(vapply(feature_matrices(list(bag)), is_held_whole, NA))
   # A batch keeps all threads busy for a moment, unless its files must first be unpacked in memory.
-  most <- ifelse(vapply(source$bags[bags], is_unpacked, NA), 1e7, 2.5e8 * thread_count())
+  most <- ifelse(vapply(source$bags[bags], needs_memory, NA), 1e7, 2.5e8 * thread_count())
   batches <- split(bags, cumsum(as.double(source$sizes[bags]) * source$width / most) %/% 1)
   moments <- unlist(recursive = FALSE, lapply(unname(batches), function(batch) {
     on.exit(step(length(batch)))
@@ -113,9 +113,36 @@ read_moments <- function(source, bags, limits) {
   moments
 }
 
+# Copies of a file have other paths and times, so only their contents show them. Bags are compared
+# by size, then by four rows, and are read in full only if those agree too.
 #' @export
 source_fingerprint.files_source <- function(source) {
-  vapply(source$bags, function(bag) {
+  stamps <- file_stamps(source$bags)
+  distinct <- which(!duplicated(stamps))
+  with_twin <- function(bags, keys) bags[keys %in% keys[duplicated(keys)]]
+  alike <- with_twin(distinct, source$sizes[distinct])
+  fingerprints <- stamps
+  if (length(alike) > 0L) {
+    rows <- ceiling(outer(c(0.1, 0.4, 0.7, 1), source$sizes[alike]))
+    blocks <- split_into_blocks(seq_along(alike), rep(4 * source$width, length(alike)))
+    samples <- unlist(lapply(blocks, function(i) {
+      stack_fingerprint(source_read_rows(source, alike[i], rep(4L, length(i)), c(rows[, i])))
+    }))
+    alike <- with_twin(alike, first_alike(list(source$sizes[alike], samples)))
+  }
+  if (length(alike) > 0L) {
+    whole <- subset_bags(source_stack(source), alike)
+    fingerprints[alike] <- unlist(map_blocks(whole, stack_fingerprint))
+  }
+  fingerprints[match(stamps, stamps)]
+}
+
+#' @export
+source_key.files_source <- function(source, bags) file_stamps(source$bags[bags])
+
+# A number for each bag, from the paths, sizes and times of its files.
+file_stamps <- function(bags) {
+  vapply(bags, function(bag) {
     stamps <- lapply(feature_matrices(list(bag)), `[`, c("path", "bytes", "time"))
     digits <- substring(hash(stamps), c(1L, 7L), c(6L, 13L))
     sum(strtoi(digits, 16L) * c(16^7, 1))

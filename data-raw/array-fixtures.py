@@ -64,6 +64,15 @@ write_h5(good / "library-gzip-coords.h5", both, compression="gzip", shuffle=True
 write_h5(good / "library-latest.h5", {"feats": values[None].astype("f2")}, libver="latest")
 write_h5(good / "library-tiles.h5", {"features": values}, chunks=(40, 2))
 
+for name, libver in (("extras.h5", None), ("library-extras.h5", "latest")):
+    write_h5(good / name, {"features": values, "positions": np.arange(3)}, libver)
+    with h5py.File(good / name, "a") as file:
+        file.create_dataset("scores", (rows, 1), "f4")
+        file.create_dataset("locations", data=[["a", "b"]])
+        file.create_dataset("mask", data=coords, compression="lzf")
+        if libver:
+            file["link"] = h5py.SoftLink("/nowhere")
+
 wide = torch.zeros(rows + 3, cols + 4)
 wide[2:-1, 1:-3] = tensor
 torch.save(tensor, good / "tensor.pt")
@@ -71,6 +80,11 @@ torch.save(tensor.half(), good / "half.pt")
 torch.save(tensor.bfloat16(), good / "bfloat.pt")
 torch.save(tensor.double()[None], good / "double.pt", pickle_protocol=4)
 torch.save(wide[2:-1, 1:-3], good / "view.pt")
+spaced = torch.zeros(2 * rows, 3 * cols)
+spaced[::2, ::3] = tensor
+torch.save(spaced[::2, ::3], good / "spaced.pt")
+torch.save(spaced.T.contiguous().T[::2, ::3], good / "spaced-transposed.pt")
+torch.save({"features": tensor, "mask": torch.ones(1).expand(99)}, good / "extras.pt")
 torch.save(tensor.T.contiguous().T, good / "transposed.pt")
 torch.save(torch.nn.Parameter(tensor), good / "parameter.pt")
 torch.save(
@@ -102,8 +116,11 @@ write_h5(bad / "patches.h5", {"coords": coords})
 write_h5(bad / "no-tissue.h5", {"features": values[:0], "coords": coords[:0]})
 write_h5(bad / "no-tissue-flat.h5", {"features": np.empty(0, "f4")})
 write_h5(bad / "few-coords.h5", {"features": values, "coords": coords[1:]})
-with h5py.File(bad / "unwritten.h5", "w") as file:
-    file.create_dataset("features", values.shape, "f4", chunks=(8, cols))[:60] = values[:60]
+for name, libver, compression in (("", None, None), ("-gzip", None, "gzip"), ("-new", "latest", None)):
+    with h5py.File(bad / f"unwritten{name}.h5", "w", libver=libver) as file:
+        options = {"chunks": (8, cols), "compression": compression}
+        file.create_dataset("features", values.shape, "f4", **options)[:60] = values[:60]
+write_h5(bad / "lzf.h5", {"features": np.zeros_like(values)}, compression="lzf")
 np.save(bad / "cube.npy", values.reshape(7, 10, cols))
 np.save(bad / "objects.npy", np.array([{"a": 1}]))
 torch.save(tensor[:1].expand(10**6, cols), bad / "expanded.pt")

@@ -36,14 +36,17 @@ An array named \code{coords} (or \code{coordinates}, \code{locations} or \code{p
 
 
 \code{.pt} and \code{.npz} files need the package zip. HDF5 files need hdf5r unless they are uncompressed
-and have h5py's default layout, as those of the toolkits above do. Compressed files are much
-slower to read.
+and have h5py's default layout, as those of the toolkits above do. A compressed file, or a
+NumPy array in a \code{.pt} file, is much slower to read, and is held in memory whole while it is.
 
 A \code{.pt} file is a Python program, but reading it here runs nothing. One that asks for any
 function other than those that describe arrays is refused.
 
 A file that is cut off, has no instances, holds only coordinates or differs from the others in
-width is refused by \code{\link[=read_bags]{read_bags()}}. An infinite value is an error when it is first read.
+width is refused by \code{\link[=read_bags]{read_bags()}}. An infinite value, or a part that was never written, is an
+error when it is first read. Two faults go unnoticed: damage to the numbers themselves in an
+uncompressed file, and unwritten parts of a compressed HDF5 file in the layout of h5py's
+\code{libver = "latest"}, which read as zeros.
 }
 
 \seealso{

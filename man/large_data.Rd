@@ -42,6 +42,7 @@ bag's \eqn{\sum_j \log(1 - q_j)} down to the samples' size.
 \section{Memory}{
 
 A bag is never split between blocks, so a pass holds about four copies of the largest, at 8 bytes
-a value. The means and extremes of \code{\link[=mi_simple]{mi_simple()}} never hold a whole bag that is on disk.
+a value. The means and extremes of \code{\link[=mi_simple]{mi_simple()}} never hold a whole bag that is on disk,
+unless it must be unpacked.
 }
 

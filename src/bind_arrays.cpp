@@ -20,7 +20,7 @@ using namespace multinst;
 namespace {
 
 const std::vector<std::string>& storage_names() {
-  static const std::vector<std::string> names{"plain", "latin1", "chunks"};
+  static const std::vector<std::string> names{"plain", "text", "chunks", "hdf5"};
   return names;
 }
 
@@ -31,6 +31,7 @@ Record as_description(const StoredArray& array) {
   return Record()
       .set("name", array.name)
       .set("type", type_size(array.type) > 0 ? array.type : std::string())
+      .set("problem", array.problem)
       .set("shape", as_doubles(array.shape))
       .set("strides", as_doubles(array.strides))
       .set("storage", storage_names()[static_cast<std::size_t>(array.storage)])
@@ -75,7 +76,8 @@ MatrixFile as_matrix_file(const Rcpp::List& matrix, std::size_t cols) {
                 static_cast<Storage>(storage - storage_names().begin()),
                 as_count(matrix["offset"]),
                 as_count(matrix["length"]),
-                as_count(matrix["chunk_rows"])};
+                as_count(matrix["chunk_rows"]),
+                ""};
   if (matrix.containsElementNamed("unpacked")) file.unpacked = as_bytes(matrix["unpacked"]);
   return file;
 }

@@ -16,8 +16,8 @@ namespace multinst {
 using DiskBag = std::vector<MatrixFile>;
 
 // Fills the column-major table `out`, which has `rows` rows, with the given rows of each file in
-// turn, or with all of them if `chosen` is empty. NaN becomes `missing`. Returns whether there was
-// none.
+// turn, or with all of them if `chosen` is empty. NaN becomes `missing`. Returns true if no value
+// is missing.
 bool read_files(const std::vector<MatrixFile>& files,
                 const std::vector<std::vector<std::size_t>>& chosen, std::size_t rows,
                 double missing, const Runtime& runtime, double* out);

@@ -1,8 +1,13 @@
 #include "files/array.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
+#include <cstdio>
 #include <cstring>
 #include <stdexcept>
 
@@ -11,7 +16,21 @@ namespace {
 
 // NumPy itself refuses a header of over 10,000 bytes.
 constexpr std::uint64_t kLongestNpyHeader = 60000;
-constexpr std::size_t kMostAxes = 64;
+
+#ifdef _WIN32
+constexpr int kOpenFlags = O_RDONLY | O_BINARY;
+std::int64_t file_size(int file) { return _lseeki64(file, 0, SEEK_END); }
+std::int64_t read_at(int file, char* to, std::size_t count, std::uint64_t offset) {
+  _lseeki64(file, static_cast<std::int64_t>(offset), SEEK_SET);
+  return _read(file, to, static_cast<unsigned>(count));
+}
+#else
+constexpr int kOpenFlags = O_RDONLY | O_CLOEXEC;
+std::int64_t file_size(int file) { return lseek(file, 0, SEEK_END); }
+std::int64_t read_at(int file, char* to, std::size_t count, std::uint64_t offset) {
+  return pread(file, to, count, static_cast<off_t>(offset));
+}
+#endif
 
 // What follows a key and its colon in the Python dictionary that heads an .npy file.
 std::string_view after_key(std::string_view header, std::string_view key) {
@@ -58,12 +77,13 @@ std::string printable(std::string text) {
   return text;
 }
 
-Input::Input(const std::string& path) {
-  // Reads are large or far apart, so a buffer would only add a copy.
-  file_.rdbuf()->pubsetbuf(nullptr, 0);
-  file_.open(path, std::ios::binary | std::ios::ate);
-  if (!file_) throw std::runtime_error("It cannot be opened.");
-  size_ = static_cast<std::uint64_t>(file_.tellg());
+Input::Input(const std::string& path) : descriptor_(open(path.c_str(), kOpenFlags)) {
+  if (descriptor_ < 0) throw std::runtime_error("It cannot be opened.");
+  size_ = static_cast<std::uint64_t>(std::max<std::int64_t>(0, file_size(descriptor_)));
+}
+
+Input::~Input() {
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 void Input::require(std::uint64_t offset, std::uint64_t count) const {
@@ -72,12 +92,18 @@ void Input::require(std::uint64_t offset, std::uint64_t count) const {
 
 void Input::read(std::uint64_t offset, std::size_t count, char* to) {
   require(offset, count);
-  if (!file_.is_open()) {
+  if (descriptor_ < 0) {
     memory_.copy(to, count, offset);
     return;
   }
-  file_.seekg(static_cast<std::streamoff>(offset));
-  if (!file_.read(to, static_cast<std::streamsize>(count))) throw_damaged();
+  constexpr std::size_t kLongestRead = 1 << 30;
+  for (std::size_t done = 0; done < count;) {
+    const std::int64_t got =
+        read_at(descriptor_, to + done, std::min(count - done, kLongestRead), offset + done);
+    if (got < 0 && errno == EINTR) continue;
+    if (got <= 0) throw_damaged();
+    done += static_cast<std::size_t>(got);
+  }
 }
 
 std::string Input::text(std::uint64_t offset, std::size_t count) {

@@ -4,13 +4,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <fstream>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace multinst {
+
+constexpr std::size_t kMostAxes = 64;
+// Names and keys are cut to this many bytes.
+constexpr std::size_t kLongestName = 200;
 
 [[noreturn]] void throw_damaged();
 
@@ -26,6 +29,9 @@ class Input {
  public:
   explicit Input(const std::string& path);
   explicit Input(std::string_view memory) : memory_(memory), size_(memory.size()) {}
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  ~Input();
 
   std::uint64_t size() const { return size_; }
 
@@ -35,7 +41,8 @@ class Input {
   std::string text(std::uint64_t offset, std::size_t count);
 
  private:
-  std::ifstream file_;
+  // Streams buffer, and some standard libraries then read large pieces very slowly.
+  int descriptor_ = -1;
   std::string_view memory_;
   std::uint64_t size_ = 0;
 };
@@ -49,8 +56,9 @@ std::size_t type_size(const std::string& type);
 
 enum class Storage {
   plain,   // `length` bytes from `offset` on
-  latin1,  // the same, but each byte is written as one character of UTF-8 text
+  text,    // the same, but each byte is written as one character of UTF-8 text
   chunks,  // runs of `chunk_rows` rows, whose HDF5 index is at `offset`
+  hdf5,    // in a way that only the HDF5 library can read
 };
 
 struct StoredArray {
@@ -62,13 +70,15 @@ struct StoredArray {
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
   std::uint64_t chunk_rows = 0;
+  // Why it cannot be read, if so. That is an error only once the array is wanted.
+  std::string problem;
 };
 
 // The strides of an array without gaps, whose last axis varies fastest unless it is `column_major`.
 std::vector<std::uint64_t> packed_strides(const std::vector<std::uint64_t>& shape,
                                           bool column_major);
 
-// Throws unless the numbers of a plain or Latin-1 array fit in its `length`.
+// Throws unless the numbers of a plain or text array fit in its `length`.
 void check_extent(const StoredArray& array);
 
 // A member of a zip archive, as the archive's directory lists it.

@@ -15,12 +15,15 @@ namespace {
 
 constexpr char kForeignOrder = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '>' : '<';
 
+// A file whose rows are scattered is read about this many values at a time.
+constexpr std::size_t kWindowValues = 1 << 19;
+
 Input open_input(const MatrixFile& file) {
   return file.unpacked.empty() ? Input(file.path) : Input(file.unpacked);
 }
 
-// Each character below 256 takes one byte or two in UTF-8.
-void decode_latin1(std::string& text) {
+// A character below 256 stands for one byte, and takes one byte or two in UTF-8.
+void characters_to_bytes(std::string& text) {
   std::size_t length = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const unsigned lead = static_cast<unsigned char>(text[i]);
@@ -87,12 +90,9 @@ MatrixIndex::MatrixIndex(const MatrixFile& file) : file_(file) {
   if (array.storage == Storage::chunks) {
     Input input = open_input(file);
     chunks_ = hdf5_chunks(input, array, file.axes);
-  } else if (array.storage == Storage::latin1 || (array.strides[1] != 1 && file.cols() > 1)) {
-    whole_ = open_input(file).text(array.offset, array.length);
-    if (array.storage == Storage::latin1) decode_latin1(whole_);
-    StoredArray decoded = array;
-    decoded.length = whole_.size();
-    check_extent(decoded);
+  } else if (array.storage == Storage::text) {
+    decoded_ = open_input(file).text(array.offset, array.length);
+    characters_to_bytes(decoded_);
   }
 }
 
@@ -100,7 +100,9 @@ RowReader::RowReader(const MatrixIndex& index, Simd simd)
     : index_(index),
       array_(index.file_.array),
       simd_(simd),
-      input_(open_input(index.file_)),
+      input_(array_.storage == Storage::text ? Input(std::string_view(index.decoded_))
+                                             : open_input(index.file_)),
+      offset_(array_.storage == Storage::text ? 0 : array_.offset),
       cols_(index.file_.cols()),
       size_(type_size(array_.type)),
       is_narrow_(size_ < 8 && (array_.type[1] == 'f' || array_.type[1] == 'B')) {}
@@ -151,23 +153,54 @@ void RowReader::read_bytes(std::size_t first, std::size_t count, char* to) {
   if (first >= array_.shape[0] || count > array_.shape[0] - first)
     throw std::invalid_argument("A bag has no such row.");
   const std::size_t row_bytes = cols_ * size_;
-  const std::uint64_t row_stride = array_.strides[0] * size_;
-  const std::uint64_t col_stride = array_.strides[1] * size_;
+  const std::uint64_t row_stride = array_.strides[0];
+  const std::uint64_t col_stride = array_.strides[1];
   if (array_.storage == Storage::chunks) {
     read_chunks(first, count, to);
-  } else if (!index_.whole_.empty()) {
-    const std::size_t run = col_stride == size_ ? cols_ : 1;
-    for (std::size_t col = 0; col < cols_; col += run) {
-      for (std::size_t row = 0; row < count; ++row) {
-        std::memcpy(to + row * row_bytes + col * size_,
-                    &index_.whole_[(first + row) * row_stride + col * col_stride], run * size_);
-      }
+  } else if (col_stride == 1 && row_stride == cols_) {
+    input_.read(offset_ + first * row_bytes, count * row_bytes, to);
+  } else if (col_stride <= row_stride || array_.shape[0] == 1) {
+    for (std::size_t row = 0; row < count; ++row) {
+      read_line((first + row) * row_stride, cols_, col_stride, to + row * row_bytes);
     }
   } else {
-    const std::size_t run = row_stride == row_bytes ? count : 1;
-    for (std::size_t row = 0; row < count; row += run) {
-      input_.read(array_.offset + (first + row) * row_stride, run * row_bytes,
-                  to + row * row_bytes);
+    read_by_columns(first, count, to);
+  }
+}
+
+// `count` numbers that are `stride` apart, from number `first` of the array on.
+void RowReader::read_line(std::uint64_t first, std::size_t count, std::uint64_t stride, char* to) {
+  const std::size_t run = stride == 0 ? 1 : std::max<std::size_t>(1, kWindowValues / stride);
+  for (std::size_t done = 0; done < count; done += run) {
+    const std::size_t length = std::min(run, count - done);
+    const std::uint64_t offset = offset_ + (first + done * stride) * size_;
+    if (stride == 1) {
+      input_.read(offset, length * size_, to + done * size_);
+      continue;
+    }
+    const std::string line = input_.text(offset, ((length - 1) * stride + 1) * size_);
+    for (std::size_t i = 0; i < length; ++i) {
+      line.copy(to + (done + i) * size_, size_, i * stride * size_);
+    }
+  }
+}
+
+// Each column takes a read of its own, so a window of more rows than were asked for is kept.
+void RowReader::read_by_columns(std::size_t first, std::size_t count, char* to) {
+  if (first < window_first_ || first + count > window_first_ + window_rows_) {
+    window_first_ = first;
+    window_rows_ =
+        std::min<std::size_t>(std::max(count, kWindowValues / cols_), array_.shape[0] - first);
+    window_.resize(window_rows_ * cols_ * size_);
+    for (std::size_t col = 0; col < cols_; ++col) {
+      read_line(first * array_.strides[0] + col * array_.strides[1], window_rows_,
+                array_.strides[0], &window_[col * window_rows_ * size_]);
+    }
+  }
+  for (std::size_t col = 0; col < cols_; ++col) {
+    const char* column = &window_[(col * window_rows_ + first - window_first_) * size_];
+    for (std::size_t row = 0; row < count; ++row) {
+      std::memcpy(to + (row * cols_ + col) * size_, column + row * size_, size_);
     }
   }
 }

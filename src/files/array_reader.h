@@ -36,7 +36,7 @@ auto naming_file(const MatrixFile& file, const Body& body) {
 }
 
 // What is worth finding out once for all the readers of a file: where its chunks are, or its
-// numbers themselves if a row of them cannot be read alone. Threads may share it.
+// numbers themselves if they are written as text. Threads may share it.
 class MatrixIndex {
  public:
   explicit MatrixIndex(const MatrixFile& file);
@@ -46,7 +46,7 @@ class MatrixIndex {
 
   const MatrixFile& file_;
   std::vector<std::uint64_t> chunks_;
-  std::string whole_;
+  std::string decoded_;
 };
 
 // `count` rows from `first` on; or, with a `list` of rows, those at these places in it.
@@ -76,18 +76,24 @@ class RowReader {
  private:
   void read(const RowSet& rows);
   void read_bytes(std::size_t first, std::size_t count, char* to);
+  void read_line(std::uint64_t first, std::size_t count, std::uint64_t stride, char* to);
+  void read_by_columns(std::size_t first, std::size_t count, char* to);
   void read_chunks(std::size_t first, std::size_t count, char* to);
 
   const MatrixIndex& index_;
   const StoredArray& array_;
   Simd simd_;
   Input input_;
+  std::uint64_t offset_;  // of the array in the input
   std::size_t cols_;
   std::size_t size_;  // of one number
   bool is_narrow_;
   AlignedVector<char> bytes_;
   AlignedVector<float> floats_;
   AlignedVector<double> doubles_;
+  AlignedVector<char> window_;  // column-major
+  std::size_t window_first_ = 0;
+  std::size_t window_rows_ = 0;
 };
 
 // Asks the operating system to start reading a file, and returns at once.

@@ -15,7 +15,6 @@ namespace {
 constexpr std::uint64_t kNoAddress = ~std::uint64_t{0};
 constexpr std::size_t kMostMembers = 1000;
 constexpr std::size_t kMostHeaderBytes = 1 << 20;
-constexpr std::size_t kLongestName = 200;
 
 enum MessageType : std::uint16_t {
   kDataspace = 1,
@@ -96,7 +95,7 @@ std::vector<std::uint64_t> parse_shape(const std::string& message) {
   return shape;
 }
 
-// IV.A.2.d. Anything but whole and floating-point numbers gets no type.
+// IV.A.2.d. Anything but whole and floating-point numbers gets no type, and unusual ones get "?".
 std::string parse_type(const std::string& message) {
   const std::uint64_t type_class = little_endian(message, 0, 1) & 15U;
   if (type_class > 1) return "";
@@ -107,29 +106,44 @@ std::string parse_type(const std::string& message) {
   std::string type = std::string{order, type_class == 1 ? 'f' : whole} + std::to_string(size);
   const bool uses_all_bits =
       little_endian(message, 8, 2) == 0 && little_endian(message, 10, 2) == 8 * size;
-  if (type_size(type) == 0 || !uses_all_bits) throw OtherKind();
+  if (type_size(type) == 0 || !uses_all_bits) return "?";
   const std::map<std::uint64_t, std::uint64_t> ieee_bias{{2, 15}, {4, 127}, {8, 1023}};
-  if (type_class == 1 && little_endian(message, 16, 4) != ieee_bias.at(size)) throw OtherKind();
-  return type;
+  return type_class == 0 || little_endian(message, 16, 4) == ieee_bias.at(size) ? type : "?";
 }
 
-// IV.A.2.i. The chunks' shape ends with the size of one number.
-void parse_chunks(const std::string& layout, StoredArray& array) {
-  const std::size_t axes = array.shape.size();
-  if (little_endian(layout, 2, 1) != axes + 1) throw_damaged();
-  if (axes < 2) throw OtherKind();
-  const auto chunk_size = [&](std::size_t axis) { return little_endian(layout, 11 + 4 * axis, 4); };
-  for (std::size_t axis = 0; axis < axes; ++axis) {
-    if (axis != axes - 2 && chunk_size(axis) != array.shape[axis]) throw OtherKind();
-  }
-  array.storage = Storage::chunks;
-  array.offset = little_endian(layout, 3, 8);
-  array.chunk_rows = chunk_size(axes - 2);
-  if (array.chunk_rows == 0 || chunk_size(axes) != type_size(array.type)) throw_damaged();
-}
-
+// The HDF5 library would give zeros for them.
 [[noreturn]] void throw_unwritten() {
   throw std::runtime_error("It is damaged, or some of its numbers were never written.");
+}
+
+// The size of a key in the tree of chunks, which has the chunk's size in bytes, a mask of filters
+// and where the chunk starts on each axis.
+std::size_t chunk_key_size(std::size_t axes) { return 16 + 8 * axes; }
+
+// IV.A.2.i. Chunks of whole rows can be read in place, unless they need the library anyway.
+void parse_chunks(Input& input, const std::string& layout, StoredArray& array) {
+  const std::size_t axes = array.shape.size();
+  if (little_endian(layout, 2, 1) != axes + 1) throw_damaged();
+  array.offset = little_endian(layout, 3, 8);
+  if (array.offset == kNoAddress) throw_unwritten();
+  bool has_whole_rows = axes >= 2;
+  std::uint64_t count = 1;
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    const std::uint64_t size = little_endian(layout, 11 + 4 * axis, 4);
+    if (size == 0) throw_damaged();
+    count = checked_product(count, (array.shape[axis] - 1) / size + 1);
+    if (axis + 2 == axes) array.chunk_rows = size;
+    has_whole_rows = has_whole_rows && (axis + 2 == axes || size == array.shape[axis]);
+  }
+  if (has_whole_rows && array.storage != Storage::hdf5) {
+    array.storage = Storage::chunks;
+    return;
+  }
+  array.storage = Storage::hdf5;
+  std::uint64_t written = 0;
+  walk_tree(input, array.offset, chunk_key_size(axes),
+            [&](std::string_view, std::uint64_t) { ++written; });
+  if (written < count) throw_unwritten();
 }
 
 StoredArray read_member(Input& input, std::uint64_t address) {
@@ -146,15 +160,21 @@ StoredArray read_member(Input& input, std::uint64_t address) {
   }
   const std::string& layout = messages[kLayout];
   const std::uint64_t layout_class = little_endian(layout, 1, 1);
-  if (layout[0] != 3 || layout_class == 0 || messages.count(kFilters) > 0) throw OtherKind();
-  if (layout_class == 1) {
-    array.offset = little_endian(layout, 2, 8);
-  } else {
-    parse_chunks(layout, array);
+  if (layout[0] != 3) throw OtherKind();
+  if (layout_class == 0 || messages.count(kFilters) > 0 || array.type == "?") {
+    array.storage = Storage::hdf5;
+  }
+  if (layout_class == 1) array.offset = little_endian(layout, 2, 8);
+  if (layout_class > 1) parse_chunks(input, layout, array);
+  if (array.offset == kNoAddress) throw_unwritten();
+  // The library is asked for doubles.
+  if (array.storage == Storage::hdf5) {
+    array.type = "|f8";
+    array.offset = 0;
   }
   array.length =
       checked_product(checked_product(array.shape[0], array.strides[0]), type_size(array.type));
-  if (array.offset == kNoAddress || array.length > input.size()) throw_unwritten();
+  if (array.storage == Storage::chunks && array.length > input.size()) throw_unwritten();
   if (array.storage == Storage::plain) input.require(array.offset, array.length);
   return array;
 }
@@ -181,7 +201,11 @@ std::vector<StoredArray> read_root(Input& input, std::uint64_t address) {
       const std::string symbol = input.text(node + header.size() + 40 * i, 40);
       const bool is_link = little_endian(symbol, 16, 4) == 2;
       if (is_link || arrays.size() == kMostMembers) throw OtherKind();
-      arrays.push_back(read_member(input, little_endian(symbol, 8, 8)));
+      try {
+        arrays.push_back(read_member(input, little_endian(symbol, 8, 8)));
+      } catch (const std::runtime_error& error) {
+        arrays.emplace_back().problem = error.what();
+      }
       arrays.back().name = name_at(little_endian(symbol, 0, 8));
     }
   });
@@ -211,13 +235,14 @@ std::vector<std::uint64_t> hdf5_chunks(Input& input, const StoredArray& array, s
   const std::uint64_t chunk_bytes =
       checked_product(checked_product(array.chunk_rows, array.shape.at(1)), type_size(array.type));
   std::vector<std::uint64_t> offsets((rows + array.chunk_rows - 1) / array.chunk_rows, kNoAddress);
-  // A key has the chunk's size in bytes, a mask of filters and where it starts on each axis.
-  walk_tree(input, array.offset, 16 + 8 * axes, [&](std::string_view key, std::uint64_t offset) {
-    const std::uint64_t row = little_endian(key, 8 * (axes - 1), 8);
-    if (little_endian(key, 0, 4) != chunk_bytes || row % array.chunk_rows != 0) throw_damaged();
-    input.require(offset, chunk_bytes);
-    if (row < rows) offsets[row / array.chunk_rows] = offset;
-  });
+  walk_tree(input, array.offset, chunk_key_size(axes),
+            [&](std::string_view key, std::uint64_t offset) {
+              const std::uint64_t row = little_endian(key, 8 * (axes - 1), 8);
+              if (little_endian(key, 0, 4) != chunk_bytes || row % array.chunk_rows != 0)
+                throw_damaged();
+              input.require(offset, chunk_bytes);
+              if (row < rows) offsets[row / array.chunk_rows] = offset;
+            });
   if (std::count(offsets.begin(), offsets.end(), kNoAddress) > 0) throw_unwritten();
   return offsets;
 }

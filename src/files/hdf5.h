@@ -2,9 +2,9 @@
 // read them in place. The HDF5 library, which R calls for any other kind, reads on one thread and
 // is many times slower on one-row chunks and on float16.
 //
-// That kind has superblock 0, a root group with a symbol table, object headers of version 1, and
-// unfiltered data that are contiguous or in chunks of whole rows. Section numbers in hdf5.cpp are
-// those of the HDF5 File Format Specification.
+// That kind has superblock 0, a root group with a symbol table and object headers of version 1.
+// Its data are read in place if they are unfiltered, and contiguous or in chunks of whole rows.
+// Section numbers in hdf5.cpp are those of the HDF5 File Format Specification.
 #pragma once
 
 #include <cstdint>

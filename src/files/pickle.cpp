@@ -12,7 +12,6 @@ using Kind = PickleValue::Kind;
 
 // These bound the memory that any pickle can take to about 100 MB.
 constexpr std::size_t kMostOpcodes = 1000000;
-constexpr std::size_t kLongestName = 200;
 constexpr std::uint64_t kWindow = 4096;
 
 // The opcodes, named as in Python's pickletools.

@@ -15,7 +15,6 @@ namespace {
 using Kind = PickleValue::Kind;
 
 constexpr std::size_t kMostEntries = 1000;
-constexpr std::size_t kMostAxes = 64;
 
 const std::map<std::string, std::string>& storage_types() {
   static const std::map<std::string, std::string> types{
@@ -71,7 +70,11 @@ class Archive {
     for (std::size_t i = is_ordered ? 2 : 0; i + 1 < root.items.size(); i += 2) {
       if (i > 2 * kMostEntries) throw std::runtime_error("Its dictionary has too many entries.");
       if (item(root, i).kind != Kind::text) continue;
-      found.push_back(as_array(item(root, i + 1)));
+      try {
+        found.push_back(as_array(item(root, i + 1)));
+      } catch (const std::runtime_error& error) {
+        found.emplace_back().problem = error.what();
+      }
       found.back().name = pickled_text(input_, item(root, i));
     }
     return found;
@@ -157,7 +160,7 @@ class Archive {
     const bool is_text = function_of(item(state, 4)) == "_codecs.encode";
     const PickleValue& numbers = is_text ? argument(item(state, 4), 0) : item(state, 4);
     if (numbers.kind == (is_text ? Kind::text : Kind::bytes)) {
-      array.storage = is_text ? Storage::latin1 : Storage::plain;
+      array.storage = is_text ? Storage::text : Storage::plain;
       array.offset = static_cast<std::uint64_t>(numbers.number);
       array.length = numbers.length;
     }

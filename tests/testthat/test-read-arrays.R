@@ -5,7 +5,7 @@ read_array <- function(...) disk_bags(array_fixture(...))[[1L]]
 
 test_that("every layout that h5py, NumPy and PyTorch write reads to the same numbers", {
   files <- list.files(array_fixture("good"))
-  expect_length(files, 28L)
+  expect_length(files, 33L)
   for (file in files) {
     positions <- if (grepl("coords", file)) fixture_positions()
     expect_identical(
@@ -23,7 +23,8 @@ test_that("chosen rows of every layout are those of the whole", {
 
 test_that("only unusual HDF5 files need the library", {
   for (file in list.files(array_fixture("good"), "[.]h", full.names = TRUE)) {
-    expect_identical(is.null(cpp_hdf5_arrays(file)), grepl("library-", basename(file)), info = file)
+    matrix <- feature_matrices(disk_bags(file))[[1L]]
+    expect_identical(is_packed(matrix), grepl("library-", basename(file)), info = file)
   }
 })
 
@@ -48,6 +49,7 @@ test_that("a bad file is refused with its name and the cause", {
   causes <- c(
     patches.h5 = "holds 'coords' \\(70 x 2\\)", "no-tissue.h5" = "no instances",
     "no-tissue-flat.h5" = "no instances", "few-coords.h5" = "70 instances.*69 positions",
+    "unwritten-gzip.h5" = "never written", "unwritten-new.h5" = "never written", lzf.h5 = "LZF",
     unwritten.h5 = "never written", cube.npy = "shape \\(7, 10, 5\\)",
     objects.npy = "no array of numbers", expanded.pt = "repeats its numbers",
     legacy.pt = "before version 1.6", absent.npy = "no such file"
@@ -90,6 +92,44 @@ test_that("NaN is a missing value, and an infinite value an error that names the
     column[[1L]], paste0(basename(path), "'. It has an infinite value in column 3"),
     class = "multinst_error_file"
   )
+})
+
+test_that("a damaged compressed file never gives other numbers", {
+  file <- array_fixture("good", "compressed-coords.npz")
+  bytes <- readBin(file, "raw", file.size(file))
+  path <- withr::local_tempfile(fileext = ".npz")
+  for (place in seq(70L, 500L, 10L)) {
+    writeBin(replace(bytes, place, xor(bytes[place], as.raw(4L))), path)
+    expect_error(disk_bags(path)[[1L]], class = "multinst_error_file")
+  }
+})
+
+test_that("a file that is a link is known by its own name", {
+  skip_on_os("windows")
+  folder <- withr::local_tempdir()
+  names <- c("slideflow.pt", "slideflow.index.npz")
+  file.copy(array_fixture("other", names), file.path(folder, c("9f3a", "77c0")))
+  file.symlink(c("9f3a", "77c0"), file.path(folder, names))
+  expect_identical(disk_bags(file.path(folder, names[1L]))[[1L]], read_array("other", names[1L]))
+})
+
+test_that("a large column-major file is read in windows", {
+  values <- matrix(as.double(seq_len(6e5)), 3e3)
+  path <- write_npy(t(values), withr::local_tempfile(fileext = ".npy"))
+  bytes <- readBin(path, "raw", file.size(path))
+  header <- "{'descr': '<f8', 'fortran_order': True, 'shape': (3000, 200), }"
+  writeBin(replace(bytes, 11:127, charToRaw(sprintf("%-117s", header))), path)
+  column <- disk_bags(path)
+  expect_identical(unname(column[[1L]]), values)
+  rows <- c(1L, 2621L, 2622L, 3000L)
+  expect_identical(unname(take_instances(stack_bags(column), rows)), values[rows, ])
+})
+
+test_that("files that must be unpacked are held to the memory limit together", {
+  column <- disk_bags(array_fixture("good", rep("library-gzip-coords.h5", 3L)))
+  withr::local_options(multinst.max_memory = 6000)
+  x <- stack_bags(merge_bags(data.frame(bag = column), c(1, 1, 1))$bag)
+  expect_error(column_moments(x, TRUE), "Unpacking .* 8.4 kB", class = "multinst_error_memory")
 })
 
 test_that("damaged files are read or refused by name", {

@@ -139,13 +139,25 @@ test_that("missing and infinite values in large files are reported", {
   )
 })
 
-test_that("a file's path, size and time stand for its bag", {
+test_that("copies of a file are found by their contents", {
+  data <- slide_problem(6L, 50L)
+  data$bag[[2L]] <- data$bag[[5L]]
+  # This differs from another bag in one row, which is not among those that are compared first.
+  data$bag[[3L]] <- replace(data$bag[[4L]], 2L, 0)
+  disk <- on_disk(data)[c(1:6, 1L), c("bag", "label")]
+  disk$label[5L] <- disk$label[2L]
+  expect_identical(as_large(new_task(label ~ bag, disk))$group, c(1:4, 2L, 5L, 1L))
+  unlike <- stack_bags(disk$bag[c(1L, 4:6)])
+  expect_identical(instances_read(stack_fingerprint(unlike)), 4 * 4)
+})
+
+test_that("a file's path, size and time stand for its bag in a benchmark's key", {
   disk <- on_disk(slide_problem(4L))
-  fingerprints <- stack_fingerprint(stack_bags(disk$bag[c(1:4, 2L)]))
-  expect_identical(match(fingerprints, fingerprints), c(1:4, 2L))
+  keys <- stack_values_key(stack_bags(disk$bag[c(1:4, 2L)]))
+  expect_identical(match(keys, keys), c(1:4, 2L))
   path <- feature_matrices(disk$bag)[[1L]]$path
   Sys.setFileTime(path, file.mtime(path) + 1)
-  expect_false(stack_fingerprint(stack_bags(disk_bags(path))) == fingerprints[1L])
+  expect_false(stack_values_key(stack_bags(disk_bags(path))) == keys[1L])
 })
 
 test_that("workers are sent paths, and give the same result as one process", {
