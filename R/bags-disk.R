@@ -130,7 +130,7 @@ read_positions <- function(matrix) {
   matrix_columns(read_matrices(list(matrix), names)$values)
 }
 
-# A for loop and do.call() pass over `[[`, so a bag on disk behaves like its matrix as far as it can.
+# A for loop and do.call() pass over `[[`, so a bag on disk acts as its matrix where it can.
 
 #' @export
 dim.disk_bag <- function(x) {

@@ -86,7 +86,9 @@ instance_log_odds <- function(model, x) predict_base(model$linear, stack_matrix(
 learner_predict.mi_logistic <- function(learner, model, x) {
   pool <- switch(learner$params$pool, arithmetic = "mean", geometric = "mean_score", "noisy_or")
   scores <- unlist(map_blocks(x, function(block) instance_log_odds(model, block)))
-  if (is.null(model$most) || pool != "noisy_or") return(pool_scores(scores, x$sizes, "logistic", pool))
+  if (is.null(model$most) || pool != "noisy_or") {
+    return(pool_scores(scores, x$sizes, "logistic", pool))
+  }
   # Noisy-or rises with a bag's size, so each bag counts as one of the size that the model saw.
   log_negative <- pool_rows(stats::plogis(-scores, log.p = TRUE), x$sizes, "mean")
   log_negative <- pmin(drop(log_negative) * pmin(x$sizes, model$most), -.Machine$double.xmin)
@@ -98,7 +100,9 @@ learner_predict.mi_logistic <- function(learner, model, x) {
 learner_describe.mi_logistic <- function(learner, model, labels) {
   c(
     describe_linear(model$linear, labels),
-    if (!is.null(model$most)) paste("Fitted on", count_of(model$most, "random instance"), "of each bag")
+    if (!is.null(model$most)) {
+      paste("Fitted on", count_of(model$most, "random instance"), "of each bag")
+    }
   )
 }
 

@@ -23,8 +23,8 @@ read_array_header <- function(path) {
   positions <- if (is.null(positions)) find_positions(path) else as_stored_matrix(positions, path)
   if (!is.null(positions) && positions$shape[1L] != features$shape[1L]) {
     abort_file(
-      path, "It has ", count_of(features$shape[1L], "instance"), ", but '", positions$path, "' has ",
-      count_of(positions$shape[1L], "position"), "."
+      path, "It has ", count_of(features$shape[1L], "instance"), ", but '", positions$path,
+      "' has ", count_of(positions$shape[1L], "position"), "."
     )
   }
   list(features = features, positions = positions)
@@ -207,8 +207,8 @@ unpack_zip_member <- function(matrix) {
 
 unpack_hdf5_array <- function(matrix) {
   with_hdf5_file(matrix$path, function(file) {
-    read <- function() file[[matrix$name]]$read_low_level(mem_type = hdf5r::h5types$H5T_NATIVE_DOUBLE)
-    with_own_errors(read(), function(cause) {
+    doubles <- hdf5r::h5types$H5T_NATIVE_DOUBLE
+    with_own_errors(file[[matrix$name]]$read_low_level(mem_type = doubles), function(cause) {
       abort_file(matrix$path, "It is damaged, or is compressed in a way that the HDF5 library ",
                  "lacks, such as LZF. Save it with gzip or without compression.")
     })

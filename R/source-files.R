@@ -68,8 +68,9 @@ source_moments.files_source <- function(source, bags, limits) {
   moments <- remembered_moments(source, bags, NULL)
   if (isTRUE(source$memo$is_extreme)) return(NULL)
   if (is.null(limits)) return(moments)
-  is_beyond <- function(bag) any(bag$present > 0 & (bag$min < limits$lower | bag$max > limits$upper))
-  beyond <- vapply(moments, is_beyond, NA)
+  beyond <- vapply(moments, function(bag) {
+    any(bag$present > 0 & (bag$min < limits$lower | bag$max > limits$upper))
+  }, NA)
   replace(moments, beyond, remembered_moments(source, bags[beyond], limits[c("lower", "upper")]))
 }
 
@@ -97,8 +98,10 @@ read_moments <- function(source, bags, limits) {
     on.exit(step(length(batch)))
     owners <- rep.int(seq_along(batch), lengths(lapply(source$bags[batch], .subset2, "files")))
     with_matrices(feature_matrices(source$bags[batch]), function(ready) {
-      lower <- as.double(limits$lower)
-      cpp_disk_moments(split(ready, owners), source$width, lower, as.double(limits$upper), runtime())
+      cpp_disk_moments(
+        split(ready, owners), source$width, as.double(limits$lower), as.double(limits$upper),
+        runtime()
+      )
     })
   }))
   if (any(vapply(moments, function(bag) any(bag$present < bag$rows), NA))) {

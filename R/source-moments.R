@@ -6,7 +6,8 @@ keeps_moments <- function(x) !is_block(x) && isTRUE(x$bag_source$keeps_moments)
 
 # A list with column_moments() of each bag.
 bag_moments <- function(x, limits = NULL) {
-  if (keeps_moments(x) && length(x$pending) == 0L) source_moments(x$bag_source, x$source_bags, limits)
+  if (!keeps_moments(x) || length(x$pending) > 0L) return(NULL)
+  source_moments(x$bag_source, x$source_bags, limits)
 }
 
 # summarise_bags(). A recipe that fills, limits and scales moves a bag's mean and extremes as it

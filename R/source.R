@@ -37,8 +37,8 @@ source_read_rows.default <- function(source, bags, counts, rows) {
 }
 
 # A list with column_moments() of each of `bags` within `limits`, or NULL if the blocks must be
-# read after all. Only a source whose field `keeps_moments` is TRUE is asked: see
-# R/source-moments.R.
+# read after all. Only a source whose field `keeps_moments` is TRUE is asked, by the
+# functions in R/source-moments.R.
 source_moments <- function(source, bags, limits) UseMethod("source_moments")
 
 # A hint that these bags will be read next.

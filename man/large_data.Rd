@@ -33,10 +33,10 @@ with a wild value (see \link{preprocessing}) is read again in each fold.
 
 \section{Samples}{
 
-A sample is drawn from the whole of each bag with R's random numbers, and the printed fit or
-ranking gives its size. That of \code{\link[=mi_logistic]{mi_logistic()}} and \code{\link[=relieff_mi]{relieff_mi()}} fills a sixteenth of the memory
-limit. A noisy-or grows with the size of a bag, so a model that was fitted on samples scales a new
-bag's \eqn{\sum_j \log(1 - q_j)} down to the samples' size.
+A sample is drawn from the whole of each bag with R's random numbers, and the summary of the fit
+or ranking gives its size. That of \code{\link[=mi_logistic]{mi_logistic()}} and \code{\link[=relieff_mi]{relieff_mi()}} fills a sixteenth of the
+memory limit. A noisy-or grows with the size of a bag, so a model that was fitted on samples
+scales a new bag's \eqn{\sum_j \log(1 - q_j)} down to the samples' size.
 }
 
 \section{Memory}{

@@ -95,7 +95,7 @@ std::vector<std::uint64_t> parse_shape(const std::string& message) {
   return shape;
 }
 
-// IV.A.2.d. Anything but whole and floating-point numbers gets no type, and unusual ones get "?".
+// IV.A.2.d. Anything but whole and floating-point numbers gets no type.
 std::string parse_type(const std::string& message) {
   const std::uint64_t type_class = little_endian(message, 0, 1) & 15U;
   if (type_class > 1) return "";
@@ -106,9 +106,13 @@ std::string parse_type(const std::string& message) {
   std::string type = std::string{order, type_class == 1 ? 'f' : whole} + std::to_string(size);
   const bool uses_all_bits =
       little_endian(message, 8, 2) == 0 && little_endian(message, 10, 2) == 8 * size;
-  if (type_size(type) == 0 || !uses_all_bits) return "?";
   const std::map<std::uint64_t, std::uint64_t> ieee_bias{{2, 15}, {4, 127}, {8, 1023}};
-  return type_class == 0 || little_endian(message, 16, 4) == ieee_bias.at(size) ? type : "?";
+  // The HDF5 library can crash in converting a damaged type, so it is not left to try.
+  if (type_size(type) == 0 || !uses_all_bits ||
+      (type_class == 1 && little_endian(message, 16, 4) != ieee_bias.at(size))) {
+    throw std::runtime_error("It is damaged, or its numbers are of an unusual type.");
+  }
+  return type;
 }
 
 // The HDF5 library would give zeros for them.
@@ -161,7 +165,7 @@ StoredArray read_member(Input& input, std::uint64_t address) {
   const std::string& layout = messages[kLayout];
   const std::uint64_t layout_class = little_endian(layout, 1, 1);
   if (layout[0] != 3) throw OtherKind();
-  if (layout_class == 0 || messages.count(kFilters) > 0 || array.type == "?") {
+  if (layout_class == 0 || messages.count(kFilters) > 0) {
     array.storage = Storage::hdf5;
   }
   if (layout_class == 1) array.offset = little_endian(layout, 2, 8);

@@ -46,11 +46,12 @@ damage_bytes <- function(bytes) {
   # Headers and directories are at the ends of a file.
   ends <- c(utils::head(seq_along(bytes), 400L), utils::tail(seq_along(bytes), 400L))
   places <- sample(if (stats::runif(1L) < 0.5) ends else which(bytes != 0), sample(4L, 1L))
+  run <- pmin(places[1L] + 0:sample(7L, 1L), length(bytes))
   switch(sample(4L, 1L, prob = c(1, 4, 4, 2)),
     utils::head(bytes, places[1L] - 1L),
     replace(bytes, places, as.raw(sample(0:255, length(places)))),
     replace(bytes, places, xor(bytes[places], as.raw(2^sample(0:7, 1L)))),
-    replace(bytes, pmin(places[1L] + 0:sample(7L, 1L), length(bytes)), as.raw(sample(c(0, 255), 1L)))
+    replace(bytes, run, as.raw(sample(c(0, 255), 1L)))
   )
 }
 
@@ -60,5 +61,6 @@ read_damaged <- function(file, folder) {
   writeBin(damage_bytes(readBin(file, "raw", file.size(file))), path)
   result <- tryCatch(disk_bags(path)[[1L]], error = identity)
   if (is.matrix(result)) return("read")
-  if (grepl(basename(file), conditionMessage(result), fixed = TRUE)) class(result)[1L] else "unnamed"
+  is_named <- grepl(basename(file), conditionMessage(result), fixed = TRUE)
+  if (is_named) class(result)[1L] else paste("unnamed:", conditionMessage(result))
 }

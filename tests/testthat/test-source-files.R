@@ -47,7 +47,9 @@ test_that("bags on disk give the same predictions as in memory, whether few or m
     mi_selected(mi_simple(), features = 3, distance = "average"), mi_wrapper(base_naive_bayes())
   )
   for (learner in learners) {
-    predicted <- function(data, new) probabilities(seeded_fit(learner, data, label ~ bag + age), new)
+    predicted <- function(data, new) {
+      probabilities(seeded_fit(learner, data, label ~ bag + age), new)
+    }
     expected <- suppressMessages(predicted(data, new))
     info <- format(learner)
     expect_identical(suppressMessages(predicted(disk, new_disk)), expected, info = info)
@@ -164,8 +166,9 @@ test_that("workers are sent paths, and give the same result as one process", {
   skip_if_not_installed("future")
   skip_on_cran()
   disk <- on_disk(slide_problem(12L, 1000L))
+  control <- resample_control(number = 3)
   run <- function(learner) {
-    withr::with_seed(1L, resample_bags(label ~ bag, disk, learner, resample_control(number = 3)))$pred
+    withr::with_seed(1L, resample_bags(label ~ bag, disk, learner, control))$pred
   }
   runs <- function() {
     lapply(list(mi_simple(base_ridge()), mi_miles(prototypes = 20)), function(learner) {
