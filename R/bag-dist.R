@@ -44,7 +44,7 @@ bag_dist <- function(x, y = NULL, method = "maximal", metric = "euclidean", labe
                      positive = NULL) {
   check_choice(method, hausdorff_methods)
   check_choice(metric, c("euclidean", "manhattan", "relief"))
-  rows <- stack_argument(x, "x")
+  rows <- stack_argument(x, "x", common_open_shape(x, y))
   classes <- if (method == "adapted") adapted_classes(labels, positive, rows$id, y)
   measure <- bag_metric(method, manhattan = metric != "euclidean", classes = classes)
   report_missing(rows)

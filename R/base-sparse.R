@@ -52,12 +52,22 @@ fit_base_path <- function(base, table, targets, path, seed) {
     table <- table_values(table)
     models <- base_fit_sparse(base, table, targets, path, seed)
     if (!is.null(models)) return(models)
-    table <- as_dense(table, paste0(
-      "Unlike base_logistic() and the linear base_ridge() and base_svm(), this ", base$name,
-      "() needs a dense table. That of"
-    ))
+    table <- dense_for(base, table)
   }
   cpp_fit_base(base, table, targets, path, seed, runtime())
+}
+
+# The columns that are all zero are stored once.
+dense_for <- function(base, table) {
+  columns <- seq_len(ncol(table))
+  empty <- tabulate(table$columns + 1L, ncol(table)) == 0L
+  columns[empty] <- which(empty)[1L]
+  stored <- unique(columns)
+  values <- as_dense(table[, stored], paste0(
+    "Unlike base_logistic() and the linear base_ridge() and base_svm(), this ", base$name,
+    "() needs a dense table. That of"
+  ))
+  if (length(stored) == length(columns)) values else new_table(values, match(columns, stored))
 }
 
 scale_table <- function(table, targets, scale, params) {

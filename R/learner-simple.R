@@ -34,7 +34,11 @@ mi_simple <- function(base = base_adaboost(), summary = "mean", probs = NULL, ca
 }
 
 #' @export
-learner_traits.mi_simple <- function(learner) c(NextMethod(), sparse = TRUE, summarises = TRUE)
+learner_traits.mi_simple <- function(learner) {
+  # A word that no training bag has still adds to the length of a new bag's mean.
+  keeps_empty <- "unit_mean" %in% learner$params$summary
+  c(NextMethod(), sparse = TRUE, keeps_empty = keeps_empty, summarises = TRUE)
+}
 
 #' @export
 table_steps.mi_simple <- function(learner) {

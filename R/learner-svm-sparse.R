@@ -3,7 +3,7 @@
 # `of_sums` on an instance's sums of kernel values with those bags.
 fit_sparse_set_svms <- function(params, costs, x) {
   targets <- bag_targets(x)
-  keep_origin <- params$kernel == "polynomial" || (params$kernel == "linear" && !params$normalise)
+  keep_origin <- depends_on_origin(params)
   scaled <- scale_sparse(x, targets$weights, params$scale, params$column_weights, keep_origin)
   # A bag weighs as much as its instances do together, as in src/mil/set_svm.cpp.
   costs <- costs * mean(x$sizes)
@@ -11,8 +11,13 @@ fit_sparse_set_svms <- function(params, costs, x) {
   fit(new_stack(scaled$rows, x$sizes), scaled, targets, params, costs)
 }
 
+depends_on_origin <- function(params) {
+  params$kernel == "polynomial" || (params$kernel == "linear" && !params$normalise)
+}
+
 fit_linear_set_svms <- function(x, scaled, targets, params, costs) {
-  sums <- summarise_bags(x, if (params$normalise) -1 else -3)
+  sums <- summarise_bags(x, bag_statistics("mean"))
+  if (!params$normalise) sums$values <- sums$values * x$sizes[entry_rows(sums)]
   lapply(cpp_sparse_svm(sums, targets, params, costs, runtime()), function(model) {
     model <- as_bag_svm(model, params)
     model$linear <- unscale_linear(model$linear, scaled)

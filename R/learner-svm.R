@@ -35,7 +35,12 @@ mi_smo <- function(kernel = "rbf", cost = 1, normalise = TRUE, scale = "sd", cal
 
 #' @export
 learner_traits.mi_smo <- function(learner) {
-  list(title = "Set-kernel SVM", calibrates_itself = TRUE, sparse = TRUE)
+  params <- learner$params
+  # Scaling centres the features, which a sparse block can skip only if the model does not notice.
+  list(
+    title = "Set-kernel SVM", calibrates_itself = TRUE,
+    sparse = !depends_on_origin(params) || isTRUE(params$scale == "none")
+  )
 }
 
 #' @export

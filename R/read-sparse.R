@@ -25,11 +25,11 @@ read_sparse <- function(file, options) {
   data
 }
 
-# A narrow or mostly filled table is as well off dense. So must one be whose columns get new roles.
+# A mostly filled table is as well off dense, and one whose columns get new roles must be.
 stays_sparse <- function(values, options) {
   roles <- options[c("id", "label", "features", "annotations", "keep")]
   recast <- !all(vapply(roles, function(role) is.null(role) || isFALSE(role), NA))
-  !recast && ncol(values) >= 100L && length(values$values) <= prod(dim(values)) / 3
+  !recast && length(values$values) <= prod(dim(values)) / 2
 }
 
 # The instance table for a format with a label per instance, of which the bag's is the largest.

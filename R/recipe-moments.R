@@ -31,14 +31,15 @@ merge_moments <- function(parts) {
        rows = sum(rows))
 }
 
+# Limits move zeros too. Only common features have them, so those are taken as dense.
 sparse_moments <- function(block, limits) {
-  if (!is.null(limits)) {
-    values <- stack_matrix(block)
-    columns <- values$columns + 1L
-    values$values <- pmin(pmax(values$values, limits$lower[columns]), limits$upper[columns])
-    block <- new_stack(values, block$sizes)
-  }
-  cpp_sparse_moments(block, rep(1, length(block$sizes)))
+  moments <- cpp_sparse_moments(block, rep(1, length(block$sizes)))
+  limited <- which(is.finite(limits$lower) | is.finite(limits$upper))
+  if (length(limited) == 0L) return(moments)
+  dense <- new_stack(stack_instances(block, limited), block$sizes)
+  dense <- column_moments(dense, TRUE, lapply(limits, `[`, limited))
+  for (name in c("mean", "sd", "min", "max")) moments[[name]][limited] <- dense[[name]]
+  moments
 }
 
 # For each factor feature, how often each level occurs.

@@ -38,6 +38,15 @@ match_sparse_layouts <- function(bags, ids, wanted = NULL, by_name = FALSE) {
   list(features = features, layouts = cumsum(!same), columns = columns)
 }
 
+# The shape that holds all the features of two arguments, if their files stated no width; or NULL.
+common_open_shape <- function(x, y) {
+  column <- function(x) unclass(if (is.data.frame(x)) x[["bag"]] else x)
+  bags <- c(column(x), column(y))
+  is_open <- function(bag) is_sparse_bag(bag) && bag$header$open
+  if (is.null(y) || length(bags) == 0L || !all(vapply(bags, is_open, NA))) return(NULL)
+  list(features = default_feature_names(max(vapply(bags, ncol, 0L))), levels = list())
+}
+
 #' @export
 source_read.sparse_source <- function(source, bags) {
   layouts <- source$layouts[bags]

@@ -7,9 +7,9 @@
 #' @section Making them:
 #' [bags()] takes a list of sparse matrices of the Matrix package, or one such matrix and the bag of
 #' each of its rows. [read_bags()] keeps a sparse `.h5ad` file sparse. It does the same for Andrews'
-#' and MILL's text with at least 100 features and two thirds zeros, unless arguments choose or give
-#' roles to its columns. Such text does not state its width, so a test file may end at another
-#' feature than the training file.
+#' and MILL's text if half the values or more are zero, unless arguments choose or give roles to
+#' its columns. Such text does not state its width, so a test file may end at another feature than
+#' the training file. A model ignores the features beyond the last of its training file.
 #'
 #' `d$bag[[i]]`, [lapply()] and its relatives give ordinary matrices, one bag at a time. A `for`
 #' loop, [do.call()] and purrr see the stored bags, which [as.matrix()] converts. [unnest_bags()]
@@ -21,10 +21,11 @@
 #' sparse bags. Training data are sparse if they have at least 100 features, and at least nine
 #' values in ten are zero. Then:
 #'
-#' * Features that are zero in every training bag are dropped, except from unscaled distances.
+#' * Features that are zero in every training bag are dropped. They still count in unscaled
+#'   distances and in the length of a `"unit_mean"`.
 #' * The learners below do not centre the features that are mostly zero. That changes no distance,
-#'   and no linear model with an intercept. It does change the polynomial kernel of [mi_smo()], and
-#'   its linear one without `normalise`.
+#'   and no linear model with an intercept. It would change the polynomial kernel of [mi_smo()], and
+#'   its linear one without `normalise`, so those stay sparse only with `scale = "none"`.
 #' * With `robust = TRUE`, the default, a scaled feature is multiplied by the square root of its
 #'   share of non-zeros. Otherwise a word that occurs once would outweigh all others. Only features
 #'   that are mostly not zero are searched for wild values (see [preprocessing]).

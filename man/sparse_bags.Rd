@@ -12,9 +12,9 @@ number of non-zero values.
 
 \code{\link[=bags]{bags()}} takes a list of sparse matrices of the Matrix package, or one such matrix and the bag of
 each of its rows. \code{\link[=read_bags]{read_bags()}} keeps a sparse \code{.h5ad} file sparse. It does the same for Andrews'
-and MILL's text with at least 100 features and two thirds zeros, unless arguments choose or give
-roles to its columns. Such text does not state its width, so a test file may end at another
-feature than the training file.
+and MILL's text if half the values or more are zero, unless arguments choose or give roles to
+its columns. Such text does not state its width, so a test file may end at another feature than
+the training file. A model ignores the features beyond the last of its training file.
 
 \code{d$bag[[i]]}, \code{\link[=lapply]{lapply()}} and its relatives give ordinary matrices, one bag at a time. A \code{for}
 loop, \code{\link[=do.call]{do.call()}} and purrr see the stored bags, which \code{\link[=as.matrix]{as.matrix()}} converts. \code{\link[=unnest_bags]{unnest_bags()}}
@@ -28,10 +28,11 @@ The values decide, and never the storage: the same numbers give the same model a
 sparse bags. Training data are sparse if they have at least 100 features, and at least nine
 values in ten are zero. Then:
 \itemize{
-\item Features that are zero in every training bag are dropped, except from unscaled distances.
+\item Features that are zero in every training bag are dropped. They still count in unscaled
+distances and in the length of a \code{"unit_mean"}.
 \item The learners below do not centre the features that are mostly zero. That changes no distance,
-and no linear model with an intercept. It does change the polynomial kernel of \code{\link[=mi_smo]{mi_smo()}}, and
-its linear one without \code{normalise}.
+and no linear model with an intercept. It would change the polynomial kernel of \code{\link[=mi_smo]{mi_smo()}}, and
+its linear one without \code{normalise}, so those stay sparse only with \code{scale = "none"}.
 \item With \code{robust = TRUE}, the default, a scaled feature is multiplied by the square root of its
 share of non-zeros. Otherwise a word that occurs once would outweigh all others. Only features
 that are mostly not zero are searched for wild values (see \link{preprocessing}).

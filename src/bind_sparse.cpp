@@ -8,27 +8,42 @@
 
 using namespace multinst;
 
-SparseView multinst::as_sparse(const Rcpp::List& x) {
+namespace {
+
+// The caller checks the columns of the rows that it reads, which may be few of many.
+SparseView unchecked_view(const Rcpp::List& x) {
   SEXP starts = x["starts"], columns = x["columns"], values = x["values"];
   const int width = Rcpp::as<int>(x["width"]);
   if (TYPEOF(starts) != INTSXP || TYPEOF(columns) != INTSXP || TYPEOF(values) != REALSXP ||
       width < 0 || Rf_xlength(starts) == 0 || Rf_xlength(columns) != Rf_xlength(values) ||
+      INTEGER_RO(starts)[0] != 0 ||
+      !std::is_sorted(INTEGER_RO(starts), INTEGER_RO(starts) + Rf_xlength(starts)) ||
       INTEGER_RO(starts)[Rf_xlength(starts) - 1] != Rf_xlength(values)) {
     throw std::invalid_argument("The parts of a sparse matrix do not fit together.");
   }
-  const SparseView view{static_cast<std::size_t>(Rf_xlength(starts) - 1),
-                        static_cast<std::size_t>(width), INTEGER_RO(starts), INTEGER_RO(columns),
-                        REAL_RO(values)};
-  view.validate();
+  return {static_cast<std::size_t>(Rf_xlength(starts) - 1), static_cast<std::size_t>(width),
+          INTEGER_RO(starts), INTEGER_RO(columns), REAL_RO(values)};
+}
+
+}  // namespace
+
+SparseView multinst::as_sparse(const Rcpp::List& x) {
+  const SparseView view = unchecked_view(x);
+  view.check_columns(0, view.rows);
   return view;
 }
 
 SparseBags multinst::as_sparse_bags(const Rcpp::List& stack) {
-  const SparseView matrix = as_sparse(stack["stacked"]);
+  const SparseView matrix = unchecked_view(stack["stacked"]);
   const Rcpp::NumericMatrix no_columns(static_cast<int>(matrix.rows), 0);
-  return {matrix, as_bag_set(Rcpp::List::create(Rcpp::Named("stacked") = no_columns,
+  SparseBags bags{matrix,
+                  as_bag_set(Rcpp::List::create(Rcpp::Named("stacked") = no_columns,
                                                 Rcpp::Named("stacked_at") = stack["stacked_at"],
                                                 Rcpp::Named("sizes") = stack["sizes"]))};
+  for (std::size_t bag = 0; bag < bags.count(); ++bag) {
+    matrix.check_columns(bags.first_row(bag), bags.end_row(bag));
+  }
+  return bags;
 }
 
 Rcpp::List multinst::to_r(const SparseMatrix& x) {
@@ -66,7 +81,7 @@ Rcpp::List cpp_sparse_transpose(const Rcpp::List& x) {
 // x[rows, columns], where a column that is NA is all zeros.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sparse_select(const Rcpp::List& x, SEXP rows, SEXP columns) {
-  return to_r(select(as_sparse(x), as_places(rows), from_zero(columns)));
+  return to_r(select(unchecked_view(x), as_places(rows), from_zero(columns)));
 }
 
 // rbind() of matrices that are equally wide.

@@ -9,7 +9,7 @@ namespace multinst {
 // A checked view.
 SparseView as_sparse(const Rcpp::List& x);
 
-// A checked view of a sparse block (see R/stack.R).
+// A view of a sparse block (see R/stack.R), in which the bags' rows are checked.
 SparseBags as_sparse_bags(const Rcpp::List& stack);
 
 Rcpp::List to_r(const SparseMatrix& x);

@@ -7,34 +7,13 @@
 #include <stdexcept>
 #include <utility>
 
+#include "distance/runs.h"
 #include "distance/tile.h"
 
 namespace multinst {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-// Consecutive bags and their points.
-struct Run {
-  std::size_t bags() const { return bag_end - bag_begin; }
-  std::size_t points() const { return point_end - point_begin; }
-
-  std::size_t bag_begin, bag_end;
-  std::size_t point_begin, point_end;
-};
-
-// Each run ends with the bag that brings it to `points` points or `bags` bags.
-std::vector<Run> split_into_runs(const PackedBags& x, std::size_t points, std::size_t bags) {
-  std::vector<Run> runs;
-  std::size_t begin = 0;
-  for (std::size_t end = 1; end <= x.count(); ++end) {
-    if (end == x.count() || x.offsets[end] - x.offsets[begin] >= points || end - begin >= bags) {
-      runs.push_back({begin, end, x.offsets[begin], x.offsets[end]});
-      begin = end;
-    }
-  }
-  return runs;
-}
 
 // Enough points for a block to outlast its set-up, and few enough to stay in the cache and to give
 // every thread several blocks.
@@ -230,8 +209,8 @@ void visit_nearest(const PackedBags& x, const PackedBags& y, Term term, const Ru
                    const BlockPairVisitor& visit) {
   if (x.count() == 0 || y.count() == 0) return;
   const bool symmetric = &x == &y;
-  const std::vector<Run> rows = split_into_runs(x, block_points(x.points), 128);
-  const std::vector<Run> cols = split_into_runs(y, block_points(y.points), 128);
+  const std::vector<Run> rows = split_into_runs(x.offsets, block_points(x.points), 128);
+  const std::vector<Run> cols = split_into_runs(y.offsets, block_points(y.points), 128);
   const double cost = block_cost(x.points.count() / rows.size(), y.points.count() / cols.size(),
                                  x.points.features());
   // A task takes a stretch of row runs against one column run, which it packs once.
@@ -278,7 +257,8 @@ void nearest_table(const PackedBags& bags, const Points& points, Term term, cons
   const std::size_t fitting = 4096 / std::max<std::size_t>(1, points.features()) / 32 * 32;
   const std::size_t width = std::clamp<std::size_t>(fitting, 32, 384);
   // About 2 MB of rows, which stay in the cache while the columns go by.
-  const std::vector<Run> rows = split_into_runs(bags, 1 + 262144 / (points.features() + 1), 256);
+  const std::vector<Run> rows =
+      split_into_runs(bags.offsets, 1 + 262144 / (points.features() + 1), 256);
   const std::size_t blocks = round_up(points.count(), width) / width;
   std::vector<std::optional<Panels>> panels(blocks);
   runtime.parallel_ranges(blocks, static_cast<double>(width * points.features()),

@@ -19,17 +19,31 @@ constexpr double kLeastShare = 1e-4;
 struct KeepLeast {
   template <int Lanes>
   MULTINST_INLINE static void run(double own, const double* others, double* overlaps,
-                                  std::size_t count, double* least) {
+                                  std::size_t count, bool is_first, double* least) {
     for (std::size_t j = 0; j < count; j += Lanes) {
-      Vec<Lanes> other, overlap, known;
+      Vec<Lanes> other, overlap, known = Vec<Lanes>{} + kInfinity;
       load(other, others + j);
       load(overlap, overlaps + j);
-      load(known, least + j);
+      if (!is_first) load(known, least + j);
       const Vec<Lanes> sum = (other + own) - (overlap + overlap);
       keep_min(known, sum);
       store(least + j, known);
       store(overlaps + j, Vec<Lanes>{});
     }
+  }
+};
+
+// Whether any sum is too small a share of its point's sum to the origin.
+struct HasCancelled {
+  template <int Lanes>
+  MULTINST_INLINE static bool run(const double* sums, const double* origins, std::size_t count) {
+    Vec<Lanes> sum, origin, found{};
+    for (std::size_t j = 0; j < count; j += Lanes) {
+      load(sum, sums + j);
+      load(origin, origins + j);
+      found = sum > kLeastShare * origin ? found : Vec<Lanes>{} + 1.0;
+    }
+    return sum_lanes<Lanes>(found) > 0;
   }
 };
 
@@ -64,13 +78,13 @@ class Search {
   void search_bag(std::size_t bag, const IndexedRun& cols, double* least) {
     const std::size_t begin = x_.bags.offsets[bag], end = x_.bags.offsets[bag + 1];
     const double* origins = y_.origins.data() + cols.point_begin;
-    std::fill_n(least, sums_.size(), kInfinity);
     for (std::size_t point = begin; point < end; ++point) {
       if (point % 16 == 0) runtime_.poll();
       overlaps_.add(x_.points, point, sums_.data());
       dispatch<KeepLeast>(runtime_.simd(), x_.origins[point], origins, sums_.data(), sums_.size(),
-                          least);
+                          point == begin, least);
     }
+    if (!dispatch<HasCancelled>(runtime_.simd(), least, origins, sums_.size())) return;
     for (std::size_t j = 0; j < cols.points(); ++j) {
       if (!(least[j] > kLeastShare * origins[j])) {
         least[j] = exact_least(begin, end, cols.point_begin + j);

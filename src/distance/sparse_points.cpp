@@ -51,12 +51,11 @@ void add_to_list(const SparseView& lists, std::size_t list, double* __restrict o
 
 PackedSparseBags::PackedSparseBags(const SparseBags& bags, const Runtime& runtime)
     : points(bags.matrix.cols), offsets(bags.layout.offsets()) {
-  for (std::size_t begin = 0, end = 1; end <= count(); ++end) {
-    points.append(bags.matrix, bags.first_row(end - 1), bags.end_row(end - 1));
-    if (end == count() || offsets[end] - offsets[begin] >= kRunPoints || end - begin >= kRunBags) {
-      runs.push_back({begin, end, offsets[begin], offsets[end], {}, SparseMatrix()});
-      begin = end;
-    }
+  for (std::size_t bag = 0; bag < count(); ++bag) {
+    points.append(bags.matrix, bags.first_row(bag), bags.end_row(bag));
+  }
+  for (const Run& run : split_into_runs(offsets, kRunPoints, kRunBags)) {
+    runs.push_back({run, {}, SparseMatrix()});
   }
   const double cost = 60.0 * points.values.size() / std::max<std::size_t>(runs.size(), 1);
   runtime.parallel_ranges(runs.size(), cost, [&](std::size_t begin, std::size_t end) {
@@ -86,18 +85,18 @@ std::vector<double> sums_to_origin(const SparseView& x, Term term) {
 void Overlaps::use_run(const IndexedRun& run) {
   if (run_ == &run) return;
   if (run_ != nullptr) {
-    for (const int feature : run_->features) lists_[feature] = -1;
+    for (const int feature : run_->features) list_of_feature_[feature] = -1;
   }
   run_ = &run;
   for (std::size_t k = 0; k < run.features.size(); ++k) {
-    lists_[run.features[k]] = static_cast<int>(k);
+    list_of_feature_[run.features[k]] = static_cast<int>(k);
   }
 }
 
 void Overlaps::add(const SparseView& x, std::size_t row, double* out) const {
   const SparseView lists = run_->lists.view();
   for (std::size_t k = x.begin(row); k < x.end(row); ++k) {
-    const int list = lists_[x.columns[k]];
+    const int list = list_of_feature_[x.columns[k]];
     if (list < 0) continue;
     const double a = x.values[k];
     if (term_ == Term::absolute) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "algebra/panel.h"
+#include "distance/runs.h"
 #include "runtime/runtime.h"
 #include "runtime/simd.h"
 #include "sparse/matrix.h"
@@ -13,12 +14,9 @@
 namespace multinst {
 
 // Consecutive bags, with a list of the points that have each feature.
-struct IndexedRun {
-  std::size_t points() const { return point_end - point_begin; }
+struct IndexedRun : Run {
   std::size_t padded_points() const { return round_up(points(), kMaxLanes); }
 
-  std::size_t bag_begin, bag_end;
-  std::size_t point_begin, point_end;
   std::vector<int> features;  // those that occur
   SparseMatrix lists;         // a row for each of `features`, and a column for each point
 };
@@ -45,7 +43,7 @@ std::vector<double> sums_to_origin(const SparseView& x, Term term);
 // origin(a) + origin(b) - 2 overlap(a, b). For Term::squared the overlap is the dot product.
 class Overlaps {
  public:
-  Overlaps(std::size_t features, Term term) : term_(term), lists_(features, -1) {}
+  Overlaps(std::size_t features, Term term) : term_(term), list_of_feature_(features, -1) {}
 
   // The run must outlive the next call.
   void use_run(const IndexedRun& run);
@@ -56,7 +54,7 @@ class Overlaps {
  private:
   Term term_;
   const IndexedRun* run_ = nullptr;
-  std::vector<int> lists_;  // the run's list for each feature, or -1
+  std::vector<int> list_of_feature_;  // a row of the run's `lists`, or -1
 };
 
 }  // namespace multinst

@@ -18,10 +18,10 @@ constexpr std::size_t kMostHessianCells = 4500000;
 constexpr std::size_t kBlock = 256;
 constexpr std::size_t kColumnGroup = 8;
 
-class PenalisedObjective : public Objective {
+class DenseObjective : public Objective {
  public:
-  PenalisedObjective(const Inputs& inputs, std::size_t score_count, ScoreLoss& loss, double penalty,
-                     bool with_curvature, const Runtime& runtime)
+  DenseObjective(const Inputs& inputs, std::size_t score_count, ScoreLoss& loss, double penalty,
+                 bool with_curvature, const Runtime& runtime)
       : loss_(loss),
         penalty_(penalty),
         order_(inputs.order),
@@ -204,8 +204,8 @@ class PenalisedObjective : public Objective {
 std::unique_ptr<Objective> dense_objective(const Inputs& inputs, std::size_t score_count,
                                            ScoreLoss& loss, double penalty, bool with_curvature,
                                            const Runtime& runtime) {
-  return std::make_unique<PenalisedObjective>(inputs, score_count, loss, penalty, with_curvature,
-                                              runtime);
+  return std::make_unique<DenseObjective>(inputs, score_count, loss, penalty, with_curvature,
+                                          runtime);
 }
 
 }  // namespace multinst

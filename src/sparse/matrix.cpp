@@ -18,9 +18,9 @@ int as_start(std::size_t entries) {
 
 }  // namespace
 
-void SparseView::validate() const {
-  bool is_sound = starts[0] == 0 && std::is_sorted(starts, starts + rows + 1);
-  for (std::size_t row = 0; is_sound && row < rows; ++row) {
+void SparseView::check_columns(std::size_t first, std::size_t last) const {
+  bool is_sound = last <= rows;
+  for (std::size_t row = first; is_sound && row < last; ++row) {
     int previous = -1;
     for (std::size_t k = begin(row); k < end(row); ++k) {
       is_sound &= columns[k] > previous;
@@ -92,6 +92,7 @@ SparseMatrix select(const SparseView& x, const std::vector<std::size_t>& rows,
   std::vector<std::pair<int, double>> entries;
   for (const std::size_t row : rows) {
     if (row >= x.rows) throw std::out_of_range("A sparse matrix lacks a row that was asked for.");
+    x.check_columns(row, row + 1);
     entries.clear();
     for (std::size_t k = x.begin(row); k < x.end(row); ++k) {
       if (places[x.columns[k]] >= 0) entries.emplace_back(places[x.columns[k]], x.values[k]);

@@ -27,8 +27,8 @@ struct SparseView {
     for (std::size_t k = begin(row); k < end(row); ++k) dense[columns[k]] += factor * values[k];
   }
 
-  // Throws std::invalid_argument unless the starts and columns are as described.
-  void validate() const;
+  // Throws std::invalid_argument unless the columns of rows `first` to `last` - 1 are as described.
+  void check_columns(std::size_t first, std::size_t last) const;
 
   std::size_t rows;
   std::size_t cols;

@@ -15,6 +15,10 @@
 namespace multinst {
 namespace {
 
+double mean(const std::vector<double>& x) {
+  return std::accumulate(x.begin(), x.end(), 0.0) / x.size();
+}
+
 // Dual coordinate descent (Hsieh and others, 2008). That method penalises the intercept, as the
 // weight of a constant feature. Here the penalty is on the intercept's change within a pass, which
 // is the method of multipliers, so the solution is that of the SVM with a free intercept.
@@ -25,8 +29,7 @@ class CoordinateDescent : public PathSolver {
       : x_(x), pair_(pair), costs_(std::move(costs)), tolerance_(tolerance), runtime_(runtime) {
     const std::vector<double> all = sums_to_origin(x, Term::squared);
     for (const std::size_t row : pair.rows) squares_.push_back(all[row]);
-    const double mean = std::accumulate(squares_.begin(), squares_.end(), 0.0) / squares_.size();
-    constant_square_ = mean > 0 ? mean / 10 : 1;
+    mean_square_ = mean(squares_);
     start_ = {std::vector<double>(pair.rows.size(), 0.0), std::vector<double>(x.cols, 0.0)};
     advance(pair.targets.weights, *std::min_element(costs_.begin(), costs_.end()), start_);
   }
@@ -52,7 +55,8 @@ class CoordinateDescent : public PathSolver {
   struct State {
     std::vector<double> alpha, weights;
     double intercept = 0;
-    double imbalance = 0;  // the sum of y alpha, which is 0 at the solution
+    double constant_square = 0;  // of the constant feature
+    double imbalance = 0;        // the sum of y alpha, which is 0 at the solution
   };
 
   double sign(std::size_t i) const { return pair_.targets.classes[i] == 1 ? 1 : -1; }
@@ -64,30 +68,49 @@ class CoordinateDescent : public PathSolver {
     state.imbalance += change;
   }
 
-  // One pass over `active`, from which it takes the rows that lie more than `slack` within their
-  // bound's side of the margin. Returns the largest violation of the optimality conditions.
+  // One pass over the `active` rows. A row stops being active if its variable is at a bound and its
+  // slope holds it there by more than `slack`. Returns the largest violation of optimality.
   double pass(std::vector<std::size_t>& active, const std::vector<double>& weights, double cost,
               double slack, State& state) const {
     double worst = 0;
     std::size_t kept = 0;
     for (const std::size_t i : active) {
       const double margin = x_.dot(pair_.rows[i], state.weights.data()) + state.intercept +
-                            constant_square_ * state.imbalance;
+                            state.constant_square * state.imbalance;
       const double slope = sign(i) * margin - 1;
       const double alpha = state.alpha[i], bound = cost * weights[i];
       const bool is_held = slope > 0 ? alpha == 0 : alpha == bound;
       if (!is_held || std::abs(slope) <= slack) active[kept++] = i;
       if (is_held) continue;
       worst = std::max(worst, std::abs(slope));
-      set_alpha(i, std::clamp(alpha - slope / (squares_[i] + constant_square_), 0.0, bound), state);
+      set_alpha(i, std::clamp(alpha - slope / (squares_[i] + state.constant_square), 0.0, bound),
+                state);
     }
     active.resize(kept);
-    state.intercept += constant_square_ * state.imbalance;
-    return std::max(worst, constant_square_ * std::abs(state.imbalance));
+    state.intercept += state.constant_square * state.imbalance;
+    return std::max(worst, 10 * state.constant_square * std::abs(state.imbalance));
+  }
+
+  // With every variable at a bound, a whole interval of intercepts is optimal. As in solve_dual(),
+  // this is its middle, and a variable that only the remaining error keeps off its bound is on it.
+  double middle_intercept(const std::vector<double>& weights, double cost,
+                          const State& state) const {
+    const double error = 2 * std::abs(state.imbalance) + 1e-12 * mean(state.alpha) * weights.size();
+    double lowest = -HUGE_VAL, highest = HUGE_VAL;
+    for (const std::size_t i : weighted_rows(weights)) {
+      const double on_margin = sign(i) - x_.dot(pair_.rows[i], state.weights.data());
+      const bool can_grow = state.alpha[i] < cost * weights[i] - error;
+      const bool can_shrink = state.alpha[i] > error;
+      if (sign(i) > 0 ? can_grow : can_shrink) lowest = std::max(lowest, on_margin);
+      if (sign(i) > 0 ? can_shrink : can_grow) highest = std::min(highest, on_margin);
+    }
+    return std::isfinite(highest - lowest) ? (lowest + highest) / 2 : state.intercept;
   }
 
   void advance(const std::vector<double>& weights, double cost, State& state) const {
     constexpr int kMostPasses = 20000;
+    // At a low cost the variables are small, and need a larger constant to move the intercept.
+    state.constant_square = std::max(mean_square_ / 10, 0.01 / (cost * mean(weights)));
     for (std::size_t i = 0; i < weights.size(); ++i) {
       set_alpha(i, std::min(state.alpha[i], cost * weights[i]), state);
     }
@@ -106,7 +129,10 @@ class CoordinateDescent : public PathSolver {
       }
       const double before = worst;
       worst = pass(active, weights, cost, before, state);
-      if (worst <= tolerance_ / 2 && is_whole) return;
+      if (worst <= tolerance_ / 2 && is_whole) {
+        state.intercept = middle_intercept(weights, cost, state);
+        return;
+      }
       const bool is_stuck = active.empty() || random.below(200) == 0;
       if (worst <= tolerance_ / 2 || is_stuck) active = all;
     }
@@ -119,7 +145,7 @@ class CoordinateDescent : public PathSolver {
   double tolerance_;
   const Runtime& runtime_;
   std::vector<double> squares_;  // of the rows' lengths
-  double constant_square_;
+  double mean_square_;
   State start_;
 };
 

@@ -1,4 +1,4 @@
-// SVMs for sparse data. Both functions give a model with a linear margin for each of `costs`.
+// SVMs and set kernels for sparse data. A fit gives a linear model for each of `costs`.
 #pragma once
 
 #include <vector>

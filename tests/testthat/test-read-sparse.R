@@ -27,8 +27,9 @@ test_that("wide text stays sparse, and files of different widths go together", {
   expect_identical(lapply(data$bag, identity), as.list(dense$bag))
   expect_identical(data[c("id", "label")], dense[c("id", "label")])
   fit <- fit_bags(label ~ bag, data, mi_simple(base_logistic()))
-  for (last in c(500, 5000)) {
+  for (last in c(20, 5000)) {
     other <- read_text(lines(last), extension = ".svm")
+    expect_equal(unname(bag_dist(data, other)), unname(t(bag_dist(other, data))))
     expect_identical(predict(fit, other)$.pred_class, other$label)
     expect_identical(ncol(unnest_bags(rbind(data, other))), as.integer(max(1024, last) + 3))
   }

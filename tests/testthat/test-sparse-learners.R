@@ -61,7 +61,8 @@ test_that("the sparse kernels agree with the dense ones", {
     off(mi_dissimilarity, scale = "robust"), off(mi_dissimilarity, scale = "range"),
     off(mi_citation_knn), off(mi_logistic, "geometric", 2), off(mi_logistic, penalty = 20),
     mi_smo(calibrate = "training", tolerance = 1e-7),
-    mi_smo("linear", calibrate = "training", tolerance = 1e-7)
+    mi_smo("linear", calibrate = "training", tolerance = 1e-7),
+    mi_smo("linear", normalise = FALSE, calibrate = "training", tolerance = 1e-7)
   )
   for (learner in learners) {
     run <- function() {
@@ -191,4 +192,54 @@ test_that("a learner that needs a dense table says so, and predicts a few bags a
   expect_identical(predict(fit, data), expected)
   expect_error(fit_bags(label ~ bag, data, mi_ball()), "all its training data at once.*mi_auto")
   expect_error(fit_bags(label ~ bag, data, mi_simple()), "Unlike base_logistic.*200 rows by")
+})
+
+test_that("a wild zero of a common feature is pulled in before the feature is scaled", {
+  problem <- sparse_problem()
+  problem$x[, 7L] <- c(0, 1000 + with_seed(1L, stats::rnorm(nrow(problem$x) - 1L)))
+  fit <- suppressMessages(fit_bags(label ~ bag, both_storages(problem)$sparse, mi_dissimilarity()))
+  recipe <- fit$trained$recipes$instances
+  limited <- pmax(problem$x[, 7L], recipe$lower[7L])
+  expect_gt(min(limited), 900)
+  expect_equal(recipe$spread[7L], stats::sd(limited) / sqrt(mean(problem$x[, 7L] != 0)))
+})
+
+test_that("the sparse SVMs' margins are the dense ones at any cost, and without scaling", {
+  data <- both_storages()$sparse
+  margins <- function(learner, rows) {
+    predict(fit_bags(label ~ bag, data[rows, ], learner), data, type = "score")$.score
+  }
+  svm <- function(f, ...) f(..., scale = "none", calibrate = FALSE, tolerance = 1e-7)
+  for (cost in c(1e-4, 1e-2, 100)) {
+    learners <- list(
+      mi_simple(svm(base_svm, cost = cost), "unit_mean"), svm(mi_smo, "linear", cost, FALSE),
+      svm(mi_smo, "polynomial", cost, gamma = 0.1), svm(mi_smo, "rbf", cost)
+    )
+    # With classes of equal size and a low cost, no support vector is free.
+    for (learner in learners) for (rows in list(1:20, 1:21)) {
+      expect_equal(margins(learner, rows), as_if_dense(margins(learner, rows)), tolerance = 1e-4)
+    }
+  }
+})
+
+test_that("words that are new count in the length of a unit mean", {
+  data <- both_storages()$sparse
+  fit <- fit_bags(label ~ bag, data[1:10, ], mi_simple(base_svm(scale = "none"), "unit_mean"))
+  means <- t(sapply(data$bag, colMeans))
+  expected <- unname(drop(cbind(1, means / sqrt(rowSums(means^2))) %*% coef(fit)))
+  expect_equal(predict(fit, data, type = "score")$.score, expected)
+})
+
+test_that("benchmark cells of sparse values have other keys than in 0.2.0", {
+  key <- function(data) task_key(new_task(label ~ bag, data))
+  data <- both_storages()$dense
+  expect_false(key(data) == as_if_dense(key(data)))
+  expect_identical(key(musk1), as_if_dense(key(musk1)))
+})
+
+test_that("damaged indices of a sparse bag are refused", {
+  data <- both_storages()$sparse
+  stored <- unclass(data$bag)
+  stored[[2L]]$columns[1L] <- 1000L
+  expect_error(bag_dist(new_bags(stored)), "indices of a sparse matrix are damaged")
 })
