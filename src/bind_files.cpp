@@ -163,11 +163,13 @@ Rcpp::List cpp_parse_fcs(SEXP source, const Rcpp::Function& check_memory,
   check_memory(8 * static_cast<double>(file.events) * static_cast<double>(file.channels.size()));
   Rcpp::NumericMatrix values = multinst::allocate_matrix(file.events, file.channels.size());
   double* target = values.begin();
-  multinst::as_runtime(settings).parallel_ranges(
-      file.events, static_cast<double>(file.event_bytes), [&](std::size_t begin, std::size_t end) {
-        multinst::Input own = open();
-        multinst::decode_fcs(own, file, begin, end, target);
-      });
+  // Each piece opens the file for itself, so it must be long enough to be worth that.
+  constexpr std::size_t kPieceBytes = std::size_t{1} << 18;
+  const std::size_t step = kPieceBytes / file.event_bytes + 1;
+  multinst::as_runtime(settings).parallel_for((file.events + step - 1) / step, [&](std::size_t i) {
+    multinst::Input own = open();
+    multinst::decode_fcs(own, file, i * step, std::min((i + 1) * step, file.events), target);
+  });
   std::vector<std::string> names;
   std::vector<std::string> markers;
   for (const multinst::FcsChannel& channel : file.channels) {

@@ -20,14 +20,15 @@ features <- ncol(data$bag[[1L]])
 if (as.double(instances) * features <= 2e6) {
   base <- if (is.factor(data$label)) base_adaboost(base_stump(), rounds = 100) else base_ridge()
   learners <- list(MILES = mi_miles(base), SimpleMI = mi_simple(base), MIWrapper = mi_wrapper(base))
-  repeats <- 10L
+  folds <- repeats <- 10L
   over <- format(base)
 } else {
-  learners <- list(MILES = mi_miles(), SimpleMI = mi_simple(), Auto = mi_auto())
+  learners <- list(MILES = mi_miles(prototypes = 1000), SimpleMI = mi_simple(), Auto = mi_auto())
+  folds <- 5L
   repeats <- 1L
-  over <- "the default learners"
+  over <- "the default base learners"
 }
-folds <- min(10L, if (is.null(group)) nrow(data) else length(unique(data[[group]])))
+folds <- min(folds, if (is.null(group)) nrow(data) else length(unique(data[[group]])))
 control <- resample_control("repeatedcv", number = folds, repeats = repeats)
 
 runtime <- multinst:::runtime()

@@ -15,7 +15,7 @@ test_that("a file written by FlowIO is one bag, with its time set aside", {
 
 test_that("every type and byte order gives the numbers that writeBin() wrote", {
   withr::local_seed(1)
-  x <- matrix(sample(0:127, 2200L, TRUE) + 0, ncol = 2L, dimnames = list(NULL, c("A", "B")))
+  x <- matrix(sample(0:127, 80000L, TRUE) + 0, ncol = 2L, dimnames = list(NULL, c("A", "B")))
   for (endian in c("big", "little")) {
     for (type in list(list("F", 4L), list("D", 8L), list("I", 1L), list("I", 2L), list("I", 4L))) {
       values <- if (type[[1L]] == "I") as.integer(t(x)) else as.double(t(x))
