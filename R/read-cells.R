@@ -146,8 +146,8 @@ read_numbers <- function(x, dec, name, sheet, is_spare) {
   row <- match(values[is.na(numbers)][1L], x)
   if (!is_spare) abort_cell(sheet, row, name, x[row])
   inform(
-    "columns", "The column '", name, "' of '", basename(sheet$file), "' stays text, because it has ",
-    "'", x[row], "' among its numbers. If that means a missing value, list it in `na`."
+    "columns", "The column '", name, "' of '", basename(sheet$file), "' stays text, because it ",
+    "has '", x[row], "' among its numbers. If that means a missing value, list it in `na`."
   )
   x
 }

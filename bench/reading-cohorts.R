@@ -9,9 +9,8 @@ path <- function(...) file.path(folder, ...)
 for (name in c("fcs", "parquet", "rds")) dir.create(path(name), recursive = TRUE)
 
 # The lines that bench/reading_cohorts.py prints, over all the interpreters.
-python <- function(...) {
-  unlist(lapply(settings$python, system2, c(bench_file("reading_cohorts.py"), ...), stdout = TRUE))
-}
+script <- bench_file("reading_cohorts.py")
+python <- function(...) unlist(lapply(settings$python, system2, c(script, ...), stdout = TRUE))
 invisible(python("write", folder, settings$samples, settings$cells))
 samples <- read_bags(path("parquet"))
 for (i in seq_len(nrow(samples))) {

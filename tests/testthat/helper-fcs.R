@@ -1,5 +1,5 @@
-# The bytes of an FCS file with these `data`. `...` adds keywords, or replaces or (with NULL) removes
-# those for two events in the big-endian float channels A and B.
+# The bytes of an FCS file with these `data`. `...` adds keywords, or replaces or (with NULL)
+# removes those for two events in the big-endian float channels A and B.
 fcs_bytes <- function(data = writeBin(c(1, 2, 3, 4), raw(), size = 4L, endian = "big"), ...,
                       offsets_in_header = TRUE) {
   keywords <- utils::modifyList(list(
