@@ -1,7 +1,9 @@
 #include "relief/neighbours.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "distance/sparse_points.h"
 #include "distance/tile.h"
 
 namespace multinst {
@@ -35,6 +37,14 @@ struct AddDifferences {
   }
 };
 
+// Whether the sparse distance kernel will be much the quicker.
+bool is_mostly_zero(const Points& points) {
+  if (points.features() < 100) return false;
+  const std::size_t cells = points.count() * points.features();
+  const auto zeros = std::count(points.point(0), points.point(0) + cells, 0.0);
+  return static_cast<double>(zeros) >= 0.9 * static_cast<double>(cells);
+}
+
 }  // namespace
 
 Matrix distances_to_sampled(const BagSet& bags, const PackedBags& packed,
@@ -48,10 +58,22 @@ Matrix distances_to_sampled(const BagSet& bags, const PackedBags& packed,
     if (search.method == BagDistance::adapted) metric.y_classes.push_back(classes[bag]);
   }
   Matrix distances(bags.count(), chosen.count());
-  if (chosen.count() == bags.count()) {
-    bag_distance_table(packed, packed, metric, runtime, distances.values.data());
+  const auto fill = [&](const auto& all, const auto& pack_chosen) {
+    if (chosen.count() == bags.count()) {
+      bag_distance_table(all, all, metric, runtime, distances.values.data());
+    } else {
+      bag_distance_table(all, pack_chosen(), metric, runtime, distances.values.data());
+    }
+  };
+  if (is_mostly_zero(packed.points)) {
+    const SparseMatrix values = to_sparse(bags.table);
+    const auto pack = [&](const BagSet& some) {
+      const BagSet layout{Table(some.table.rows(), {}), some.starts, some.sizes};
+      return PackedSparseBags({values.view(), layout}, runtime);
+    };
+    fill(pack(bags), [&] { return pack(chosen); });
   } else {
-    bag_distance_table(packed, {chosen, runtime}, metric, runtime, distances.values.data());
+    fill(packed, [&] { return PackedBags(chosen, runtime); });
   }
   return distances;
 }

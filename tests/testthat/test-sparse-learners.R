@@ -243,3 +243,18 @@ test_that("damaged indices of a sparse bag are refused", {
   stored[[2L]]$columns[1L] <- 1000L
   expect_error(bag_dist(new_bags(stored)), "indices of a sparse matrix are damaged")
 })
+
+test_that("features are ranked by the same neighbours when the distances are sparse", {
+  problem <- sparse_problem(30L, 300L)
+  data <- both_storages(problem)$sparse
+  used <- problem$x[, colSums(problem$x) > 0]
+  # Negated copies of the columns keep the neighbours. Scaled to [0, 1], they are not zero.
+  filled <- data.frame(bag = bags(unname(cbind(used, -used)), problem$id), label = problem$label)
+  weights <- function(d, samples) {
+    with_seed(1L, relieff_mi(label ~ bag, d, "average", 3L, samples, correct = FALSE))$weights
+  }
+  for (samples in list(NULL, 10L)) {
+    expected <- unname(weights(filled, samples)[seq_len(ncol(used))])
+    expect_equal(unname(weights(data, samples)[colnames(used)]), expected)
+  }
+})
