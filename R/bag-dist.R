@@ -92,7 +92,8 @@ adapted_classes <- function(labels, positive, id, y) {
 # The recipe after which a plain sum over the columns is the metric. Where two levels of a factor
 # differ in two indicators, those count half each.
 metric_recipe <- function(x, metric, sparse = FALSE) {
-  recipe <- learn_recipe(x, if (metric == "relief") "range" else "none", sparse = sparse, most = NULL)
+  scale <- if (metric == "relief") "range" else "none"
+  recipe <- learn_recipe(x, scale, sparse = sparse, most = NULL)
   halved <- recipe$source %in% recipe$source[duplicated(recipe$source)]
   recipe$spread[halved] <- if (metric == "euclidean") sqrt(2) else 2
   recipe

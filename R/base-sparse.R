@@ -105,8 +105,9 @@ passing_scores <- function(linear) {
   with_weights(linear, numeric(count), diag(1, count))
 }
 
+# A model is linear itself, and then has a `link`; or holds a `linear` one; or neither.
 predict_sparse_base <- function(model, table) {
-  if (identical(model$kind, "linear")) {
+  if (!is.null(model[["link"]])) {
     return(predict_base(passing_scores(model), sparse_scores(model, table)))
   }
   if (!is.null(model[["linear"]])) {

@@ -10,13 +10,14 @@ sparse_writer <- function(data, annotations) {
   x <- stack_bags(data$bag, id)
   annotations <- if (annotations) annotation_columns(unclass(data$bag))
   instances <- as_text(annotations[["instance"]] %||% sequence(x$sizes))
+  plain_name <- "^[^[:space:],:#]+$"
   lost <- c(
     "annotations, which `annotations = FALSE` leaves out" = !all(names(annotations) == "instance"),
     "named features" = !are_default_names(stack_features(x)),
     "factor features" = length(x$levels) > 0L,
     "missing values" = !isTRUE(x$complete) && any(count_missing(x) > 0),
     "labels that are absent or not numbers" = !all(is.finite(label)),
-    "names with spaces, commas, colons or '#'" = !all(grepl("^[^[:space:],:#]+$", c(id, instances))),
+    "names with spaces, commas, colons or '#'" = !all(grepl(plain_name, c(id, instances))),
     "columns other than id, bag and label" = !all(names(data) %in% c("id", "bag", "label"))
   )
   if (any(lost)) {

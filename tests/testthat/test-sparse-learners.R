@@ -95,7 +95,8 @@ test_that("sparse distances are those of dist(), for duplicates and across runs 
   rows <- owners %in% some
   for (metric in c("euclidean", "manhattan")) {
     between <- as.matrix(stats::dist(problem$x[rows, ], metric))
-    expected <- unname(tapply(between, list(owners[rows][row(between)], owners[rows][col(between)]), min))
+    pairs <- list(owners[rows][row(between)], owners[rows][col(between)])
+    expected <- unname(tapply(between, pairs, min))
     all <- unname(as.matrix(bag_dist(data, method = "minimal", metric = metric)))
     expect_equal(all[some, some], expected, tolerance = 1e-12)
     expect_identical(all[1L, 560L], 0)
@@ -143,7 +144,8 @@ test_that("the topic's words count most, and words that never occur get no weigh
   data <- both_storages(problem)$sparse
   for (learner in list(mi_logistic(), mi_simple(base_logistic(), "max"), mi_smo("linear"))) {
     weights <- coef(fit_bags(label ~ bag, data, learner))[-1L]
-    expect_setequal(names(sort(-weights * colSums(problem$x)[names(weights)]))[1:5], paste0("w", 1:5))
+    effects <- weights * colSums(problem$x)[names(weights)]
+    expect_setequal(names(sort(-effects))[1:5], paste0("w", 1:5))
     expect_false("w150" %in% names(weights))
   }
 })
