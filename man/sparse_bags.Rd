@@ -11,10 +11,10 @@ number of non-zero values.
 \section{Making them}{
 
 \code{\link[=bags]{bags()}} takes a list of sparse matrices of the Matrix package, or one such matrix and the bag of
-each of its rows. \code{\link[=read_bags]{read_bags()}} keeps a sparse \code{.h5ad} file sparse. It does the same for Andrews'
-and MILL's text if half the values or more are zero, unless arguments choose or give roles to
-its columns. Such text does not state its width, so a test file may end at another feature than
-the training file. A model ignores the features beyond the last of its training file.
+each of its rows. \code{\link[=read_bags]{read_bags()}} keeps a sparse \code{.h5ad} file sparse. It does the same for the text
+formats of Andrews and of MILL if half the values or more are zero, unless arguments choose or
+give roles to the columns. Such text does not state its width, so a test file may end at another
+feature than the training file. A model ignores the features beyond the last of its own file.
 
 \code{d$bag[[i]]}, \code{\link[=lapply]{lapply()}} and its relatives give ordinary matrices, one bag at a time. A \code{for}
 loop, \code{\link[=do.call]{do.call()}} and purrr see the stored bags, which \code{\link[=as.matrix]{as.matrix()}} converts. \code{\link[=unnest_bags]{unnest_bags()}}
