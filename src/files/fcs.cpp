@@ -30,7 +30,8 @@ std::string upper_case(std::string_view text) {
 
 std::size_t as_count(std::string_view text, const std::string& what) {
   const double value = parse_number(trim(text)).value_or(-1);
-  constexpr double kLargest = std::min<double>(1e15, std::numeric_limits<std::size_t>::max());
+  constexpr double kLargest =
+      std::min(1e15, static_cast<double>(std::numeric_limits<std::size_t>::max()));
   if (!(value >= 0 && value <= kLargest) || value != std::floor(value)) {
     fail("Its " + what + " is " + excerpt(text) + ", not a whole number.");
   }
