@@ -34,7 +34,7 @@ bag_size_within <- function(sizes, total) {
 }
 
 # How many prototype instances can be compared with every instance of x in `work` steps, of which a
-# core does some 3e10 a second. Mostly zero values cost far less, and set no limit.
+# core does about 1e10 a second. Mostly zero values cost far less, and set no limit.
 affordable_prototypes <- function(x, work) {
   instances <- sum(as.double(x$sizes))
   count <- work / instances / length(stack_features(x))
