@@ -29,12 +29,12 @@ read_array_files <- function(files, options) {
 
 read_folder <- function(folder, options) {
   found <- find_bag_files(folder, options)
-  options <- share_options(found$options, found$kind == "text", named_by_file = TRUE)
+  options <- share_options(found$options, found$format == "text", named_by_file = TRUE)
   if (!is.null(options$id)) {
     abort("argument", "The ids are the names of the files, so `id` needs a table of `labels`.")
   }
-  if (found$kind != "h5ad") check_unused(options, "layer", "files other than .h5ad")
-  read <- function(files) as_data_set(bag_file_kinds()[[found$kind]]$read(files, options), options)
+  if (found$format != "h5ad") check_unused(options, "layer", "files other than .h5ad")
+  read <- function(files) as_data_set(bag_file_kinds()[[found$format]]$read(files, options), options)
   if (is.null(options$labels)) return(read(found$files))
   # The labels come first, so that a file that is left out is never opened.
   matched <- match_labels(file_ids(found$files), options)
@@ -43,7 +43,7 @@ read_folder <- function(folder, options) {
 
 file_ids <- function(files) trim_cells(enc2utf8(file_stem(basename(files))))
 
-# The commonest `kind` of file, the `files` of that kind, and the `options`, which gain `labels` if
+# The commonest kind of file as `format`, its `files`, and the `options`, which gain `labels` if
 # they need a table and the folder has just one.
 find_bag_files <- function(folder, options) {
   files <- list_folder(folder, options[["labels"]])
@@ -65,7 +65,7 @@ find_bag_files <- function(folder, options) {
   if (is.character(options$labels)) unread <- unread & files != options$labels
   if (any(unread)) inform("file", "Not read as bags: ", enumerate(basename(files[unread])), ".")
   check_distinct_ids(file_ids(files[is_bag]))
-  list(kind = kind, files = files[is_bag], options = options)
+  list(format = kind, files = files[is_bag], options = options)
 }
 
 list_folder <- function(folder, labels) {
