@@ -44,7 +44,7 @@ test_that("a missing, empty or cut-off file is an error that names it", {
 
 test_that("a table too large for the memory limit is refused with its size", {
   refuses <- function(code, size) expect_error(code, size, class = "multinst_error_memory")
-  refuses(read_text("0:0:1 1000000000:1", extension = ".svm"), "508 GB.*multinst.max_memory")
+  refuses(read_text("0:0:1 1000000000:1", extension = ".svm"), "500 GB.*multinst.max_memory")
   withr::local_options(multinst.max_memory = 1e6)
   wide <- c(sprintf("@attribute a%d real", 1:500), "@data", rep("{}", 500L))
   refuses(read_text(wide, extension = ".arff"), "2 MB")
