@@ -13,9 +13,10 @@
 namespace multinst {
 namespace {
 
-constexpr double kPi = 3.141592653589793;
 constexpr double kRidge = 1e-8;
 constexpr double kLeastSlope = 1e-3;
+// The mean of a slope that is known only to be positive, when the scores show none.
+constexpr double kSlopeErrors = 0.8;
 constexpr int kMostSteps = 200;
 // Offsets count once they gain more than this each in twice the log-likelihood.
 constexpr double kLeastGain = 3;
@@ -97,16 +98,18 @@ class Problem {
     return parameters;
   }
 
-  // The same with the slope's posterior mean, given that it is positive. That differs from the best
-  // slope only where the scores say little. It then falls smoothly, and not all at once to nothing.
-  Eigen::VectorXd posterior_mean(const Runtime& runtime) const {
+  // The same with a slope of at least kSlopeErrors standard errors. Scores that say little then
+  // still order the bags, and on a scale that does not follow the noise in the labels. Otherwise a
+  // model would grow surer just when a bag that it gets wrong is left out.
+  Eigen::VectorXd solve_with_floor(const Runtime& runtime) const {
     Eigen::VectorXd parameters = solve(runtime);
-    const double slope = parameters[0];
-    if (slope <= 0) parameters = prior();
     const double error = 1 / std::sqrt(evaluate(prior()).hessian(0, 0));
-    const double z = std::max(slope / error, -20.0);
-    const double density = std::exp(-z * z / 2) / std::sqrt(2 * kPi);
-    parameters[0] = error * (z + density / (std::erfc(-z / std::sqrt(2.0)) / 2));
+    // Scores that point the wrong way by over two standard errors get less.
+    const double least = kSlopeErrors * error / std::max(1.0, -parameters[0] / (2 * error));
+    if (parameters[0] < least) {
+      parameters = prior();
+      parameters[0] = least;
+    }
     return parameters;
   }
 
@@ -218,8 +221,8 @@ Calibration recalibrate(const Matrix& scores, const std::vector<int>& classes,
     const Problem& problem = lacks_class ? fixed : shifted;
     return problem.in_raw_units(problem.solve_positive(kNoise, runtime), 1.0);
   }
-  const Eigen::VectorXd best = shifted.posterior_mean(runtime);
-  const Eigen::VectorXd plain = fixed.posterior_mean(runtime);
+  const Eigen::VectorXd best = shifted.solve_with_floor(runtime);
+  const Eigen::VectorXd plain = fixed.solve_with_floor(runtime);
   Calibration result = fixed.in_raw_units(plain, fixed.spread());
   const double gain = 2 * (fixed.loss(plain) - shifted.loss(best));
   const double least_gain = kLeastGain * static_cast<double>(best.size() - 1);
