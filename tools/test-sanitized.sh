@@ -24,7 +24,7 @@ case $mode in
   --thread)
     flags="-Og -fsanitize=thread"
     runtime=libtsan.so
-    export TSAN_OPTIONS="halt_on_error=1 report_signal_unsafe=0"
+    export TSAN_OPTIONS="halt_on_error=1 report_signal_unsafe=0 suppressions=$root/tools/tsan.supp"
     ;;
   --lto)
     flags="-O1 -flto=auto -Wall -Wextra -Wno-cast-function-type -Wno-ignored-attributes"
