@@ -12,13 +12,11 @@ stack_key <- function(x) {
 }
 
 task_key <- function(task) {
-  parts <- list(
+  hash(plain_value(list(
     stack_key(task), stack_key(task$covariates), as.vector(task$label), task$outcome$classes,
     unname(task$weights), task$balanced, task$stated_group,
     if (!is.null(task$relearn)) names(task$blueprint$terms)
-  )
-  # Values that are mostly zero are prepared otherwise than in 0.2.0, whose cells must not be found.
-  hash(plain_value(c(parts, if (is_nearly_sparse(task)) "sparse")))
+  )))
 }
 
 split_key <- function(split) hash(lapply(list(split$train, split$test, split$seed), as.integer))

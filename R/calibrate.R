@@ -20,13 +20,15 @@
 #'
 #' @section The curve:
 #' It is a logistic regression (for many classes a softmax) on the held-out scores, weighted by the
-#' fit's `weights`. Far scores are first compressed by `asinh()`. The slope is positive, so with two
-#' classes the order of the bags, the AUC and `.score` do not change; if the held-out scores say
+#' fit's `weights`. Far scores are first compressed by `asinh()`, and the curve levels off beyond the
+#' held-out scores, so a strange bag does not get a certain answer. The slope is positive, so with
+#' two classes the order of the bags, the AUC and `.score` do not change; if the held-out scores say
 #' nothing, all bags get similar probabilities. The predicted class is the most probable one. The
 #' boundary between the classes moves from the method's own only as far as the held-out bags give
 #' clear reason to, as they do when one class is rare.
 #'
-#' [mi_smo()] and [mi_svm()] calibrate as [base_svm()] does. Numeric labels are not calibrated.
+#' [mi_smo()], and [mi_svm()] with `robust = FALSE`, calibrate as [base_svm()] does. Numeric labels
+#' are not calibrated.
 #'
 #' @references `r reference("platt1999")`
 #' @examples
@@ -51,7 +53,7 @@ calibration_scores <- function(prediction) {
   if (ncol(logs) == 2L) matrix(logs[, 2L] - logs[, 1L]) else logs
 }
 
-# list(centre, width, slope, offsets), or NULL if the held-out bags lack two classes.
+# list(centre, width, range, slope, offsets), or NULL if the held-out bags lack two classes.
 learn_calibration <- function(held_out, x) {
   if (is.null(held_out)) return(NULL)
   scores <- calibration_scores(held_out)
@@ -64,7 +66,8 @@ learn_calibration <- function(held_out, x) {
   # A spread that is only a solver's noise is ignored.
   calibration <- list(centre = centre, width = c(widths[widths > 1e-6 * abs(centre)], 1)[1L])
   targets <- new_targets(x$label[rows], x$weights[rows])
-  c(calibration, cpp_recalibrate(compress_scores(calibration, scores), targets, runtime()))
+  scores <- compress_scores(calibration, scores)
+  c(calibration, list(range = range(scores)), cpp_recalibrate(scores, targets, runtime()))
 }
 
 # Nearly a straight line over most bags and a logarithm beyond, so that the extreme margins of naive
@@ -76,10 +79,19 @@ compress_scores <- function(calibration, scores) {
   compress(scores) - compress(0)
 }
 
+# No held-out bag speaks for scores beyond their `range`, so the curve levels off there. It still
+# rises, to keep the order of the bags.
+level_off <- function(scores, range) {
+  within <- pmin(pmax(scores, range[1L]), range[2L])
+  excess <- scores - within
+  within + excess / (1 + 4 * abs(excess))
+}
+
 # The score stays the model's own.
 apply_calibration <- function(calibration, prediction, outcome) {
   if (is.null(calibration)) return(new_prediction(prediction$values, prediction$margin))
-  scores <- calibration$slope * compress_scores(calibration, calibration_scores(prediction))
+  scores <- compress_scores(calibration, calibration_scores(prediction))
+  scores <- calibration$slope * level_off(scores, calibration$range)
   scores <- scores + rep(calibration$offsets, each = nrow(scores))
   two <- ncol(scores) == 1L
   values <- outcome_inverse_link(outcome, if (two) cbind(0, scores) else scores)$values

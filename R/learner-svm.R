@@ -103,8 +103,8 @@ fit_set_svms <- function(learner, costs, x) {
 #'
 #' They stop when a choice comes up that has been tried before, so they cannot cycle. The result is
 #' a local optimum. A bag's score is the highest margin of its instances, and [key_instances()]
-#' gives every instance's margin. Probabilities are calibrated on the bags' scores, as in
-#' [base_svm()]. Each round costs at most one [base_svm()] on all instances, and starts from the
+#' gives every instance's margin. Probabilities are calibrated on held-out bags' scores (see
+#' [calibration]). Each round costs at most one [base_svm()] on all instances, and starts from the
 #' round before.
 #'
 #' WEKA's MISVM is `mi_svm(scale = "range", calibrate = FALSE)`.
@@ -132,7 +132,13 @@ mi_svm <- function(kernel = "linear", cost = 1, formulation = "instance", scale 
 
 #' @export
 learner_traits.mi_svm <- function(learner) {
-  list(title = "Multiple-instance SVM", calibrates_itself = TRUE)
+  list(title = "Multiple-instance SVM", calibrates_itself = !isTRUE(learner$params[["robust"]]))
+}
+
+#' @export
+learner_hold_out.mi_svm <- function(learner, x) {
+  model <- learner_fit(learner, x)
+  list(model = model, held_out = svm_held_out(model) %||% refit_in_folds(learner, model, x))
 }
 
 #' @export

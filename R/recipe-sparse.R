@@ -88,11 +88,3 @@ may_be_sparse <- function(x) {
 # The traits of a learner that only measures distances. A word that no training bag has still takes
 # a new bag further from them all.
 sparse_distances <- list(sparse = TRUE, keeps_empty = TRUE)
-
-# Whether the features of x and their indicators are sparse, or so nearly that a fold's may be.
-is_nearly_sparse <- function(x) {
-  columns <- length(stack_features(x)) + sum(lengths(x$levels))
-  if (columns < 100L) return(FALSE)
-  moments <- column_moments(x, FALSE)
-  is_sparse_table(sum(moments$nonzero) / 2, moments$rows, columns)
-}

@@ -76,7 +76,7 @@ stack_fingerprint <- function(x) {
 }
 
 stack_values_key <- function(x) {
-  if (is_sparse(x[["stacked"]])) return(stack_fingerprint(x))
+  if (is_sparse_stack(x)) return(sparse_values_key(x))
   if (is_block(x)) return(vapply(seq_along(x$features), hash_feature, "", x = x))
   stopifnot(length(x$pending) == 0L)
   source_key(x$bag_source, x$source_bags)
@@ -84,3 +84,17 @@ stack_values_key <- function(x) {
 
 # Saved benchmarks of data in memory are keyed by a hash of each feature's values.
 hash_feature <- function(j, x) hash(as.double(stack_instances(x, j)))
+
+# Sparse values have the key of the same values stored dense, if those could be held in memory.
+sparse_values_key <- function(x) {
+  rows <- sum(as.double(x$sizes))
+  if (rows * length(x$features) > 1e9) return(stack_fingerprint(x))
+  stored <- stack_matrix(as_block(x))
+  row <- rep.int(seq_len(rows), diff(stored$starts))
+  entries <- split(seq_along(row), stored$columns)
+  keys <- rep(hash(numeric(rows)), length(x$features))
+  keys[as.integer(names(entries)) + 1L] <- vapply(entries, function(at) {
+    hash(replace(numeric(rows), row[at], stored$values[at]))
+  }, "")
+  keys
+}

@@ -69,8 +69,8 @@ then its best instance.
 
 They stop when a choice comes up that has been tried before, so they cannot cycle. The result is
 a local optimum. A bag's score is the highest margin of its instances, and \code{\link[=key_instances]{key_instances()}}
-gives every instance's margin. Probabilities are calibrated on the bags' scores, as in
-\code{\link[=base_svm]{base_svm()}}. Each round costs at most one \code{\link[=base_svm]{base_svm()}} on all instances, and starts from the
+gives every instance's margin. Probabilities are calibrated on held-out bags' scores (see
+\link{calibration}). Each round costs at most one \code{\link[=base_svm]{base_svm()}} on all instances, and starts from the
 round before.
 
 WEKA's MISVM is \code{mi_svm(scale = "range", calibrate = FALSE)}.

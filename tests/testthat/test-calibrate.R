@@ -21,6 +21,16 @@ test_that("scores that point the wrong way are never reversed, and say little", 
   expect_lt(max(abs(p - 0.5)), 0.05)
 })
 
+test_that("a bag far beyond the training bags does not get a certain answer", {
+  withr::local_seed(4L)
+  train <- shifted_bags(120L, shift = 0.6)
+  far <- map_bags(train, function(x) x * 1e6)
+  for (learner in list(mi_dissimilarity(), mi_svm(), mi_simple(base_ridge()))) {
+    p <- predict(seeded_fit(learner, train), far, "prob")$.pred_1
+    expect_gt(min(p, 1 - p), 1e-4)
+  }
+})
+
 test_that("a rare class is found, and its probabilities add up to its count", {
   rare <- function(n) {
     data <- shifted_bags(n, shift = 2.5)

@@ -97,6 +97,7 @@ test_that("a long run shows progress", {
 
 test_that("socket workers give the results of a sequential run", {
   skip_without_package("future")
+  withr::local_envvar(RCPP_PARALLEL_NUM_THREADS = NA)
   run <- function() {
     withr::with_seed(1L, resample_bags(label ~ bag, musk1, mi_miles(prototypes = 50))$pred)
   }

@@ -232,11 +232,10 @@ test_that("words that are new count in the length of a unit mean", {
   expect_equal(predict(fit, data, type = "score")$.score, expected)
 })
 
-test_that("benchmark cells of sparse values have other keys than in 0.2.0", {
+test_that("benchmark cells are found whether the same values are stored dense or sparse", {
   key <- function(data) task_key(new_task(label ~ bag, data))
-  data <- both_storages()$dense
-  expect_false(key(data) == as_if_dense(key(data)))
-  expect_identical(key(musk1), as_if_dense(key(musk1)))
+  data <- both_storages()
+  expect_identical(key(data$sparse), key(data$dense))
 })
 
 test_that("damaged indices of a sparse bag are refused", {
