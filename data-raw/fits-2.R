@@ -4,6 +4,7 @@ library(multinst)
 stopifnot(multinst:::fit_format == 2L)
 invisible(testthat::source_test_helpers("tests/testthat", globalenv()))
 with_seed <- withr::with_seed
+easy_bags <- multinst:::easy_bags
 
 with_extras <- function(data) {
   long <- unnest_bags(data)

@@ -1,9 +1,16 @@
 #include "runtime/runtime.h"
 
 #include <RcppParallel.h>
+#if RCPP_PARALLEL_USE_TBB
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#endif
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
+#include <map>
+#include <string_view>
 #include <utility>
 
 #include "runtime/team.h"
@@ -25,10 +32,31 @@ constexpr double kLeastRanges = 4;
 
 struct Cancelled : std::exception {};
 
+#if RCPP_PARALLEL_USE_TBB
+bool uses_tbb() {
+  const char* backend = std::getenv("RCPP_PARALLEL_BACKEND");
+  return backend == nullptr || std::string_view(backend) != "tinythread";
+}
+
+// RcppParallel makes a TBB arena for every loop, and a worker must visit each before it is freed.
+// After many short loops the workers would be busy with those, and long loops would run on one
+// thread. So the arenas are kept, and never destroyed, as TBB may be unloaded first.
+tbb::task_arena& arena_for(int threads) {
+  static auto* const arenas = new std::map<int, tbb::task_arena>();
+  return arenas->try_emplace(threads, threads).first->second;
+}
+#endif
+
 // Calls work(slots) from up to `count` threads, whose slots add up to `count`. It must not throw:
 // RcppParallel's tinythread backend would swallow the exception.
 template <class Work>
 void run_on_threads(std::size_t count, int threads, const Work& work) {
+#if RCPP_PARALLEL_USE_TBB
+  if (uses_tbb()) {
+    const auto take_slot = [&](std::size_t) { work(1); };
+    return arena_for(threads).execute([&] { tbb::parallel_for(std::size_t{0}, count, take_slot); });
+  }
+#endif
   struct Worker : RcppParallel::Worker {
     explicit Worker(const Work& work) : work(work) {}
     void operator()(std::size_t begin, std::size_t end) override { work(end - begin); }

@@ -7,6 +7,13 @@ test_that("workers go on taking tasks after a long one", {
   }
 })
 
+test_that("workers still come after thousands of short loops", {
+  withr::local_options(multinst.threads = 2L)
+  settings <- runtime()
+  for (i in 1:5000) cpp_tasks_on_workers(integer(8L), FALSE, settings)
+  expect_gt(sum(cpp_tasks_on_workers(rep(10L, 50L), FALSE, settings)), 0L)
+})
+
 test_that("a batch of folds keeps a learner that is written in R on the main thread", {
   withr::local_options(multinst.threads = 2L)
   x <- matrix(as.double(1:40))
