@@ -88,7 +88,10 @@ abort_unnamed_width <- function(owner, count, wanted) {
 as_bag <- function(x, id) {
   if (is_disk_bag(x)) return(x)
   if (is_sparse_matrix(x) || is_sparse_bag(x)) return(as_sparse_bags(list(x), id)[[1L]])
-  if (is.data.frame(x)) x <- frame_as_bag(x)
+  as_dense_bag(if (is.data.frame(x)) frame_as_bag(x) else x, id)
+}
+
+as_dense_bag <- function(x, id) {
   if (!is.matrix(x) || !(is.numeric(x) || is.logical(x))) {
     abort(
       "data", "Bag '", id, "' must be a numeric matrix or a data frame, not ", describe_value(x),

@@ -34,7 +34,8 @@ read_folder <- function(folder, options) {
     abort("argument", "The ids are the names of the files, so `id` needs a table of `labels`.")
   }
   if (found$format != "h5ad") check_unused(options, "layer", "files other than .h5ad")
-  read <- function(files) as_data_set(bag_file_kinds()[[found$format]]$read(files, options), options)
+  kind <- bag_file_kinds()[[found$format]]
+  read <- function(files) as_data_set(kind$read(files, options), options)
   if (is.null(options$labels)) return(read(found$files))
   # The labels come first, so that a file that is left out is never opened.
   matched <- match_labels(file_ids(found$files), options)

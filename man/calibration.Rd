@@ -27,12 +27,12 @@ stay, and \code{summary()} says so.
 \section{The curve}{
 
 It is a logistic regression (for many classes a softmax) on the held-out scores, weighted by the
-fit's \code{weights}. Far scores are first compressed by \code{asinh()}, and the curve levels off beyond the
-held-out scores, so a strange bag does not get a certain answer. The slope is positive, so with
-two classes the order of the bags, the AUC and \code{.score} do not change; if the held-out scores say
-nothing, all bags get similar probabilities. The predicted class is the most probable one. The
-boundary between the classes moves from the method's own only as far as the held-out bags give
-clear reason to, as they do when one class is rare.
+fit's \code{weights}. Far scores are first compressed by \code{asinh()}, and the curve levels off beyond
+the held-out scores, so a strange bag does not get a certain answer. The slope is positive, so
+with two classes the order of the bags, the AUC and \code{.score} do not change; if the held-out
+scores say nothing, all bags get similar probabilities. The predicted class is the most probable
+one. The boundary between the classes moves from the method's own only as far as the held-out
+bags give clear reason to, as they do when one class is rare.
 
 \code{\link[=mi_smo]{mi_smo()}}, and \code{\link[=mi_svm]{mi_svm()}} with \code{robust = FALSE}, calibrate as \code{\link[=base_svm]{base_svm()}} does. Numeric labels
 are not calibrated.

@@ -22,8 +22,8 @@ reads_storage <- function(code) {
     "stacked", "stacked_at", "bag_source", "source_bags", "pending", "appended", "matrices"
   )
   readers <- c(
-    "as_source", "source_read", "source_read_rows", "source_fingerprint", "source_key", "stack_rows",
-    "source_moments", "source_prefetch"
+    "as_source", "source_read", "source_read_rows", "source_fingerprint", "source_key",
+    "stack_rows", "source_moments", "source_prefetch"
   )
   strings <- unlist(Filter(is.character, as.list(code)))
   calls(code, readers) || any(strings %in% fields) ||

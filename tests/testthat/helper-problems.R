@@ -24,8 +24,8 @@ plain_auc <- function(is_positive, score) {
 test_auc <- function(fit, data) plain_auc(data$label == "1", predict(fit, data, "score")$.score)
 
 calibration_slope <- function(fit, data) {
-  odds <- stats::qlogis(pmin(pmax(probabilities(fit, data)[, 2L], 1e-9), 1 - 1e-9))
-  stats::coef(suppressWarnings(stats::glm(data$label ~ odds, family = stats::binomial)))[[2L]]
+  data$odds <- stats::qlogis(pmin(pmax(probabilities(fit, data)[, 2L], 1e-9), 1 - 1e-9))
+  stats::coef(suppressWarnings(stats::glm(label ~ odds, stats::binomial, data)))[[2L]]
 }
 
 quiet_fit <- function(...) suppressWarnings(suppressMessages(seeded_fit(...)))
