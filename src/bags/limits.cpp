@@ -127,8 +127,9 @@ Interval first_bulk(const Feature& feature, const std::vector<double>& distinct,
   }
   const auto median = std::find(distinct.begin(), distinct.end(), feature.sample_median());
   if (median == distinct.end()) return densest(distinct);
-  const Interval below{median == distinct.begin() ? -kInfinity : median[-1], *median};
-  const Interval above{*median, median + 1 == distinct.end() ? kInfinity : median[1]};
+  Interval below{-kInfinity, *median}, above{*median, kInfinity};
+  if (median != distinct.begin()) below.low = median[-1];
+  if (median + 1 != distinct.end()) above.high = median[1];
   Interval bulk = below.width() < above.width() ? below : above;
   feature.grow(bulk, reach, range);
   const auto is_outside = [&](double value) { return value < bulk.low || value > bulk.high; };
