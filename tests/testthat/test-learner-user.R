@@ -78,12 +78,13 @@ test_that("a package adds a learner through the exported generics alone", {
     library(multinst)
     set.seed(1L)
     data <- simulate_bags(60L)
-    tuned <- mi_tuned(mibox::mi_box(), list(power = c(1, 8)))
+    mi_box <- getExportedValue("mibox", "mi_box")
+    tuned <- mi_tuned(mi_box(), list(power = c(1, 8)))
     fit <- fit_bags(label ~ bag, data, tuned)
     saveRDS(list(fit, data), file)
     runs <- benchmark_learners(data, list(box = tuned), resample_control("cv", 3L))
     list(
-      checks = check_contract(mibox::mi_box()), accuracy = runs$results$mean[1L],
+      checks = check_contract(mi_box()), accuracy = runs$results$mean[1L],
       shown = utils::capture.output(summary(fit)), prob = predict(fit, data, "prob")
     )
   })
