@@ -12,7 +12,7 @@ test_that("the option, then the environment, sets the number of threads", {
 
 test_that("an interrupt stops a long loop, or a fit of many short ones, and leaves R usable", {
   skip_on_os("windows")
-  session <- callr::r_session$new()
+  session <- callr::r_session$new(wait_timeout = 60000L)
   withr::defer(session$close())
   cases <- expand.grid(backend = c("tbb", "tinythread"), boost = c(FALSE, TRUE))
   for (case in split(cases, seq_len(nrow(cases)))) {

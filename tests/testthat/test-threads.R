@@ -29,7 +29,7 @@ test_that("a batch of folds keeps a learner that is written in R on the main thr
 
 # Interrupts work() in another session once it is under way, and expects it to stop.
 expect_interruptible <- function(work, after) {
-  session <- callr::r_session$new()
+  session <- callr::r_session$new(wait_timeout = 60000L)
   withr::defer(session$close())
   started <- withr::local_tempfile()
   environment(work) <- globalenv()
